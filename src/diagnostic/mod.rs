@@ -1,0 +1,144 @@
+//! Errors and warnings as data.
+//!
+//! Low-level code makes a [`Diagnostic`] without a place. Its callers add the span, a hint and the
+//! chain of calls, and only the terminal's end of the program renders it.
+
+mod render;
+mod source;
+mod suggest;
+
+pub use render::render;
+pub use source::{Source, SourceId, Sources, Span};
+pub use suggest::nearest;
+
+pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
+
+/// Why a diagnostic was raised, which decides how its receiver reacts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// A mistake in the script.
+    Script,
+    /// A limit on size, depth, time or memory was passed.
+    Limit,
+    /// A script could not be read.
+    Unreadable,
+    /// Ctrl-C.
+    Interrupted,
+    /// Whoever read the output has gone.
+    OutputClosed,
+    /// `given` failed. The enclosing study catches this.
+    Rejected,
+    /// A probe met a draw that it has no answer for. Its owner catches this.
+    Undecided,
+    /// The script runs on, but probably not as meant.
+    Warning,
+    /// Something worth knowing that is nobody's mistake.
+    Note,
+}
+
+/// One step in the chain of definitions and calls that led to an error.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    pub name: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Details {
+    pub cause: Cause,
+    pub message: String,
+    pub span: Option<Span>,
+    /// Other places that matter, each with a few words.
+    pub labels: Vec<(Span, String)>,
+    pub hints: Vec<String>,
+    pub notes: Vec<String>,
+    /// Innermost first.
+    pub trace: Vec<Call>,
+}
+
+/// An error, a warning or a note. It is one pointer wide, so that results stay small.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Diagnostic(Box<Details>);
+
+impl Diagnostic {
+    #[cold]
+    pub fn new(cause: Cause, message: impl Into<String>) -> Self {
+        Self(Box::new(Details {
+            cause,
+            message: message.into(),
+            span: None,
+            labels: Vec::new(),
+            hints: Vec::new(),
+            notes: Vec::new(),
+            trace: Vec::new(),
+        }))
+    }
+
+    pub fn error(message: impl Into<String>) -> Self {
+        Self::new(Cause::Script, message)
+    }
+
+    pub fn limit(message: impl Into<String>) -> Self {
+        Self::new(Cause::Limit, message)
+    }
+
+    pub fn warning(message: impl Into<String>) -> Self {
+        Self::new(Cause::Warning, message)
+    }
+
+    /// Gives it a place, unless code nearer to the fault already has.
+    pub fn at(mut self, span: Span) -> Self {
+        self.0.span.get_or_insert(span);
+        self
+    }
+
+    pub fn label(mut self, span: Span, words: impl Into<String>) -> Self {
+        self.0.labels.push((span, words.into()));
+        self
+    }
+
+    pub fn hint(mut self, hint: impl Into<String>) -> Self {
+        self.0.hints.push(hint.into());
+        self
+    }
+
+    /// Hints at the candidate that `name` is most likely a misspelling of, if there is one.
+    pub fn suggest<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
+        match nearest(name, candidates) {
+            Some(candidate) => self.hint(format!("did you mean `{candidate}`?")),
+            None => self,
+        }
+    }
+
+    pub fn note(mut self, note: impl Into<String>) -> Self {
+        self.0.notes.push(note.into());
+        self
+    }
+
+    /// Records that it passed out of the definition `name`, which was mentioned at `span`.
+    pub fn inside(mut self, name: &str, span: Span) -> Self {
+        self.0.trace.push(Call { name: name.to_owned(), span });
+        self
+    }
+
+    pub fn is_error(&self) -> bool {
+        !matches!(self.cause, Cause::Warning | Cause::Note)
+    }
+}
+
+impl std::ops::Deref for Diagnostic {
+    type Target = Details;
+
+    fn deref(&self) -> &Details {
+        &self.0
+    }
+}
+
+/// Returns a script error, with an optional hint: `bail!("no {x}"; "try {y}")`.
+macro_rules! bail {
+    ($($message:expr),+ $(; $($hint:expr),+)?) => {
+        return Err($crate::diagnostic::Diagnostic::error(format!($($message),+))
+            $(.hint(format!($($hint),+)))?)
+    };
+}
+pub(crate) use bail;

@@ -1,0 +1,53 @@
+//! Every limit, named once. Each is far above real use, so that passing one means a mistake.
+
+/// Bytes in one script.
+pub const SOURCE_BYTES: usize = 16 << 20;
+
+/// Brackets, and other constructs, open at once in a script.
+pub const CODE_NESTING: usize = 200;
+
+/// Height of a syntax tree, which bounds a chain of operators and every walk's recursion.
+pub const OPERATOR_CHAIN: usize = 2_000;
+
+/// Arrays, dictionaries and captures inside one another.
+pub const DATA_NESTING: u32 = 1_000;
+
+/// Items in one value, counting a shared part each time it appears. This bounds the work of
+/// printing, comparing or hashing it.
+pub const VALUE_ITEMS: u64 = 250_000_000;
+
+/// Bytes in one text.
+pub const TEXT_BYTES: usize = 1 << 30;
+
+/// Definitions and functions running at once.
+pub const CALL_DEPTH: usize = 20_000;
+
+/// Files that `use` has open at once.
+pub const USE_DEPTH: usize = 100;
+
+/// Decimal digits in a whole number, or in either half of a fraction.
+pub const NUMBER_DIGITS: usize = 1_000_000;
+
+/// Dice in one roll such as `3d6`.
+pub const DICE_IN_ROLL: u64 = 1_000_000;
+
+/// Repetitions of `#` or `simulate` that feed a reducer. Stored ones meet [`VALUE_ITEMS`] first.
+pub const REPETITIONS: u64 = 1_000_000_000_000;
+
+/// Times in a row that `given` may start one trial again.
+pub const GIVEN_RETRIES: u64 = 1_000_000;
+
+/// Combinations in one `sweep`.
+pub const SWEEP_COMBINATIONS: u64 = 1_000_000;
+
+/// Bytes in a file that `load` or `--rolls` reads.
+pub const LOADED_FILE_BYTES: usize = 256 << 20;
+
+/// States that `exact` holds at once.
+pub const EXACT_STATES: usize = 5_000_000;
+
+/// The stack that scripts run on. It is address space: only what is used costs memory.
+pub const STACK_BYTES: usize = 512 << 20;
+
+/// Stack that must remain when a call starts: enough to walk the tallest tree and the deepest data.
+pub const STACK_RESERVE_BYTES: usize = 32 << 20;

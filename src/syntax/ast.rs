@@ -1,0 +1,225 @@
+//! The syntax tree. Pipes are already calls, and `f x` is `f(x)`.
+
+use dashu_int::IBig;
+
+use crate::diagnostic::Span;
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    Null,
+    Bool(bool),
+    /// `typed` is the literal as it was written, for the echo.
+    Number {
+        value: Number,
+        typed: String,
+    },
+    Text {
+        value: String,
+        typed: String,
+    },
+    Dice {
+        dice: Dice,
+        typed: String,
+    },
+    Name(String),
+    Array(Vec<Expr>),
+    Dict(Vec<(Key, Expr)>),
+    Unary(UnaryOp, Box<Expr>),
+    Binary(BinaryOp, Box<Expr>, Box<Expr>),
+    Logic(LogicOp, Box<Expr>, Box<Expr>),
+    /// `count # body`
+    Repeat {
+        count: Box<Expr>,
+        body: Box<Expr>,
+    },
+    /// `base[index]`, or `base after index`.
+    Index {
+        base: Box<Expr>,
+        index: Box<Expr>,
+        after: bool,
+    },
+    Field {
+        base: Box<Expr>,
+        name: Name,
+    },
+    /// `quote(e)` is a call too: the resolver tells it apart.
+    Call {
+        callee: Box<Expr>,
+        args: Vec<Expr>,
+        style: CallStyle,
+    },
+    Lambda {
+        params: Vec<Name>,
+        body: Box<Expr>,
+    },
+    Block(Vec<Expr>),
+    /// `if[c, v, otherwise]` when `bracketed`, else `if c { v } else { otherwise }`.
+    If {
+        arms: Vec<(Expr, Expr)>,
+        otherwise: Option<Box<Expr>>,
+        bracketed: bool,
+    },
+    While {
+        condition: Box<Expr>,
+        body: Box<Expr>,
+    },
+    For {
+        variable: Name,
+        items: Box<Expr>,
+        body: Box<Expr>,
+    },
+    Break,
+    Continue,
+    Return(Option<Box<Expr>>),
+    /// `target set value`; with `op`, `+=` or `-=`. The parser has checked that the target is a name,
+    /// a chain of indices and fields on a name, or (without `op`) an array of such targets.
+    Set {
+        target: Box<Expr>,
+        op: Option<BinaryOp>,
+        value: Box<Expr>,
+    },
+    /// `local target set value`, where the target is a name or an array of such targets.
+    Local {
+        target: Box<Expr>,
+        value: Box<Expr>,
+    },
+    /// `name gets body` or `name(params) gets body`.
+    Gets {
+        name: Name,
+        params: Vec<Name>,
+        body: Box<Expr>,
+    },
+    /// `use "file.dsl"`, at the top level only.
+    UseFile(String),
+    /// `use pit`, at the top level only.
+    UseModule(Name),
+}
+
+/// How a call was written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CallStyle {
+    /// `f(x)`
+    Parentheses,
+    /// `f x`
+    Prefix,
+    /// `x |> f`
+    Pipe,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Number {
+    Whole(IBig),
+    /// Always finite.
+    Float(f64),
+}
+
+#[derive(Clone, Debug)]
+pub enum Key {
+    /// A bare name or die, which is its own text.
+    Bare(Name),
+    /// A literal, or any expression in parentheses.
+    Computed(Expr),
+}
+
+/// A roll in dice notation, worth the sum of the dice that it keeps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Dice {
+    /// At most [`crate::limits::DICE_IN_ROLL`].
+    pub count: u64,
+    /// From 1 to `i64::MAX`; at least 2 if the dice explode.
+    pub faces: u64,
+    /// The lowest face: 1, or -1 for `dF`.
+    pub lowest: i64,
+    /// Each die rolls again and adds on its top face.
+    pub explodes: bool,
+    pub keep: Keep,
+}
+
+/// Which dice count. Dropping is stated as keeping the others, and never more than were rolled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Keep {
+    All,
+    Highest(u64),
+    Lowest(u64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum UnaryOp {
+    Negate,
+    Not,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum LogicOp {
+    And,
+    Or,
+}
+
+/// The operators that always evaluate both sides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BinaryOp {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Power,
+    Equal,
+    NotEqual,
+    Less,
+    LessEqual,
+    Greater,
+    GreaterEqual,
+    In,
+    NotIn,
+    Range,
+}
+
+impl BinaryOp {
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Add => "+",
+            Self::Subtract => "-",
+            Self::Multiply => "*",
+            Self::Divide => "/",
+            Self::Remainder => "%",
+            Self::Power => "^",
+            Self::Equal => "=",
+            Self::NotEqual => "!=",
+            Self::Less => "<",
+            Self::LessEqual => "<=",
+            Self::Greater => ">",
+            Self::GreaterEqual => ">=",
+            Self::In => "in",
+            Self::NotIn => "not in",
+            Self::Range => "..",
+        }
+    }
+
+    /// One of `= != < <= > >=`.
+    pub fn is_comparison(self) -> bool {
+        use BinaryOp::*;
+        matches!(self, Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual)
+    }
+}
+
+impl LogicOp {
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::And => "and",
+            Self::Or => "or",
+        }
+    }
+}
