@@ -1,8 +1,15 @@
 //! A small array language for games of chance.
 #![allow(dead_code, unused_imports, unused_macros)]
 
+mod builtins;
 mod chance;
 mod diagnostic;
+mod guard;
+mod host;
 mod limits;
 mod pit;
+mod show;
 mod syntax;
+mod tree;
+mod value;
+mod world;

@@ -1,0 +1,211 @@
+//! How a built-in is declared. Help, completion, arity errors and the reference all read this.
+
+use super::Args;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::host::Host;
+use crate::value::Value;
+
+pub struct Builtin {
+    pub name: &'static str,
+    /// As in `round(x, places?)`. A `?` marks an optional parameter, and a last `…` any number more.
+    pub signature: &'static str,
+    /// One line.
+    pub doc: &'static str,
+    pub example: Example,
+    pub effect: Effect,
+    pub code: Code,
+    /// Present if it can take its first argument one element at a time.
+    pub reducer: Option<StartFold>,
+    fewest_args: usize,
+    most_args: usize,
+}
+
+/// Code, and what its last statement echoes or prints under seed 1. A test runs each.
+#[derive(Clone, Copy)]
+pub struct Example {
+    pub code: &'static str,
+    pub shows: &'static str,
+}
+
+/// What a built-in may do beyond giving a value. The analyses of the tree trust this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    Pure,
+    Draws,
+    /// Pure, but for calling a function that it is given.
+    Calls,
+    /// Only shows something. In a study the evaluator skips it, and its value is null.
+    Shows,
+    /// Reaches outside the game: `ask`, `save` and `seed`. In a study the evaluator refuses it.
+    Interacts,
+    /// Reads a file.
+    Loads,
+    /// Stops the code unless a condition holds: `assert` and `given`.
+    Checks,
+    /// Draws, and calls functions that it is given, also inside other values.
+    Plays,
+    /// As `Plays`, and also prints, and reads and writes the module's state.
+    Commands,
+    Studies,
+}
+
+#[derive(Clone, Copy)]
+pub enum Code {
+    Pure(fn(Args) -> Result<Value>),
+    Hosted(fn(&mut dyn Host, Args) -> Result<Value>),
+    /// Takes its last argument unevaluated.
+    Study(Study),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Study {
+    Simulate,
+    Exact,
+    Fractions,
+    Sweep,
+}
+
+/// Starts a reduction, given the arguments after the first. `None` if these need the whole array.
+pub type StartFold = fn(rest: &[Value]) -> Option<Box<dyn Fold>>;
+
+/// A reduction that is fed the elements of an array that is never built.
+///
+/// Elements come in any order and grouping. The result is, to the last bit, what the built-in gives
+/// for the array, and memory is taken for the distinct elements at most.
+pub trait Fold {
+    fn add(&mut self, element: &Value, times: u64) -> Result<()>;
+
+    fn finish(self: Box<Self>) -> Result<Value>;
+}
+
+impl Builtin {
+    pub const fn pure(
+        signature: &'static str,
+        doc: &'static str,
+        example: (&'static str, &'static str),
+        code: fn(Args) -> Result<Value>,
+    ) -> Self {
+        Self::new(Effect::Pure, signature, doc, example, Code::Pure(code))
+    }
+
+    pub const fn hosted(
+        effect: Effect,
+        signature: &'static str,
+        doc: &'static str,
+        example: (&'static str, &'static str),
+        code: fn(&mut dyn Host, Args) -> Result<Value>,
+    ) -> Self {
+        Self::new(effect, signature, doc, example, Code::Hosted(code))
+    }
+
+    pub const fn study(
+        study: Study,
+        signature: &'static str,
+        doc: &'static str,
+        example: (&'static str, &'static str),
+    ) -> Self {
+        Self::new(Effect::Studies, signature, doc, example, Code::Study(study))
+    }
+
+    pub const fn reducing(self, start: StartFold) -> Self {
+        Self { reducer: Some(start), ..self }
+    }
+
+    const fn new(
+        effect: Effect,
+        signature: &'static str,
+        doc: &'static str,
+        (example, shows): (&'static str, &'static str),
+        code: Code,
+    ) -> Self {
+        let (name, fewest_args, most_args) = read_signature(signature);
+        let example = Example { code: example, shows };
+        Self { name, signature, doc, example, effect, code, reducer: None, fewest_args, most_args }
+    }
+
+    pub fn accepts(&self, arg_count: usize) -> bool {
+        (self.fewest_args..=self.most_args).contains(&arg_count)
+    }
+
+    /// Whether its bare name runs it, rather than giving it as a value.
+    pub fn runs_bare(&self) -> bool {
+        self.fewest_args == 0 && self.most_args != usize::MAX
+    }
+
+    /// The name of the parameter at `position`.
+    pub fn parameter(&self, position: usize) -> &'static str {
+        let list = self.signature[self.name.len()..].trim_matches(['(', ')']);
+        let names = list.split(", ").filter(|name| *name != "…").take(position + 1);
+        names.last().unwrap_or_default().trim_end_matches('?')
+    }
+
+    #[cold]
+    pub fn arity_error(&self, given: usize) -> Diagnostic {
+        let wanted = match (self.fewest_args, self.most_args) {
+            (fewest, usize::MAX) => format!("at least {}", count_arguments(fewest)),
+            (fewest, most) if fewest == most => count_arguments(most),
+            (fewest, most) => format!("{fewest} to {most} arguments"),
+        };
+        Diagnostic::error(format!("`{}` takes {wanted}, but was given {given}", self.signature))
+            .hint(format!("for example, `{}`", self.example.code))
+    }
+
+    /// Runs it on evaluated arguments, which it may move out of the slice.
+    #[inline]
+    pub fn call(&'static self, host: &mut dyn Host, values: &mut [Value]) -> Result<Value> {
+        if !self.accepts(values.len()) {
+            return Err(self.arity_error(values.len()));
+        }
+        match (self.code, self.effect) {
+            (Code::Pure(code), _) => code(Args::new(self, values)),
+            (Code::Hosted(_), Effect::Shows) if host.in_study() => Ok(Value::Null),
+            (Code::Hosted(_), Effect::Interacts) if host.in_study() => {
+                Err(Diagnostic::error(format!("`{}` cannot be used inside a study", self.name))
+                    .hint("a study plays the game many times over: do this before or after it"))
+            }
+            (Code::Hosted(code), _) => code(host, Args::new(self, values)),
+            (Code::Study(_), _) => {
+                Err(Diagnostic::error(format!("`{}` must be called by its name", self.name))
+                    .hint(format!("it takes code, not a value: write `x -> {}(…)`", self.name)))
+            }
+        }
+    }
+}
+
+impl std::fmt::Debug for Builtin {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+pub fn count_arguments(count: usize) -> String {
+    match count {
+        0 => "no arguments".to_owned(),
+        1 => "1 argument".to_owned(),
+        _ => format!("{count} arguments"),
+    }
+}
+
+/// The name, and the fewest and most arguments.
+const fn read_signature(signature: &str) -> (&str, usize, usize) {
+    let bytes = signature.as_bytes();
+    let mut open = 0;
+    while bytes[open] != b'(' {
+        open += 1;
+    }
+    let name = signature.split_at(open).0;
+    let (mut fewest, mut most, mut at) = (0, 0, open + 1);
+    while at < bytes.len() {
+        if matches!(bytes[at], b',' | b')') {
+            match bytes[at - 1] {
+                b'(' => {}
+                b'?' => most += 1,
+                // The only character that is not ASCII is `…`.
+                0x80.. => return (name, fewest, usize::MAX),
+                _ => (fewest, most) = (fewest + 1, most + 1),
+            }
+        }
+        at += 1;
+    }
+    (name, fewest, most)
+}

@@ -1,0 +1,46 @@
+//! Rolling dice notation. Dice are rolled in order, and each finishes exploding before the next.
+
+use super::Chance;
+use crate::diagnostic::Result;
+use crate::syntax::ast::{Dice, Keep};
+use crate::value::Value;
+
+/// A pool up to this size is sorted without allocating.
+const HANDFUL: usize = 12;
+
+impl Chance {
+    pub fn roll(&mut self, dice: &Dice) -> Result<Value> {
+        let count = dice.count as usize;
+        let total = match dice.keep {
+            Keep::All => (0..count).map(|_| self.roll_one(dice)).sum::<Result<i128>>()?,
+            _ if count <= HANDFUL => self.roll_and_keep(dice, &mut [0; HANDFUL][..count])?,
+            _ => self.roll_and_keep(dice, &mut vec![0; count])?,
+        };
+        i64::try_from(total).map_or_else(|_| Value::whole(total.into()), |n| Ok(Value::Int(n)))
+    }
+
+    fn roll_and_keep(&mut self, dice: &Dice, pool: &mut [i128]) -> Result<i128> {
+        for die in pool.iter_mut() {
+            *die = self.roll_one(dice)?;
+        }
+        pool.sort_unstable();
+        Ok(match dice.keep {
+            Keep::All => pool.iter().sum(),
+            Keep::Highest(kept) => pool.iter().rev().take(kept as usize).sum(),
+            Keep::Lowest(kept) => pool.iter().take(kept as usize).sum(),
+        })
+    }
+
+    #[inline]
+    fn roll_one(&mut self, dice: &Dice) -> Result<i128> {
+        let top = dice.lowest + (dice.faces - 1) as i64;
+        let mut total = 0;
+        loop {
+            let face = self.face(dice.lowest, dice.faces)?;
+            total += i128::from(face);
+            if !dice.explodes || face != top {
+                return Ok(total);
+            }
+        }
+    }
+}

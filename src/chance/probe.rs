@@ -1,0 +1,50 @@
+//! Exploring code that draws: give it the answers so far, and learn what it asks next.
+
+use crate::diagnostic::{Cause, Diagnostic, Result};
+use crate::value::Value;
+
+/// A draw that code has asked for. Its answers count from 0.
+#[derive(Clone, Debug)]
+pub enum Question {
+    /// One of this many, each as likely.
+    Even(u64),
+    /// A position among these weights.
+    Weighted(Vec<Value>),
+    /// 0 with this probability, and 1 otherwise.
+    Happens(Value),
+    /// The built-in of this name, whose answers cannot be listed.
+    Unbounded(&'static str),
+}
+
+/// Past its last answer, it keeps the question and fails the draw with [`Cause::Undecided`].
+#[derive(Default)]
+pub struct Probe {
+    answers: Vec<u64>,
+    given: usize,
+    unanswered: Option<Question>,
+}
+
+impl Probe {
+    /// Makes ready for a run whose first draws get `answers`.
+    pub fn restart(&mut self, answers: &[u64]) {
+        self.answers.clear();
+        self.answers.extend_from_slice(answers);
+        (self.given, self.unanswered) = (0, None);
+    }
+
+    /// The question that ended the run, if one did.
+    pub fn take_question(&mut self) -> Option<Question> {
+        self.unanswered.take()
+    }
+
+    pub(super) fn answer(&mut self, question: impl FnOnce() -> Question) -> Result<u64> {
+        let answer = self.answers.get(self.given).copied();
+        self.given += 1;
+        answer.ok_or_else(|| self.ask(question()))
+    }
+
+    pub(super) fn ask(&mut self, question: Question) -> Diagnostic {
+        self.unanswered = Some(question);
+        Diagnostic::new(Cause::Undecided, String::new())
+    }
+}

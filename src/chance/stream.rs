@@ -1,0 +1,113 @@
+//! The generator, and how its words become draws.
+//!
+//! A seed's output is a promise to users, so everything here is fixed for ever and pinned by tests.
+//! Only raw words come from `rand`, whose range sampling may change between versions.
+
+use rand::rngs::{SysRng, Xoshiro256PlusPlus};
+use rand::{Rng, SeedableRng, TryRng};
+
+/// SplitMix64, which spreads a seed over the generator's state. Any word of it can be had directly.
+#[derive(Clone, Copy, Debug)]
+pub struct SplitMix(u64);
+
+impl SplitMix {
+    const STEP: u64 = 0x9e37_79b9_7f4a_7c15;
+
+    #[inline(always)]
+    fn word(self, index: u64) -> u64 {
+        let z = self.0.wrapping_add(index.wrapping_add(1).wrapping_mul(Self::STEP));
+        let z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        z ^ (z >> 31)
+    }
+
+    pub(super) fn next_word(&mut self) -> u64 {
+        let word = self.word(0);
+        self.0 = self.0.wrapping_add(Self::STEP);
+        word
+    }
+}
+
+/// What a study's streams derive from. Trial k owns words 5k to 5k + 4 of the key's SplitMix64: four
+/// are its generator's state, and the fifth seeds the keys of the studies inside it.
+#[derive(Clone, Copy, Debug)]
+pub struct Key(pub(super) u64);
+
+impl Key {
+    const WORDS_PER_TRIAL: u64 = 5;
+
+    /// Ordinary play is trial 0 of this key.
+    pub fn from_seed(seed: u64) -> Self {
+        Self(SplitMix(seed).word(0))
+    }
+
+    #[inline(always)]
+    pub fn trial_state(self, trial: u64) -> [u64; 4] {
+        let word = |nth| SplitMix(self.0).word(trial * Self::WORDS_PER_TRIAL + nth);
+        [word(0), word(1), word(2), word(3)]
+    }
+
+    #[inline(always)]
+    pub(super) fn inner_keys(self, trial: u64) -> SplitMix {
+        SplitMix(SplitMix(self.0).word(trial * Self::WORDS_PER_TRIAL + 4))
+    }
+}
+
+/// A seed from the system, short enough to type back in.
+pub fn fresh_seed() -> u64 {
+    use std::hash::{BuildHasher, RandomState};
+    SysRng.try_next_u64().unwrap_or_else(|_| RandomState::new().hash_one(0)) >> 24
+}
+
+#[derive(Clone)]
+pub struct Stream(Xoshiro256PlusPlus);
+
+impl Stream {
+    #[inline]
+    pub fn new(state: [u64; 4]) -> Self {
+        let mut seed = [0; 32];
+        seed.copy_from_slice(state.map(u64::to_le_bytes).as_flattened());
+        Self(Xoshiro256PlusPlus::from_seed(seed))
+    }
+
+    /// One of `0..count`, by Lemire's method. Below 2^32 it uses the top half of a word, since that
+    /// multiplication has a vector instruction.
+    #[inline(always)]
+    pub fn below(&mut self, count: u64) -> u64 {
+        let Ok(small) = u32::try_from(count) else { return self.below_large(count) };
+        loop {
+            let product = (self.0.next_u64() >> 32) * count;
+            let low = product as u32;
+            if low >= small || low >= small.wrapping_neg() % small {
+                return product >> 32;
+            }
+        }
+    }
+
+    #[inline]
+    fn below_large(&mut self, count: u64) -> u64 {
+        let threshold = count.wrapping_neg() % count;
+        loop {
+            let product = u128::from(self.0.next_u64()) * u128::from(count);
+            if product as u64 >= threshold {
+                return (product >> 64) as u64;
+            }
+        }
+    }
+
+    /// The top 53 bits of one word, as a float in [0, 1).
+    #[inline]
+    pub fn unit(&mut self) -> f64 {
+        (self.0.next_u64() >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    pub(super) fn normal(&mut self) -> f64 {
+        let first = self.unit();
+        Self::box_muller(first, self.unit())
+    }
+
+    /// A standard normal from two of [`Self::unit`].
+    pub fn box_muller(first: f64, second: f64) -> f64 {
+        libm::sqrt(-2.0 * libm::log(1.0 - first)) * libm::cos(std::f64::consts::TAU * second)
+    }
+}

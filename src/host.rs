@@ -1,0 +1,110 @@
+//! What a built-in may ask of its caller, and what the interpreter asks of the outside world.
+//!
+//! The terminal and the file system are reached only through [`Console`] and [`Files`], so the
+//! language runs wherever those two can be provided.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::chance::Chance;
+use crate::diagnostic::{Cause, Diagnostic, Result, Sources};
+use crate::value::Value;
+
+pub trait Host {
+    /// Calls a function value. The arguments may be moved out of the slice.
+    fn call(&mut self, function: &Value, args: &mut [Value]) -> Result<Value>;
+
+    fn chance(&mut self) -> &mut Chance;
+
+    /// Whether this is inside `simulate`, `exact` or `fractions`.
+    fn in_study(&self) -> bool;
+
+    fn console(&mut self) -> &mut dyn Console;
+
+    fn files(&self) -> &dyn Files;
+
+    /// Where the built-in module keeps its game: null at first, and part of every snapshot.
+    fn module_state(&mut self) -> &mut Value;
+
+    /// Writes what the script prints. Inside a study it does nothing.
+    fn print(&mut self, text: &str) -> Result<()> {
+        if self.in_study() {
+            return Ok(());
+        }
+        self.console().write(Channel::Print, text).map_err(output_error)
+    }
+
+    fn screen(&mut self) -> Screen {
+        self.console().screen()
+    }
+}
+
+/// The two kinds of output, which `--json` sends to different places.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Channel {
+    /// The echo, logs and JSON.
+    Results,
+    /// What the script prints.
+    Print,
+}
+
+/// Where printed text is shown.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Screen {
+    /// Its columns, if it is a terminal.
+    pub width: Option<usize>,
+    pub colour: bool,
+}
+
+/// How far a long study has come.
+#[derive(Clone, Copy, Debug)]
+pub enum Progress {
+    Trials { done: u64, total: u64 },
+    States { held: usize },
+    Finished,
+}
+
+/// The person at the other end. The defaults are those of nobody being there.
+pub trait Console {
+    fn write(&mut self, _channel: Channel, _text: &str) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// Shows a warning or a note.
+    fn report(&mut self, _diagnostic: &Diagnostic, _sources: &Sources) {}
+
+    /// Shows `prompt` and reads a line, without its ending. `None` is the end of input.
+    fn ask(&mut self, _prompt: &str) -> io::Result<Option<String>> {
+        Ok(None)
+    }
+
+    fn screen(&self) -> Screen {
+        Screen::default()
+    }
+
+    /// Called often, by the outermost study only. The console decides when to show anything.
+    fn progress(&mut self, _progress: Progress) {}
+}
+
+/// The console of a worker thread.
+pub struct Nobody;
+
+impl Console for Nobody {}
+
+pub trait Files: Send + Sync {
+    /// The whole file. One longer than `most_bytes` fails with [`io::ErrorKind::FileTooLarge`].
+    fn read(&self, path: &Path, most_bytes: usize) -> io::Result<Vec<u8>>;
+
+    /// Replaces the file in one step, so that a failure leaves the old one whole.
+    fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()>;
+
+    /// One spelling for all the paths to a file.
+    fn identity(&self, path: &Path) -> io::Result<PathBuf>;
+}
+
+pub fn output_error(error: io::Error) -> Diagnostic {
+    match error.kind() {
+        io::ErrorKind::BrokenPipe => Diagnostic::new(Cause::OutputClosed, "the output was closed"),
+        _ => Diagnostic::error(format!("cannot write the output: {error}")),
+    }
+}

@@ -1,0 +1,254 @@
+//! The resolved tree. It is immutable and holds no `Value`, so threads share it.
+
+use std::sync::Arc;
+
+use crate::builtins::Builtin;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::syntax::ast::{BinaryOp, Dice, LogicOp, UnaryOp};
+use crate::value::{Datum, UnitId};
+use crate::world::GlobalId;
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub kind: NodeKind,
+    pub span: Span,
+}
+
+/// Children run left to right unless a variant says otherwise. When a variable, an index, a field
+/// or a call yields a quote, the quote is evaluated at once.
+#[derive(Clone, Debug)]
+pub enum NodeKind {
+    Const(Datum),
+    /// A mention. An unset global falls back on the built-in of its name.
+    Read(Variable),
+    /// Whether the user has set or defined the global.
+    IsSet(GlobalId),
+    Array(Vec<Node>),
+    Dict(Vec<(Node, Node)>),
+    Dice(Dice),
+    Unary(UnaryOp, Box<Node>),
+    /// `x in a..b` does not build the range.
+    Binary(BinaryOp, Box<Node>, Box<Node>),
+    /// Short-circuits on a single value.
+    Logic(LogicOp, Box<Node>, Box<Node>),
+    Repeat {
+        count: Box<Node>,
+        body: Box<Node>,
+    },
+    Index {
+        base: Box<Node>,
+        index: Box<Node>,
+    },
+    Field {
+        base: Box<Node>,
+        name: Arc<str>,
+    },
+    Block(Vec<Node>),
+    If {
+        arms: Vec<(Node, Node)>,
+        otherwise: Box<Node>,
+    },
+    /// A `break` or `continue` in the condition belongs to the loop outside this one.
+    While {
+        condition: Box<Node>,
+        body: Box<Node>,
+    },
+    /// If `items` is a range, it is not built.
+    For {
+        variable: LocalId,
+        items: Box<Node>,
+        body: Box<Node>,
+    },
+    Break,
+    Continue,
+    /// Leaves the nearest call, [`NodeKind::Inlined`], [`NodeKind::Callback`] or trial.
+    Return(Box<Node>),
+    /// `set`, `local`, `+=` and `-=`. It is worth the value.
+    Set {
+        target: Target,
+        value: Box<Node>,
+    },
+    /// `gets`: stores the code as a function if it has parameters, and as a quote if not.
+    Define {
+        global: GlobalId,
+        code: Deferred,
+    },
+    Quote(Deferred),
+    Lambda(Deferred),
+    /// An applied name. `builtin` runs unless the variable claims the call: see
+    /// [`super::Program::applied`]. A study's last argument is run by the study, in this frame.
+    Apply {
+        variable: Variable,
+        builtin: Option<&'static Builtin>,
+        args: Vec<Node>,
+    },
+    /// With no arguments, a callee that is not a function is itself the result.
+    Call {
+        callee: Box<Node>,
+        args: Vec<Node>,
+    },
+    /// A call that is known to reach a built-in.
+    Builtin {
+        builtin: &'static Builtin,
+        args: Vec<Node>,
+    },
+    /// An error, if it is reached.
+    Fail(Diagnostic),
+    /// Only in specialised code: the body of a definition or function, moved into this frame. Its
+    /// arguments have been stored in locals before it.
+    Inlined {
+        name: Arc<str>,
+        body: Box<Node>,
+    },
+    /// Only in specialised code, as the one function argument of a built-in that calls: the body of
+    /// that function, moved into this frame.
+    Callback {
+        name: Arc<str>,
+        params: Vec<LocalId>,
+        body: Box<Node>,
+    },
+}
+
+/// A slot in the frame of a unit or a statement. No two locals share one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct LocalId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Variable {
+    Local(LocalId),
+    Global(GlobalId),
+}
+
+#[derive(Clone, Debug)]
+pub enum Target {
+    /// A variable or a part of one. The path is evaluated, then the value, and then the store reads
+    /// the variable.
+    Place(Place),
+    /// `[a, b]`. The value is evaluated first, and then each target in turn.
+    Each(Vec<Target>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub variable: Variable,
+    pub path: Vec<Step>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Step {
+    Index(Node),
+    Field(Arc<str>),
+}
+
+/// Code to run later, and the locals of this frame that it takes by value.
+#[derive(Clone, Debug)]
+pub struct Deferred {
+    pub unit: UnitId,
+    pub captures: Vec<LocalId>,
+}
+
+impl Node {
+    pub fn new(kind: NodeKind, span: Span) -> Self {
+        Self { kind, span }
+    }
+
+    pub fn null(span: Span) -> Self {
+        Self::new(NodeKind::Const(Datum::Null), span)
+    }
+
+    /// `variable set value`
+    pub fn set(variable: Variable, value: Node, span: Span) -> Self {
+        let target = Target::Place(Place { variable, path: Vec::new(), span });
+        Self::new(NodeKind::Set { target, value: Box::new(value) }, span)
+    }
+
+    /// The code that this node defers, if it does.
+    pub fn deferred(&self) -> Option<&Deferred> {
+        match &self.kind {
+            NodeKind::Define { code, .. } | NodeKind::Quote(code) | NodeKind::Lambda(code) => {
+                Some(code)
+            }
+            _ => None,
+        }
+    }
+
+    /// Visits this node and all below it, parents first. It does not enter deferred code.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Node)) {
+        visit(self);
+        self.each_child(&mut |child| child.walk(visit));
+    }
+
+    /// Whether `test` is true of this node or of one below it.
+    pub fn any(&self, test: impl Fn(&Node) -> bool) -> bool {
+        let mut found = false;
+        self.walk(&mut |node| found = found || test(node));
+        found
+    }
+}
+
+/// Defines the visit of a node's children once, for shared and for mutable references.
+macro_rules! child_visitor {
+    ($each_child:ident, $each_place:ident $(, $mut:tt)?) => {
+        impl Node {
+            /// Visits the children in the order that they first run.
+            pub fn $each_child<'a>(&'a $($mut)? self, visit: &mut dyn FnMut(&'a $($mut)? Node)) {
+                use NodeKind::*;
+                match &$($mut)? self.kind {
+                    Const(_) | Read(_) | IsSet(_) | Dice(_) | Break | Continue | Fail(_) => {}
+                    Define { .. } | Quote(_) | Lambda(_) => {}
+                    Unary(_, only) | Field { base: only, .. } | Return(only) => visit(only),
+                    Inlined { body, .. } | Callback { body, .. } => visit(body),
+                    Binary(_, first, second)
+                    | Logic(_, first, second)
+                    | Repeat { count: first, body: second }
+                    | Index { base: first, index: second }
+                    | While { condition: first, body: second }
+                    | For { items: first, body: second, .. } => {
+                        visit(first);
+                        visit(second);
+                    }
+                    Array(nodes)
+                    | Block(nodes)
+                    | Apply { args: nodes, .. }
+                    | Builtin { args: nodes, .. } => nodes.into_iter().for_each(visit),
+                    Call { callee, args } => {
+                        visit(callee);
+                        args.into_iter().for_each(visit);
+                    }
+                    Dict(pairs) => pairs.into_iter().flat_map(|(a, b)| [a, b]).for_each(visit),
+                    If { arms, otherwise } => {
+                        arms.into_iter().flat_map(|(a, b)| [a, b]).for_each(&mut *visit);
+                        visit(otherwise);
+                    }
+                    Set { target, value } => {
+                        let mut value = Some(&$($mut)? **value);
+                        if matches!(target, Target::Each(_)) {
+                            value.take().into_iter().for_each(&mut *visit);
+                        }
+                        target.$each_place(&mut |place| {
+                            for step in &$($mut)? place.path {
+                                if let Step::Index(index) = step {
+                                    visit(index);
+                                }
+                            }
+                        });
+                        value.into_iter().for_each(visit);
+                    }
+                }
+            }
+        }
+
+        impl Target {
+            pub fn $each_place<'a>(&'a $($mut)? self, visit: &mut dyn FnMut(&'a $($mut)? Place)) {
+                match self {
+                    Self::Place(place) => visit(place),
+                    Self::Each(targets) => targets.into_iter().for_each(|t| t.$each_place(visit)),
+                }
+            }
+        }
+    };
+}
+
+child_visitor!(each_child, each_place);
+child_visitor!(each_child_mut, each_place_mut, mut);

@@ -1,0 +1,164 @@
+//! Everything that has been resolved so far: global names, and units of deferred code.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::{LocalId, Node, NodeKind};
+use crate::builtins::{self, Builtin};
+use crate::diagnostic::{Sources, Span};
+use crate::value::{CodeId, UnitId, Value};
+use crate::world::{GlobalId, World};
+
+/// It only grows, so an id stays good for the life of the interpreter.
+#[derive(Clone)]
+pub struct Program {
+    pub sources: Sources,
+    pub(super) units: Vec<Arc<Unit>>,
+    globals: IndexMap<String, Fallbacks>,
+    /// Every `set` of a global, for the checks on pins.
+    pub stores: Vec<Store>,
+}
+
+/// The built-ins that share a global's name.
+#[derive(Clone, Copy)]
+struct Fallbacks {
+    language: Option<&'static Builtin>,
+    module: Option<&'static Builtin>,
+}
+
+#[derive(Clone)]
+pub struct Store {
+    pub global: GlobalId,
+    /// The globals that the stored value mentions. A store into a part mentions the global itself.
+    pub from: Vec<GlobalId>,
+    pub span: Span,
+}
+
+/// The body of a definition, a quote or a lambda.
+#[derive(Debug)]
+pub struct Unit {
+    pub kind: UnitKind,
+    /// What a chain of calls shows.
+    pub name: Arc<str>,
+    /// How it prints as a value.
+    pub text: Arc<str>,
+    /// The parameters are the first locals.
+    pub param_count: usize,
+    /// The locals that receive a closure's captures, in order.
+    pub captures: Vec<LocalId>,
+    pub locals: Vec<Local>,
+    pub body: Node,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnitKind {
+    Definition(GlobalId),
+    Quote,
+    Lambda,
+}
+
+#[derive(Clone, Debug)]
+pub struct Local {
+    pub name: Arc<str>,
+    pub role: Role,
+    /// Where it was declared.
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Parameter,
+    Declared,
+    LoopVariable,
+    Captured,
+    /// Holds an index of `+=` or `-=`, so that it is evaluated once.
+    Temporary,
+}
+
+impl Unit {
+    /// As in `f(a, b)`.
+    pub fn signature(&self) -> String {
+        let params: Vec<&str> = self.locals[..self.param_count].iter().map(|p| &*p.name).collect();
+        let name = if self.kind == UnitKind::Lambda { "" } else { &self.name };
+        format!("{name}({})", params.join(", "))
+    }
+}
+
+impl Default for Program {
+    fn default() -> Self {
+        let mut program = Self {
+            sources: Sources::default(),
+            units: Vec::new(),
+            globals: IndexMap::new(),
+            stores: Vec::new(),
+        };
+        assert_eq!(program.intern("str"), GlobalId::LOG);
+        assert_eq!(program.intern("pit.state"), GlobalId::MODULE_STATE);
+        program
+    }
+}
+
+impl Program {
+    pub fn unit(&self, id: UnitId) -> &Arc<Unit> {
+        &self.units[id.0 as usize]
+    }
+
+    pub fn unit_count(&self) -> usize {
+        self.units.len()
+    }
+
+    /// The slot for `name`, which is made if it is new.
+    pub fn intern(&mut self, name: &str) -> GlobalId {
+        self.find_global(name).unwrap_or_else(|| {
+            let (language, module) = (builtins::find(name), builtins::find_in_module(name));
+            self.globals.insert(name.to_owned(), Fallbacks { language, module });
+            GlobalId(self.globals.len() as u32 - 1)
+        })
+    }
+
+    pub fn find_global(&self, name: &str) -> Option<GlobalId> {
+        self.globals.get_index_of(name).map(|index| GlobalId(index as u32))
+    }
+
+    pub fn global_name(&self, id: GlobalId) -> &str {
+        self.globals.get_index(id.0 as usize).map_or("", |(name, _)| name)
+    }
+
+    pub fn global_count(&self) -> usize {
+        self.globals.len()
+    }
+
+    /// The user's names that are set in `world`, with their values.
+    pub fn variables<'a>(&'a self, world: &'a World) -> impl Iterator<Item = (&'a str, &'a Value)> {
+        let ids = (0..).map(GlobalId).zip(self.globals.keys());
+        ids.filter(|(id, _)| *id != GlobalId::MODULE_STATE)
+            .filter_map(|(id, name)| Some((name.as_str(), world.get(id)?)))
+    }
+
+    /// The built-in that the global's name means while it is unset.
+    pub fn fallback(&self, id: GlobalId, world: &World) -> Option<&'static Builtin> {
+        let Fallbacks { language, module } = self.globals[id.0 as usize];
+        language.or(module.filter(|_| world.module_in_scope))
+    }
+
+    /// The built-in that an applied name reaches, or `None` if the call is the user's. `held` is the
+    /// value of the variable, and `builtin` is the one of that name, if any.
+    #[inline]
+    pub fn applied(
+        &self,
+        held: Option<&Value>,
+        builtin: Option<&'static Builtin>,
+        arg_count: usize,
+    ) -> Option<&'static Builtin> {
+        let is_users = match held {
+            None => false,
+            Some(Value::Function(_)) => true,
+            Some(_) if arg_count == 0 => true,
+            Some(Value::Quote(closure)) => matches!(closure.code,
+                CodeId::Unit(id) if matches!(self.unit(id).body.kind, NodeKind::Lambda(_))),
+            Some(_) => false,
+        };
+        builtin.filter(|_| !is_users)
+    }
+}

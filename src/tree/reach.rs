@@ -1,0 +1,129 @@
+//! What code may do, counting everything that it can come to run.
+//!
+//! Code can run only what it writes out itself, or finds in a variable that it reads. Following both
+//! from the variables as they stand gives a bound that holds however the code goes.
+
+use std::collections::BTreeSet;
+
+use super::{LocalId, Node, NodeKind, Program, Variable};
+use crate::builtins::{self, Builtin, Effect};
+use crate::value::{CodeId, UnitId, Value};
+use crate::world::{GlobalId, World};
+
+#[derive(Clone, Debug, Default)]
+pub struct Reach {
+    pub reads: BTreeSet<GlobalId>,
+    pub writes: BTreeSet<GlobalId>,
+    /// The locals of the starting frame that it reads or captures.
+    pub reads_locals: BTreeSet<LocalId>,
+    pub writes_locals: BTreeSet<LocalId>,
+    pub units: BTreeSet<UnitId>,
+    pub draws: bool,
+    /// Whether it may print, ask, touch a file, reseed or run a study.
+    pub has_outside_effect: bool,
+}
+
+impl Reach {
+    /// The reach of `node`, run in `world` with `frame` as its locals.
+    pub fn of(node: &Node, program: &Program, world: &World, frame: &[Value]) -> Self {
+        let mut search = Search { program, world, reach: Self::default(), unvisited: Vec::new() };
+        node.walk(&mut |node| search.node(node, true));
+        for local in search.reach.reads_locals.clone() {
+            frame.get(local.0 as usize).into_iter().for_each(|value| search.value(value));
+        }
+        while let Some(unit) = search.unvisited.pop() {
+            program.unit(unit).body.walk(&mut |node| search.node(node, false));
+        }
+        search.reach
+    }
+}
+
+struct Search<'a> {
+    program: &'a Program,
+    world: &'a World,
+    reach: Reach,
+    unvisited: Vec<UnitId>,
+}
+
+impl Search<'_> {
+    fn node(&mut self, node: &Node, in_starting_frame: bool) {
+        match &node.kind {
+            NodeKind::Const(datum) if datum.has_code() => self.value(&datum.into()),
+            NodeKind::Dice(_) => self.reach.draws = true,
+            NodeKind::Read(variable) => self.read(*variable, in_starting_frame),
+            NodeKind::IsSet(global) => self.read_global(*global),
+            NodeKind::Builtin { builtin, .. } => self.builtin(builtin),
+            NodeKind::Apply { variable, builtin, .. } => {
+                self.read(*variable, in_starting_frame);
+                builtin.iter().for_each(|builtin| self.builtin(builtin));
+            }
+            NodeKind::Define { global, .. } => self.write(Variable::Global(*global), false),
+            NodeKind::For { variable, .. } => {
+                self.write(Variable::Local(*variable), in_starting_frame);
+            }
+            NodeKind::Set { target, .. } => target.each_place(&mut |place| {
+                self.write(place.variable, in_starting_frame);
+                if !place.path.is_empty() {
+                    self.read(place.variable, in_starting_frame);
+                }
+            }),
+            _ => {}
+        }
+        if let Some(code) = node.deferred() {
+            code.captures.iter().for_each(|id| self.read(Variable::Local(*id), in_starting_frame));
+            self.unit(code.unit);
+        }
+    }
+
+    fn read(&mut self, variable: Variable, in_starting_frame: bool) {
+        match variable {
+            Variable::Global(global) => self.read_global(global),
+            Variable::Local(local) => {
+                self.reach.reads_locals.extend(in_starting_frame.then_some(local))
+            }
+        }
+    }
+
+    fn write(&mut self, variable: Variable, in_starting_frame: bool) {
+        match variable {
+            Variable::Global(global) => self.reach.writes.extend([global]),
+            Variable::Local(local) => {
+                self.reach.writes_locals.extend(in_starting_frame.then_some(local))
+            }
+        }
+    }
+
+    fn read_global(&mut self, global: GlobalId) {
+        if !self.reach.reads.insert(global) {
+            return;
+        }
+        match self.world.get(global) {
+            Some(value) => self.value(value),
+            None => self.program.fallback(global, self.world).iter().for_each(|b| self.builtin(b)),
+        }
+    }
+
+    fn value(&mut self, value: &Value) {
+        value.visit_code(&mut |closure| match closure.code {
+            CodeId::Unit(unit) => self.unit(unit),
+            CodeId::Builtin(id) => self.builtin(builtins::by_id(id)),
+        });
+    }
+
+    fn unit(&mut self, unit: UnitId) {
+        if self.reach.units.insert(unit) {
+            self.unvisited.push(unit);
+        }
+    }
+
+    fn builtin(&mut self, builtin: &Builtin) {
+        use Effect::*;
+        self.reach.draws |= matches!(builtin.effect, Draws | Plays | Commands);
+        self.reach.has_outside_effect |=
+            matches!(builtin.effect, Shows | Interacts | Loads | Commands | Studies);
+        if builtin.effect == Commands {
+            self.reach.writes.insert(GlobalId::MODULE_STATE);
+            self.read_global(GlobalId::MODULE_STATE);
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! From the syntax tree to the resolved tree: names become slots, and deferred code becomes units.
+
+mod calls;
+mod scope;
+mod stores;
+
+use std::sync::Arc;
+
+use super::{Deferred, Local, Node, NodeKind, Program, Role, Unit, UnitKind};
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::syntax::ast::{Expr, ExprKind, Key, Name, Number};
+use crate::syntax::print;
+use crate::value::{Datum, UnitId, Value};
+use scope::Frame;
+
+pub(super) struct Resolver<'a> {
+    program: &'a mut Program,
+    frame: Frame,
+    /// The frames around this one, outermost first.
+    outer_frames: Vec<Frame>,
+    pub errors: Vec<Diagnostic>,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(program: &'a mut Program) -> Self {
+        Self { program, frame: Frame::default(), outer_frames: Vec::new(), errors: Vec::new() }
+    }
+
+    pub fn top_level(&mut self, expr: &Expr) -> (Node, Vec<Local>) {
+        let body = self.node(expr);
+        (body, std::mem::take(&mut self.frame).locals)
+    }
+
+    fn node(&mut self, expr: &Expr) -> Node {
+        let kind = self.kind(expr).unwrap_or_else(|error| {
+            self.errors.push(error.at(expr.span));
+            NodeKind::Const(Datum::Null)
+        });
+        Node::new(kind, expr.span)
+    }
+
+    fn boxed(&mut self, expr: &Expr) -> Box<Node> {
+        Box::new(self.node(expr))
+    }
+
+    fn nodes(&mut self, exprs: &[Expr]) -> Vec<Node> {
+        exprs.iter().map(|expr| self.node(expr)).collect()
+    }
+
+    /// For code that may not run: a local that it declares is not seen after it.
+    fn branch(&mut self, expr: &Expr) -> Box<Node> {
+        self.scoped(|this| this.boxed(expr))
+    }
+
+    fn kind(&mut self, expr: &Expr) -> Result<NodeKind> {
+        Ok(match &expr.kind {
+            ExprKind::Null => NodeKind::Const(Datum::Null),
+            ExprKind::Bool(truth) => NodeKind::Const(Datum::Bool(*truth)),
+            ExprKind::Number { value, .. } => NodeKind::Const(Datum::from(&match value {
+                Number::Whole(n) => Value::whole(n.clone())?,
+                Number::Float(x) => Value::float(*x)?,
+            })),
+            ExprKind::Text { value, .. } => text(value),
+            ExprKind::Dice { dice, .. } => NodeKind::Dice(*dice),
+            ExprKind::Name(name) => NodeKind::Read(self.variable(name)),
+            ExprKind::Array(items) => NodeKind::Array(self.nodes(items)),
+            ExprKind::Dict(entries) => NodeKind::Dict(
+                entries.iter().map(|(key, value)| (self.key(key), self.node(value))).collect(),
+            ),
+            ExprKind::Unary(op, operand) => NodeKind::Unary(*op, self.boxed(operand)),
+            ExprKind::Binary(op, left, right) => {
+                NodeKind::Binary(*op, self.boxed(left), self.boxed(right))
+            }
+            ExprKind::Logic(op, left, right) => {
+                NodeKind::Logic(*op, self.boxed(left), self.branch(right))
+            }
+            ExprKind::Repeat { count, body } => {
+                NodeKind::Repeat { count: self.boxed(count), body: self.branch(body) }
+            }
+            ExprKind::Index { base, index, .. } => {
+                NodeKind::Index { base: self.boxed(base), index: self.boxed(index) }
+            }
+            ExprKind::Field { base, name } => self.field(base, name, expr.span, false),
+            ExprKind::Call { callee, args, .. } => self.call(callee, args, expr)?,
+            ExprKind::Lambda { params, body } => {
+                NodeKind::Lambda(self.defer(UnitKind::Lambda, params, body, print(expr)))
+            }
+            ExprKind::Gets { name, params, body } => {
+                let global = self.program.intern(&name.text);
+                let code =
+                    self.defer(UnitKind::Definition(global), params, body, name.text.clone());
+                NodeKind::Define { global, code }
+            }
+            ExprKind::Block(items) => NodeKind::Block(self.scoped(|this| this.nodes(items))),
+            ExprKind::If { arms, otherwise, .. } => self.scoped(|this| NodeKind::If {
+                arms: arms
+                    .iter()
+                    .map(|(test, then)| (this.node(test), *this.branch(then)))
+                    .collect(),
+                otherwise: this.or_null(otherwise.as_deref(), expr.span),
+            }),
+            ExprKind::While { condition, body } => self.scoped(|this| NodeKind::While {
+                condition: this.boxed(condition),
+                body: this.loop_body(body),
+            }),
+            ExprKind::For { variable, items, body } => {
+                let items = self.boxed(items);
+                self.scoped(|this| NodeKind::For {
+                    variable: this.declare(variable, Role::LoopVariable),
+                    items,
+                    body: this.loop_body(body),
+                })
+            }
+            ExprKind::Break => self.loop_exit("break", NodeKind::Break)?,
+            ExprKind::Continue => self.loop_exit("continue", NodeKind::Continue)?,
+            ExprKind::Return(_) if !self.frame.can_return => {
+                return Err(Diagnostic::error("there is nothing here to `return` from").hint(
+                    "`return` leaves a function, a definition or a trial; `break` leaves a loop",
+                ));
+            }
+            ExprKind::Return(value) => NodeKind::Return(self.or_null(value.as_deref(), expr.span)),
+            ExprKind::Set { target, op: None, value } => self.set(target, value, expr.span)?,
+            ExprKind::Set { target, op: Some(op), value } => {
+                self.update(target, *op, value, expr.span)?
+            }
+            ExprKind::Local { target, value } => self.local(target, value)?,
+            ExprKind::UseFile(_) | ExprKind::UseModule(_) => {
+                return Err(Diagnostic::error("`use` must be a statement of its own")
+                    .hint("move it to the top of the script"));
+            }
+        })
+    }
+
+    fn key(&mut self, key: &Key) -> Node {
+        match key {
+            Key::Bare(name) => Node::new(text(&name.text), name.span),
+            Key::Computed(expr) => self.node(expr),
+        }
+    }
+
+    fn or_null(&mut self, expr: Option<&Expr>, span: Span) -> Box<Node> {
+        expr.map_or_else(|| Box::new(Node::null(span)), |expr| self.boxed(expr))
+    }
+
+    fn loop_body(&mut self, body: &Expr) -> Box<Node> {
+        let was_in_loop = std::mem::replace(&mut self.frame.in_loop, true);
+        let body = self.boxed(body);
+        self.frame.in_loop = was_in_loop;
+        body
+    }
+
+    fn loop_exit(&self, word: &str, kind: NodeKind) -> Result<NodeKind> {
+        if self.frame.in_loop {
+            return Ok(kind);
+        }
+        Err(Diagnostic::error(format!("`{word}` must be inside a `while` or a `for`")).hint(
+            "it cannot reach out of a function, a definition or a study: `return` leaves those",
+        ))
+    }
+
+    fn defer(&mut self, kind: UnitKind, params: &[Name], body: &Expr, text: String) -> Deferred {
+        self.outer_frames.push(std::mem::replace(&mut self.frame, Frame::of_unit(kind)));
+        for param in params {
+            if self.frame.find(&param.text).is_some() {
+                let error =
+                    Diagnostic::error(format!("two parameters are called `{}`", param.text));
+                self.errors.push(error.at(param.span).hint("give each its own name"));
+            }
+            self.declare(param, Role::Parameter);
+        }
+        let body = self.scoped(|this| this.node(body));
+        let outer = self.outer_frames.pop().unwrap_or_default();
+        let Frame { locals, captures, .. } = std::mem::replace(&mut self.frame, outer);
+        let (outside, inside) = captures.into_iter().unzip();
+        let text: Arc<str> = text.into();
+        let name = match kind {
+            UnitKind::Definition(_) => text.clone(),
+            UnitKind::Quote => "quote".into(),
+            UnitKind::Lambda => "->".into(),
+        };
+        let param_count = params.len();
+        let unit = Unit { kind, name, text, param_count, captures: inside, locals, body };
+        self.program.units.push(Arc::new(unit));
+        Deferred { unit: UnitId(self.program.units.len() as u32 - 1), captures: outside }
+    }
+}
+
+fn text(text: &str) -> NodeKind {
+    NodeKind::Const(Datum::Text(text.into()))
+}

@@ -1,0 +1,150 @@
+//! Arrays. They read as slices, and change only through methods that keep their measure.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::Value;
+use super::bulk::{Bulk, check_items};
+use crate::diagnostic::Result;
+use crate::guard;
+
+#[derive(Clone)]
+pub struct Array(Rc<Contents>);
+
+struct Contents {
+    items: Vec<Value>,
+    /// Items before this have been dropped, so that dealing from a deck moves nothing.
+    start: usize,
+    bulk: Bulk,
+}
+
+impl Clone for Contents {
+    fn clone(&self) -> Self {
+        Self { items: self.items[self.start..].to_vec(), start: 0, bulk: self.bulk }
+    }
+}
+
+impl Array {
+    pub fn new(items: Vec<Value>) -> Result<Self> {
+        let mut bulk = Bulk::of(&items);
+        bulk.check(&items)?;
+        Ok(Self(Rc::new(Contents { items, start: 0, bulk })))
+    }
+
+    /// For items that have been in one array before.
+    pub(super) fn within_limits(items: Vec<Value>) -> Self {
+        Self(Rc::new(Contents { bulk: Bulk::of(&items), items, start: 0 }))
+    }
+
+    /// An empty vector for an array of `len` items, if the limits allow one.
+    pub fn buffer(len: u64) -> Result<Vec<Value>> {
+        check_items(len.saturating_add(1))?;
+        guard::reserve(len as usize * size_of::<Value>())?;
+        Ok(Vec::with_capacity(len as usize))
+    }
+
+    /// The items, moved out if there is one owner.
+    pub fn into_vec(self) -> Vec<Value> {
+        let Contents { mut items, start, .. } = Rc::unwrap_or_clone(self.0);
+        items.drain(..start);
+        items
+    }
+
+    pub fn push(&mut self, item: Value) -> Result<()> {
+        let contents = Rc::make_mut(&mut self.0);
+        contents.bulk.add(&item);
+        contents.items.push(item);
+        contents.bulk.check(&contents.items)
+    }
+
+    /// Stores `item` at `position`, which must be in range, and gives what was there.
+    #[inline]
+    pub fn replace(&mut self, position: usize, item: Value) -> Result<Value> {
+        let contents = Rc::make_mut(&mut self.0);
+        contents.bulk.add(&item);
+        let old = std::mem::replace(&mut contents.items[contents.start + position], item);
+        contents.bulk.remove(&old);
+        contents.bulk.check(&contents.items)?;
+        Ok(old)
+    }
+
+    /// The small whole number at `position`, to be changed in place, if there is one owner.
+    #[inline(always)]
+    pub fn int_mut(&mut self, position: usize) -> Option<&mut i64> {
+        let contents = Rc::get_mut(&mut self.0)?;
+        match contents.items.get_mut(contents.start.checked_add(position)?)? {
+            Value::Int(n) => Some(n),
+            _ => None,
+        }
+    }
+
+    /// Takes out the item at `position`, which must be in range.
+    pub fn remove(&mut self, position: usize) -> Value {
+        let contents = Rc::make_mut(&mut self.0);
+        let item = if position == 0 {
+            contents.start += 1;
+            contents.items[contents.start - 1].take()
+        } else {
+            contents.items.remove(contents.start + position)
+        };
+        contents.bulk.remove(&item);
+        item
+    }
+
+    /// The items at `positions`, which must be in range. With one owner, the work is only that of
+    /// dropping the others.
+    pub fn into_slice(mut self, positions: Range<usize>) -> Self {
+        let Some(Contents { items, start, bulk }) = Rc::get_mut(&mut self.0) else {
+            return Self::within_limits(self[positions].to_vec());
+        };
+        items.drain(*start + positions.end..).for_each(|item| bulk.remove(&item));
+        items[*start..][..positions.start].iter_mut().for_each(|item| bulk.remove(&item.take()));
+        *start += positions.start;
+        // A queue that is fed at one end and dealt from the other must not grow for ever.
+        if *start > items.len() / 2 {
+            items.drain(..std::mem::take(start));
+        }
+        self
+    }
+
+    /// Passes each item and its position through `change`, in place if there is one owner.
+    #[inline]
+    pub fn map(mut self, mut change: impl FnMut(usize, Value) -> Result<Value>) -> Result<Self> {
+        if Rc::strong_count(&self.0) > 1 {
+            guard::reserve(size_of_val(&*self))?;
+        }
+        let contents = Rc::make_mut(&mut self.0);
+        contents.bulk = Bulk::EMPTY;
+        for (position, item) in contents.items[contents.start..].iter_mut().enumerate() {
+            guard::poll_every(position)?;
+            let changed = change(position, item.take())?;
+            contents.bulk.add(&changed);
+            std::mem::replace(item, changed).discard();
+        }
+        contents.bulk.check(&contents.items)?;
+        Ok(self)
+    }
+
+    pub(super) fn bulk(&self) -> Bulk {
+        self.0.bulk
+    }
+
+    pub(super) fn ptr_eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Default for Array {
+    fn default() -> Self {
+        Self::within_limits(Vec::new())
+    }
+}
+
+impl std::ops::Deref for Array {
+    type Target = [Value];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Value] {
+        &self.0.items[self.0.start..]
+    }
+}

@@ -1,0 +1,282 @@
+//! The operators on whole values: reaching into arrays and dictionaries, text, ranges and `in`.
+//!
+//! Operands are taken by value, so that one with a single owner becomes the result in place.
+
+use std::cmp::Ordering;
+
+use dashu_int::IBig;
+
+use super::{Array, Value, number};
+use crate::diagnostic::{Diagnostic, Result, bail};
+use crate::guard;
+use crate::syntax::ast::{BinaryOp, LogicOp, UnaryOp};
+
+/// Searching an array for more values than this goes through a hash set.
+const FEW_SOUGHT: usize = 16;
+
+pub fn unary(op: UnaryOp, operand: Value) -> Result<Value> {
+    match op {
+        UnaryOp::Negate => each("-", operand, &|x| number::negate(&x)),
+        UnaryOp::Not => each("not", operand, &|x| Ok(Value::from(!x.truth()?))),
+    }
+}
+
+/// `and` or `or` once both sides are known.
+pub fn logic(op: LogicOp, left: Value, right: Value) -> Result<Value> {
+    pairwise(op.symbol(), left, right, &|a, b| {
+        let (a, b) = (a.truth()?, b.truth()?);
+        Ok(Value::from(if op == LogicOp::And { a && b } else { a || b }))
+    })
+}
+
+pub fn binary(op: BinaryOp, left: Value, right: Value) -> Result<Value> {
+    let symbol = op.symbol();
+    let arithmetic = match op {
+        BinaryOp::Add => return add(left, right),
+        BinaryOp::Subtract => number::subtract,
+        BinaryOp::Multiply => number::multiply,
+        BinaryOp::Divide => number::divide,
+        BinaryOp::Remainder => number::remainder,
+        BinaryOp::Power => number::power,
+        BinaryOp::In => return contains(left, &right),
+        BinaryOp::NotIn => return unary(UnaryOp::Not, contains(left, &right)?),
+        BinaryOp::Range => return range(&left, &right),
+        _ => return pairwise(symbol, left, right, &|a, b| compare(op, &a, &b).map(Value::from)),
+    };
+    pairwise(symbol, left, right, &|a, b| match (&a, &b) {
+        (Value::Int(x), Value::Int(y)) => small(op, *x, *y).map_or_else(|| arithmetic(&a, &b), Ok),
+        _ => arithmetic(&a, &b),
+    })
+}
+
+/// The operator on two small whole numbers, unless that takes more than a few instructions.
+#[inline(always)]
+pub fn small(op: BinaryOp, a: i64, b: i64) -> Option<Value> {
+    match op {
+        BinaryOp::Add => a.checked_add(b).map(Value::Int),
+        BinaryOp::Subtract => a.checked_sub(b).map(Value::Int),
+        BinaryOp::Multiply => a.checked_mul(b).map(Value::Int),
+        BinaryOp::Divide => number::divide_small(a, b),
+        BinaryOp::Remainder => number::remainder_small(a, b).map(Value::Int),
+        _ => op.is_comparison().then(|| Value::from(holds(op, a.cmp(&b)))),
+    }
+}
+
+/// Whether the comparison `op` is true of operands in this order.
+#[inline(always)]
+pub fn holds(op: BinaryOp, order: Ordering) -> bool {
+    match op {
+        BinaryOp::Equal => order.is_eq(),
+        BinaryOp::Less => order.is_lt(),
+        BinaryOp::LessEqual => order.is_le(),
+        BinaryOp::Greater => order.is_gt(),
+        BinaryOp::GreaterEqual => order.is_ge(),
+        _ => order.is_ne(),
+    }
+}
+
+fn compare(op: BinaryOp, a: &Value, b: &Value) -> Result<bool> {
+    if let Some(order) = number::compare(a, b) {
+        return Ok(holds(op, order));
+    }
+    if a.kind() != b.kind() && !matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) {
+        bail!("`{}` cannot order {} and {}", op.symbol(), a.describe(), b.describe();
+            "only values of one kind have an order; `number(x)` reads a number from text");
+    }
+    Ok(holds(op, a.cmp(b)))
+}
+
+pub fn add(left: Value, right: Value) -> Result<Value> {
+    match (left, right) {
+        (Value::Int(a), Value::Int(b)) if let Some(sum) = a.checked_add(b) => Ok(Value::Int(sum)),
+        (Value::Text(mut text), Value::Text(more)) => {
+            text.push_str(&more)?;
+            Ok(Value::Text(text))
+        }
+        (Value::Text(mut text), right) => {
+            let mut more = String::new();
+            append_operand(&right, &mut more)?;
+            text.push_str(&more)?;
+            Ok(Value::Text(text))
+        }
+        (left, right @ Value::Text(_)) if left.is_numeric() => {
+            add(Value::text(left.to_plain()?)?, right)
+        }
+        (left, Value::Text(text)) if left.is_collection() => {
+            let text = Value::Text(text).brief();
+            bail!("cannot add text to {}", left.describe();
+                "for each element write `map(a, x -> x + {text})`; for one text, `stringify(a) + {text}`")
+        }
+        (left, right) if left.is_collection() || right.is_collection() => {
+            one_level("+", left, right, &add)
+        }
+        (left, right) => pairwise("+", left, right, &|a, b| number::add(&a, &b)),
+    }
+}
+
+/// Writes what `+` appends to a text for this right operand.
+#[inline]
+pub fn append_operand(operand: &Value, out: &mut String) -> Result<()> {
+    match operand {
+        Value::Quote(_) | Value::Function(_) => Err(refusal("+", operand)),
+        _ => operand.write_plain(out),
+    }
+}
+
+/// Applies `single` to each value in `operand` that is not an array or a dictionary. `name` is the
+/// operator or function, for messages.
+pub fn each(name: &str, operand: Value, single: &impl Fn(Value) -> Result<Value>) -> Result<Value> {
+    check_operand(name, &operand)?;
+    match operand {
+        Value::Array(array) => array.map(|_, item| each(name, item, single)).map(Value::Array),
+        Value::Dict(dict) => dict.map(|_, item| each(name, item, single)).map(Value::Dict),
+        _ => single(operand),
+    }
+}
+
+/// Applies `single` to the matching single values of two operands, at any depth.
+#[inline]
+pub fn pairwise(
+    name: &str,
+    left: Value,
+    right: Value,
+    single: &impl Fn(Value, Value) -> Result<Value>,
+) -> Result<Value> {
+    if left.is_collection() || right.is_collection() {
+        return one_level(name, left, right, &|a, b| pairwise(name, a, b, single));
+    }
+    check_operand(name, &left)?;
+    check_operand(name, &right)?;
+    single(left, right)
+}
+
+/// Pairs the elements of two operands, of which at least one is an array or a dictionary.
+fn one_level(
+    name: &str,
+    left: Value,
+    right: Value,
+    inner: &impl Fn(Value, Value) -> Result<Value>,
+) -> Result<Value> {
+    use Value::{Array, Dict};
+    check_operand(name, &left)?;
+    check_operand(name, &right)?;
+    match (left, right) {
+        (Array(a), Array(b)) if a.len() != b.len() => {
+            bail!("`{name}` needs arrays of one length, but got lengths {} and {}", a.len(), b.len();
+                "it works element by element: `concat(a, b)` joins arrays and `same(a, b)` compares them whole")
+        }
+        (Array(a), Array(b)) => a.map(|at, item| inner(item, b[at].clone())).map(Array),
+        (Dict(a), Dict(b)) => {
+            let lone = |a: &super::Dict, b: &super::Dict| {
+                a.keys().find(|key| !b.contains_key(*key)).map(Value::brief)
+            };
+            if let Some(key) = lone(&a, &b).or_else(|| lone(&b, &a)) {
+                bail!("`{name}` needs dictionaries with the same keys, but only one has {key}";
+                    "it works key by key: `merge(a, b)` joins dictionaries and `same(a, b)` compares them whole");
+            }
+            a.map(|key, item| inner(item, b[key].clone())).map(Dict)
+        }
+        (Array(_), Dict(_)) | (Dict(_), Array(_)) => {
+            bail!("`{name}` cannot pair an array with a dictionary";
+                "use `values(d)` to pair them by position, or `map` to use the dictionary with each element")
+        }
+        (Array(a), b) => a.map(|_, item| inner(item, b.clone())).map(Array),
+        (Dict(a), b) => a.map(|_, item| inner(item, b.clone())).map(Dict),
+        (a, Array(b)) => b.map(|_, item| inner(a.clone(), item)).map(Array),
+        (a, Dict(b)) => b.map(|_, item| inner(a.clone(), item)).map(Dict),
+        (a, b) => inner(a, b),
+    }
+}
+
+#[inline]
+fn check_operand(name: &str, operand: &Value) -> Result<()> {
+    match operand {
+        Value::Quote(_) | Value::Function(_) => Err(refusal(name, operand)),
+        Value::Dict(dict) if dict.distribution().is_some() => Err(refusal(name, operand)),
+        _ => Ok(()),
+    }
+}
+
+#[cold]
+fn refusal(name: &str, operand: &Value) -> Diagnostic {
+    let error = Diagnostic::error(format!("`{name}` cannot work on {}", operand.describe()));
+    match operand {
+        Value::Quote(_) => error.hint("name it or pick it out with an index, and it is evaluated"),
+        Value::Function(_) => {
+            error.hint("call it with its arguments; if you meant a variable, `set` it first")
+        }
+        _ => error
+            .hint("to change the outcomes, do it inside: `exact(d6 + 1)`, or `exact(choose(x) + 1)` for a distribution x")
+            .hint("to change the weights, use `map(x, w -> w * 100)`"),
+    }
+}
+
+/// The ends of `first..last`.
+pub fn range_ends(first: &Value, last: &Value) -> Result<(IBig, IBig)> {
+    let end = |value: &Value| {
+        value.to_whole().ok_or_else(|| {
+            let error = value.mismatch("the ends of `..` must be whole numbers");
+            if value.is_numeric() { error.hint("round it with `floor` or `ceil`") } else { error }
+        })
+    };
+    Ok((end(first)?, end(last)?))
+}
+
+fn range(first: &Value, last: &Value) -> Result<Value> {
+    let (low, high) = range_ends(first, last)?;
+    let len = (high - &low + IBig::ONE).max(IBig::ZERO);
+    let len = u64::try_from(&len).unwrap_or(u64::MAX);
+    let mut items = Array::buffer(len)?;
+    if let (Some(first), Some(last)) = (first.to_i64(), last.to_i64()) {
+        items.extend((first..=last).map(Value::Int));
+    } else {
+        for step in 0..len {
+            guard::poll()?;
+            items.push(Value::whole(&low + step)?);
+        }
+    }
+    Value::array(items)
+}
+
+/// `sought in first..last`, without building the range.
+pub fn in_range(sought: Value, first: &Value, last: &Value) -> Result<Value> {
+    let (low, high) = range_ends(first, last)?;
+    let (low, high) = (Value::whole(low)?, Value::whole(high)?);
+    seek(sought, &|x| {
+        x.kind() == super::Kind::Number && low <= *x && *x <= high && x.floor().as_ref() == Some(x)
+    })
+}
+
+fn contains(sought: Value, place: &Value) -> Result<Value> {
+    check_operand("in", &sought)?;
+    match (place, &sought) {
+        (Value::Array(items), Value::Array(many)) => {
+            if items.iter().any(|item| matches!(item, Value::Array(_))) {
+                bail!("`in` looks for each element of {}, not for the whole array", sought.brief();
+                    "to find a whole array among arrays, write `index_of(a, x) != null`");
+            }
+            if many.len() <= FEW_SOUGHT {
+                return seek(sought, &|x| items.contains(x));
+            }
+            let items: foldhash::HashSet<&Value> = items.iter().collect();
+            seek(sought, &|x| items.contains(x))
+        }
+        (Value::Array(items), _) => Ok(items.contains(&sought).into()),
+        (Value::Dict(dict), _) => Ok(dict.contains_key(&sought).into()),
+        (Value::Text(text), Value::Text(part)) => Ok(text.contains(&**part).into()),
+        (Value::Text(_), Value::Array(_)) => each("in", sought, &|part| contains(part, place)),
+        (Value::Text(_), _) => Err(sought
+            .mismatch("`in` finds only text in a text")
+            .hint("`stringify(x)` makes text of a value")),
+        _ => Err(place.mismatch("`in` needs an array, a dictionary or a text on its right")),
+    }
+}
+
+/// Goes over arrays at any depth. A dictionary, such as a card, is sought whole.
+fn seek(sought: Value, is_there: &impl Fn(&Value) -> bool) -> Result<Value> {
+    check_operand("in", &sought)?;
+    match sought {
+        Value::Array(array) => array.map(|_, item| seek(item, is_there)).map(Value::Array),
+        _ => Ok(is_there(&sought).into()),
+    }
+}
