@@ -3,11 +3,14 @@
 /// Bytes in one script.
 pub const SOURCE_BYTES: usize = 16 << 20;
 
-/// Brackets, and other constructs, open at once in a script.
+/// Brackets open at once in a script.
 pub const CODE_NESTING: usize = 200;
 
 /// Height of a syntax tree, which bounds a chain of operators and every walk's recursion.
 pub const OPERATOR_CHAIN: usize = 2_000;
+
+/// Errors that one script reports before the rest of it is left unread.
+pub const REPORTED_ERRORS: usize = 20;
 
 /// Arrays, dictionaries and captures inside one another.
 pub const DATA_NESTING: u32 = 1_000;

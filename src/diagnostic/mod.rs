@@ -8,7 +8,7 @@ mod source;
 mod suggest;
 
 pub use render::render;
-pub use source::{Source, SourceId, Sources, Span};
+pub use source::{Source, SourceId, Sources, Span, is_line_ending, line_number};
 pub use suggest::nearest;
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;

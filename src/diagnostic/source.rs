@@ -52,3 +52,14 @@ impl Sources {
         self.get(span.source).text.get(span.range()).unwrap_or_default()
     }
 }
+
+/// Every character that Unicode counts as ending a line.
+pub fn is_line_ending(c: char) -> bool {
+    matches!(c, '\n' | '\r' | '\x0B' | '\x0C' | '\u{85}' | '\u{2028}' | '\u{2029}')
+}
+
+/// The line, counted from 1, that holds the character at `offset`.
+pub fn line_number(text: &str, offset: usize) -> usize {
+    let endings = text[..offset].match_indices(is_line_ending);
+    1 + endings.filter(|&(at, _)| !text[at..].starts_with("\r\n")).count()
+}

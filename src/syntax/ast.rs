@@ -7,7 +7,19 @@ use crate::diagnostic::Span;
 #[derive(Clone, Debug)]
 pub struct Expr {
     pub kind: ExprKind,
+    /// Without any parentheses round the whole.
     pub span: Span,
+    pub parenthesised: bool,
+    /// Nodes on the longest path down from this one, which counts too.
+    pub height: u32,
+}
+
+impl Expr {
+    pub fn new(kind: ExprKind, span: Span) -> Self {
+        let mut tallest = 0;
+        kind.for_each_child(|child| tallest = tallest.max(child.height));
+        Self { kind, span, parenthesised: false, height: tallest + 1 }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -105,6 +117,47 @@ pub enum ExprKind {
     UseFile(String),
     /// `use pit`, at the top level only.
     UseModule(Name),
+}
+
+impl ExprKind {
+    /// Visits the expressions directly inside this one.
+    pub fn for_each_child<'a>(&'a self, mut visit: impl FnMut(&'a Expr)) {
+        use ExprKind::*;
+        match self {
+            Null | Bool(_) | Number { .. } | Text { .. } | Dice { .. } | Name(_) => {}
+            Break | Continue | Return(None) | UseFile(_) | UseModule(_) => {}
+            Unary(_, only) | Field { base: only, .. } | Return(Some(only)) => visit(only),
+            Lambda { body, .. } | Gets { body, .. } => visit(body),
+            Binary(_, first, second)
+            | Logic(_, first, second)
+            | Repeat { count: first, body: second }
+            | Index { base: first, index: second, .. }
+            | While { condition: first, body: second }
+            | For { items: first, body: second, .. }
+            | Set { target: first, value: second, .. }
+            | Local { target: first, value: second } => {
+                visit(first);
+                visit(second);
+            }
+            Array(items) | Block(items) => items.iter().for_each(visit),
+            Call { callee, args, .. } => {
+                visit(callee);
+                args.iter().for_each(visit);
+            }
+            Dict(entries) => {
+                for (key, value) in entries {
+                    if let Key::Computed(key) = key {
+                        visit(key);
+                    }
+                    visit(value);
+                }
+            }
+            If { arms, otherwise, .. } => {
+                let arms = arms.iter().flat_map(|(condition, value)| [condition, value]);
+                arms.chain(otherwise.as_deref()).for_each(visit);
+            }
+        }
+    }
 }
 
 /// How a call was written.

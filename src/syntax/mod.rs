@@ -1,21 +1,70 @@
 //! From the bytes of a script to its syntax tree, and back to text.
+//!
+//! ```text
+//! bytes ─ encoding ─▶ text ─ lexer, layout ─▶ tokens ─ parser, traps ─▶ AST ─ printer ─▶ text
+//! ```
+//!
+//! Nothing before the parser fails: a mistake becomes a token, and `explain` puts it into words
+//! when the parser stops there.
 
 pub mod ast;
+mod editor;
+mod encoding;
+mod explain;
+mod layout;
+mod lexer;
+mod literal;
+mod parser;
+mod precedence;
+mod printer;
+mod token;
+mod traps;
+
+pub use editor::{TokenClass, classify, is_incomplete, is_name};
+pub use encoding::decode;
+pub use printer::{brief, print};
+pub use token::KEYWORDS;
 
 use crate::diagnostic::{Diagnostic, Result, SourceId};
+use crate::limits::{CODE_NESTING, REPORTED_ERRORS};
 use ast::Expr;
+use layout::Layout;
 
-/// The text of a script file: UTF-8, with or without a BOM, or UTF-16 with one.
-pub fn decode(_bytes: &[u8]) -> Result<String> {
-    unimplemented!()
+/// The top-level statements of `text`, or the syntax errors in it, in order.
+pub fn parse(text: &str, source: SourceId) -> Result<Vec<Expr>, Vec<Diagnostic>> {
+    encoding::check_size(text.len()).map_err(|error| vec![error])?;
+    let layout = Layout::of(text);
+    if let Some(bracket) = layout.too_deep {
+        let message = format!("brackets can be nested at most {CODE_NESTING} deep");
+        let hint = "give the inner parts names of their own";
+        return Err(vec![Diagnostic::limit(message).at(bracket.span(source)).hint(hint)]);
+    }
+    let (statements, mut errors) = parser::parse(text, &layout.tokens, source);
+    traps::find(&statements, text, &mut errors);
+    if errors.is_empty() {
+        return Ok(statements);
+    }
+    errors.sort_by_key(|error| error.span);
+    errors.truncate(REPORTED_ERRORS);
+    Err(errors)
 }
 
-/// The top-level statements of `text`, or every syntax error in it.
-pub fn parse(_text: &str, _source: SourceId) -> Result<Vec<Expr>, Vec<Diagnostic>> {
-    unimplemented!()
-}
-
-/// `expr` as the echo shows it, on one line.
-pub fn print(_expr: &Expr) -> String {
-    unimplemented!()
+#[cfg(test)]
+mod tests {
+    use super::*;
+    #[test]
+    fn scratch() {
+        let Ok(all) = std::fs::read_to_string("/tmp/syntax.in") else { return };
+        for line in all.lines() {
+            let text = line.replace('⏎', "\n");
+            match parse(&text, SourceId(0)) {
+                Ok(s) => println!("{}", s.iter().map(print).collect::<Vec<_>>().join(" ;; ")),
+                Err(e) => {
+                    for e in e {
+                        println!("ERR {line} => {} {:?}", e.message, e.hints)
+                    }
+                }
+            }
+        }
+    }
 }

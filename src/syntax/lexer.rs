@@ -1,0 +1,185 @@
+//! Cuts text into pieces, every byte into exactly one. Logos does what a regular expression can;
+//! this adds what depends on the rest of the line: strings, comments and the edges of dice.
+
+use std::ops::Range;
+
+use logos::Logos;
+
+use super::token::Kind;
+use crate::diagnostic::is_line_ending;
+
+pub struct Lexer<'a> {
+    text: &'a str,
+    at: usize,
+    /// Nothing but space has been met on this line.
+    starts_line: bool,
+    /// Worked out at a line's first slash or `#`, so that a line is searched once.
+    line: Line,
+}
+
+/// What the lexer may ask of the lines before this one.
+#[derive(Clone, Copy)]
+pub struct Context {
+    /// A binary operator here would carry on an expression.
+    pub continues_expression: bool,
+    pub follows_ellipsis: bool,
+}
+
+#[derive(Default)]
+struct Line {
+    end: usize,
+    /// The end, leaving aside final space and a final `...`.
+    content_end: usize,
+    trailing_comment: Option<usize>,
+}
+
+impl<'a> Lexer<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, at: 0, starts_line: true, line: Line::default() }
+    }
+
+    pub fn next(&mut self, context: Context) -> Option<(Kind, Range<usize>)> {
+        let start = self.at;
+        let rest = &self.text[start..];
+        let first = rest.chars().next()?;
+        let (kind, length) = match first {
+            '/' if !rest.starts_with("/*") => self.slash(context),
+            '#' if self.starts_line && !context.follows_ellipsis => self.hash_line(),
+            _ if is_invisible(first) => (Kind::Invisible, first.len_utf8()),
+            _ => piece(rest),
+        };
+        self.at += length;
+        self.starts_line = match kind {
+            Kind::Space | Kind::Invisible => self.starts_line,
+            _ => kind == Kind::Newline,
+        };
+        Some((kind, start..self.at))
+    }
+
+    fn hash_line(&mut self) -> (Kind, usize) {
+        self.survey_line();
+        let is_shebang = self.text[self.at..].starts_with("#!")
+            && self.text[..self.at].chars().all(is_invisible);
+        (if is_shebang { Kind::Comment } else { Kind::HashLine }, self.line.end - self.at)
+    }
+
+    fn slash(&mut self, context: Context) -> (Kind, usize) {
+        self.survey_line();
+        let content = &self.text[self.at..self.line.content_end];
+        let is_closed = content.len() > 1 && content.ends_with('/');
+        if self.starts_line && (is_closed || !context.continues_expression) {
+            let swallows_code = !is_closed && has_closing_slash(content);
+            (if swallows_code { Kind::CodeAfterComment } else { Kind::Comment }, content.len())
+        } else if self.line.trailing_comment == Some(self.at) {
+            (Kind::Comment, content.len())
+        } else if content.starts_with("//") {
+            (Kind::DoubleSlash, content.len())
+        } else {
+            piece(content)
+        }
+    }
+
+    fn survey_line(&mut self) {
+        if self.at < self.line.end {
+            return;
+        }
+        let rest = &self.text[self.at..];
+        let line = &rest[..rest.find(is_line_ending).unwrap_or(rest.len())];
+        let content = line.trim_end_matches(is_blank);
+        let content = content.strip_suffix("...").or(content.strip_suffix('…')).unwrap_or(content);
+        let content_end = self.at + content.trim_end_matches(is_blank).len();
+        let trailing_comment = self.trailing_comment(content_end);
+        self.line = Line { end: self.at + line.len(), content_end, trailing_comment };
+    }
+
+    /// If the line ends in space-slash, the last slash before that with a space on each side.
+    fn trailing_comment(&self, content_end: usize) -> Option<usize> {
+        let inside = self.text[self.at..content_end].strip_suffix('/')?;
+        if !ends_in_space(inside) {
+            return None;
+        }
+        let mut slashes = inside.rmatch_indices('/').map(|(offset, _)| self.at + offset);
+        slashes
+            .find(|&at| ends_in_space(&self.text[..at]) && starts_with_space(&self.text[at + 1..]))
+    }
+}
+
+/// Whether a comment line closes before its end, as `/ note / x` and `/note/ x` do.
+fn has_closing_slash(comment: &str) -> bool {
+    let inside = &comment[1..];
+    let is_padded = starts_with_space(inside);
+    !inside.starts_with('/')
+        && inside.match_indices('/').any(|(at, _)| {
+            let after = &inside[at + 1..];
+            ends_in_space(&inside[..at]) == is_padded
+                && (starts_with_space(after) || after.starts_with(';'))
+        })
+}
+
+/// The kind and length of the piece that starts `rest`, which is not empty.
+pub fn piece(rest: &str) -> (Kind, usize) {
+    let mut logos = Kind::lexer(rest);
+    let Some(Ok(kind)) = logos.next() else {
+        return (Kind::Foreign, rest.chars().next().map_or(0, char::len_utf8));
+    };
+    let (typed, after) = rest.split_at(logos.span().end);
+    match kind {
+        Kind::Text => text(rest, typed),
+        Kind::Comment => match after.find("*/") {
+            Some(inside) => (Kind::Comment, inside + "/**/".len()),
+            None => (Kind::UnclosedComment, rest.len()),
+        },
+        // `d6!=3` is a comparison, and `d%2` a remainder.
+        Kind::Dice if typed.ends_with('!') && after.starts_with('=') => (kind, typed.len() - 1),
+        Kind::Dice if matches!(typed, "d%" | "D%") && after.starts_with(starts_operand) => {
+            (Kind::Name, 1)
+        }
+        Kind::Dice | Kind::Number if after.starts_with(is_wordy) => {
+            (Kind::Malformed, rest.len() - after.trim_start_matches(is_wordy).len())
+        }
+        _ => (kind, typed.len()),
+    }
+}
+
+/// A straight quote is closed by a straight one and a curly quote by any curly one, so that each
+/// kind of string can hold the other kind of quote.
+fn text(rest: &str, quote: &str) -> (Kind, usize) {
+    let closers: &[char] = if quote == "\"" { &['"'] } else { &['”', '“'] };
+    let mut is_escaped = false;
+    for (at, c) in rest.char_indices().skip(1) {
+        if matches!(c, '\n' | '\r') {
+            return (Kind::UnclosedText, at);
+        }
+        if !is_escaped && closers.contains(&c) {
+            return (Kind::Text, at + c.len_utf8());
+        }
+        is_escaped = !is_escaped && c == '\\';
+    }
+    (Kind::UnclosedText, rest.len())
+}
+
+fn is_wordy(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+fn starts_operand(c: char) -> bool {
+    is_wordy(c) || c == '('
+}
+
+/// The marks that web pages and word processors leave: of direction, of byte order, of breaks.
+fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{AD}' | '\u{61C}' | '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}')
+        || matches!(c, '\u{2060}' | '\u{2066}'..='\u{2069}' | '\u{FEFF}')
+}
+
+fn is_blank(c: char) -> bool {
+    c.is_whitespace() || is_invisible(c)
+}
+
+fn starts_with_space(text: &str) -> bool {
+    text.trim_start_matches(is_invisible).starts_with(char::is_whitespace)
+}
+
+fn ends_in_space(text: &str) -> bool {
+    text.trim_end_matches(is_invisible).ends_with(char::is_whitespace)
+}
