@@ -54,3 +54,9 @@ pub const STACK_BYTES: usize = 512 << 20;
 
 /// Stack that must remain when a call starts: enough to walk the tallest tree and the deepest data.
 pub const STACK_RESERVE_BYTES: usize = 32 << 20;
+
+/// Rounds in one game of Pit. Low prices lose to the penalties, so a game need not end.
+pub const PIT_ROUNDS: u64 = 100_000;
+
+/// The price of a commodity in Pit, which keeps scores far from overflow.
+pub const PIT_PRICE: i64 = 1_000_000_000;
