@@ -4,12 +4,15 @@
 //! chain of calls, and only the terminal's end of the program renders it.
 
 mod render;
+mod snippet;
 mod source;
 mod suggest;
+mod tame;
 
 pub use render::render;
 pub use source::{Source, SourceId, Sources, Span, is_line_ending, line_number};
 pub use suggest::nearest;
+pub use tame::is_invisible;
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 

@@ -47,6 +47,10 @@ impl Sources {
         &self.0[id.0 as usize]
     }
 
+    pub fn find(&self, id: SourceId) -> Option<&Source> {
+        self.0.get(id.0 as usize).map(Arc::as_ref)
+    }
+
     /// The text under `span`, as it was typed.
     pub fn text(&self, span: Span) -> &str {
         self.get(span.source).text.get(span.range()).unwrap_or_default()

@@ -6,7 +6,7 @@ use std::ops::Range;
 use logos::Logos;
 
 use super::token::Kind;
-use crate::diagnostic::is_line_ending;
+use crate::diagnostic::{is_invisible, is_line_ending};
 
 pub struct Lexer<'a> {
     text: &'a str,
@@ -164,12 +164,6 @@ fn is_wordy(c: char) -> bool {
 
 fn starts_operand(c: char) -> bool {
     is_wordy(c) || c == '('
-}
-
-/// The marks that web pages and word processors leave: of direction, of byte order, of breaks.
-fn is_invisible(c: char) -> bool {
-    matches!(c, '\u{AD}' | '\u{61C}' | '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}')
-        || matches!(c, '\u{2060}' | '\u{2066}'..='\u{2069}' | '\u{FEFF}')
 }
 
 fn is_blank(c: char) -> bool {

@@ -48,23 +48,3 @@ pub fn parse(text: &str, source: SourceId) -> Result<Vec<Expr>, Vec<Diagnostic>>
     errors.truncate(REPORTED_ERRORS);
     Err(errors)
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    #[test]
-    fn scratch() {
-        let Ok(all) = std::fs::read_to_string("/tmp/syntax.in") else { return };
-        for line in all.lines() {
-            let text = line.replace('⏎', "\n");
-            match parse(&text, SourceId(0)) {
-                Ok(s) => println!("{}", s.iter().map(print).collect::<Vec<_>>().join(" ;; ")),
-                Err(e) => {
-                    for e in e {
-                        println!("ERR {line} => {} {:?}", e.message, e.hints)
-                    }
-                }
-            }
-        }
-    }
-}
