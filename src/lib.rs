@@ -4,11 +4,13 @@
 mod builtins;
 mod chance;
 mod diagnostic;
+mod eval;
 mod guard;
 mod host;
 mod limits;
 mod pit;
 mod show;
+mod study;
 mod syntax;
 mod tree;
 mod value;

@@ -3,6 +3,7 @@
 pub mod check;
 mod errors;
 mod node;
+pub mod pins;
 mod program;
 mod reach;
 mod resolve;

@@ -95,7 +95,7 @@ pub enum NodeKind {
     /// An error, if it is reached.
     Fail(Diagnostic),
     /// Only in specialised code: the body of a definition or function, moved into this frame. Its
-    /// arguments have been stored in locals before it.
+    /// arguments have been stored in locals before it. It counts as a call.
     Inlined {
         name: Arc<str>,
         body: Box<Node>,
@@ -179,6 +179,17 @@ impl Node {
         self.each_child(&mut |child| child.walk(visit));
     }
 
+    /// Visits each variable that this node or one below it stores to, whole or in part.
+    pub fn each_write(&self, visit: &mut impl FnMut(Variable)) {
+        self.walk(&mut |node| match &node.kind {
+            NodeKind::Set { target, .. } => target.each_place(&mut |place| visit(place.variable)),
+            NodeKind::Define { global, .. } => visit(Variable::Global(*global)),
+            NodeKind::For { variable, .. } => visit(Variable::Local(*variable)),
+            NodeKind::Callback { params, .. } => params.iter().for_each(|id| visit((*id).into())),
+            _ => {}
+        });
+    }
+
     /// Whether `test` is true of this node or of one below it.
     pub fn any(&self, test: impl Fn(&Node) -> bool) -> bool {
         let mut found = false;
@@ -252,3 +263,21 @@ macro_rules! child_visitor {
 
 child_visitor!(each_child, each_place);
 child_visitor!(each_child_mut, each_place_mut, mut);
+
+impl From<LocalId> for Variable {
+    fn from(local: LocalId) -> Self {
+        Self::Local(local)
+    }
+}
+
+impl From<GlobalId> for Variable {
+    fn from(global: GlobalId) -> Self {
+        Self::Global(global)
+    }
+}
+
+impl Variable {
+    pub fn as_local(self) -> Option<LocalId> {
+        if let Self::Local(local) = self { Some(local) } else { None }
+    }
+}

@@ -142,6 +142,14 @@ impl Program {
         language.or(module.filter(|_| world.module_in_scope))
     }
 
+    /// Whether `value` is a function that can be called with no arguments.
+    pub fn takes_no_arguments(&self, value: &Value) -> bool {
+        matches!(value, Value::Function(function) if match function.code {
+            CodeId::Unit(unit) => self.unit(unit).param_count == 0,
+            CodeId::Builtin(id) => builtins::by_id(id).accepts(0),
+        })
+    }
+
     /// The built-in that an applied name reaches, or `None` if the call is the user's. `held` is the
     /// value of the variable, and `builtin` is the one of that name, if any.
     #[inline]

@@ -43,6 +43,11 @@ impl Array {
         Ok(Vec::with_capacity(len as usize))
     }
 
+    /// Fails if an array that is being built already has too many items, at every depth.
+    pub fn check_item_count(items: u64) -> Result<()> {
+        check_items(items)
+    }
+
     /// The items, moved out if there is one owner.
     pub fn into_vec(self) -> Vec<Value> {
         let Contents { mut items, start, .. } = Rc::unwrap_or_clone(self.0);

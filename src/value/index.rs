@@ -28,6 +28,15 @@ impl Part {
         }
     }
 
+    /// Whether it names one element or entry that `base` has.
+    fn is_single_in(&self, base: &Value) -> bool {
+        match (base, self) {
+            (Value::Array(_), Self::Index(Value::Int(_))) => true,
+            (Value::Dict(dict), Self::Index(key) | Self::Field(key)) => dict.contains_key(key),
+            _ => false,
+        }
+    }
+
     /// Like `get`, but a single part is moved out, so that it can be changed in place.
     fn take(&self, base: &mut Value) -> Result<Value> {
         match (base, self) {
@@ -55,6 +64,24 @@ pub fn store(base: &mut Value, path: &[Part], value: Value) -> Result<()> {
             let stored = store(&mut inner, rest, value);
             first.put(base, inner).and(stored)
         }
+    }
+}
+
+/// Empties the place at the end of `path` if it holds the very value `held`, which may then have
+/// one owner and change in place. The caller is about to store there.
+pub fn release(base: &mut Value, path: &[Part], held: &Value) {
+    let Some((first, rest)) = path.split_first() else {
+        if base.shares_memory_with(held) {
+            *base = Value::Null;
+        }
+        return;
+    };
+    if first.is_single_in(base)
+        && let Ok(mut inner) = first.take(base)
+    {
+        release(&mut inner, rest, held);
+        // It fitted there before, and is no larger now.
+        let _ = first.put(base, inner);
     }
 }
 

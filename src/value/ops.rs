@@ -62,6 +62,26 @@ pub fn small(op: BinaryOp, a: i64, b: i64) -> Option<Value> {
     }
 }
 
+/// The operator on floats and the whole numbers that floats hold, if that takes one instruction.
+#[inline(always)]
+pub fn floats(op: BinaryOp, a: &Value, b: &Value) -> Option<Value> {
+    let exactly =
+        |n: i64| (n.unsigned_abs() < number::EXACT_FLOAT_LIMIT as u64).then_some(n as f64);
+    let (a, b) = match (a, b) {
+        (Value::Float(a), Value::Float(b)) => (a.get(), b.get()),
+        (Value::Float(a), Value::Int(b)) => (a.get(), exactly(*b)?),
+        (Value::Int(a), Value::Float(b)) => (exactly(*a)?, b.get()),
+        _ => return None,
+    };
+    match op {
+        BinaryOp::Add => Value::finite(a + b),
+        BinaryOp::Subtract => Value::finite(a - b),
+        BinaryOp::Multiply => Value::finite(a * b),
+        BinaryOp::Divide => Value::finite(a / b),
+        _ => op.is_comparison().then(|| Value::from(holds(op, a.total_cmp(&b)))),
+    }
+}
+
 /// Whether the comparison `op` is true of operands in this order.
 #[inline(always)]
 pub fn holds(op: BinaryOp, order: Ordering) -> bool {

@@ -37,3 +37,14 @@ pub fn specialise(
 ) -> Plan {
     Plan { body: body.clone(), locals: locals.to_vec() }
 }
+
+/// The globals whose starting value `body` may read, as far as the pass can see.
+pub(super) fn starting_reads(
+    _body: &Node,
+    _locals: &[Local],
+    _frame: &[Value],
+    _program: &Program,
+    _world: &World,
+) -> std::collections::BTreeSet<crate::world::GlobalId> {
+    Default::default()
+}

@@ -1,0 +1,359 @@
+//! Applied names, which are the user's or a built-in's as things stand at the call.
+
+use std::rc::Rc;
+
+use super::code::Shape;
+use super::repeat::Repeat;
+use super::store::Destination;
+use super::variables::Slot;
+use super::{Code, Compiler, Exit, Flow, Machine};
+use crate::builtins::{self, Args, Builtin, Fold, Study};
+use crate::chance::{Chance, Probe};
+use crate::diagnostic::{Cause, Diagnostic, Result, Span};
+use crate::host::{Console, Files, Host};
+use crate::tree::{Local, LocalId, Node, NodeKind, Reach, Variable};
+use crate::value::{CodeId, Value};
+
+/// A study to run, in the machine's newest frame.
+pub struct StudyCall<'a> {
+    pub study: Study,
+    /// The first argument, for a study that has two.
+    pub setting: Value,
+    pub body: &'a Node,
+    pub locals: &'a [Local],
+    /// The reducer that the results of `simulate` go straight to.
+    pub fold: Option<Box<dyn Fold>>,
+    pub span: Span,
+}
+
+pub(super) struct NamedCall {
+    /// `None` if the call is known to be the built-in's.
+    variable: Option<Variable>,
+    builtin: Option<&'static Builtin>,
+    args: Box<[Code]>,
+    form: Form,
+    span: Span,
+}
+
+/// What a built-in needs beyond the values of its arguments.
+enum Form {
+    Plain,
+    /// A reducer whose first argument is `n # e`.
+    ReducesRepeat(Rc<Repeat>),
+    /// A reducer whose first argument looks like `simulate(n, e)`.
+    ReducesStudy(Rc<NamedCall>),
+    Study {
+        study: Study,
+        args: Box<[Node]>,
+        locals: Box<[Local]>,
+    },
+    /// The argument at `position` is the body of a function with these parameters.
+    Callback {
+        position: usize,
+        params: Box<[LocalId]>,
+        body: Code,
+    },
+}
+
+impl Compiler<'_> {
+    pub(super) fn apply(self, node: &Node) -> Code {
+        let call = self.named_call(node);
+        match (call.variable, call.builtin.map(|builtin| builtin.code), &call.form) {
+            (Some(Variable::Global(global)), None, _) => Code::new(move |m| match global.peek(m) {
+                Some(Value::Function(function))
+                    if let (CodeId::Unit(unit), []) = (function.code, function.captures()) =>
+                {
+                    m.call_unit(unit, &[], &call.args, &call.span)
+                }
+                _ => call.eval(m, None),
+            }),
+            _ => Code::new(move |m| call.eval(m, None)),
+        }
+    }
+
+    pub(super) fn named_call(self, node: &Node) -> NamedCall {
+        let (variable, builtin, args) = match &node.kind {
+            NodeKind::Apply { variable, builtin, args } => (Some(*variable), *builtin, args),
+            NodeKind::Builtin { builtin, args } => (None, Some(*builtin), args),
+            _ => unreachable!("only these two nodes name what they call"),
+        };
+        let form = builtin.map_or(Form::Plain, |builtin| self.form(builtin, args));
+        let argument = |(at, arg): (usize, &Node)| match (&form, builtin) {
+            (Form::ReducesRepeat(repeat), _) if at == 0 => {
+                let repeat = repeat.clone();
+                Code::new(move |m| repeat.collect(m))
+            }
+            (Form::ReducesStudy(study), _) if at == 0 => {
+                let study = study.clone();
+                Code::new(move |m| study.eval(m, None))
+            }
+            // The built-in must see a function here, but its calls never reach this one.
+            (Form::Callback { position, .. }, Some(builtin)) if at == *position => {
+                Code::constant(builtin.to_value())
+            }
+            _ => self.code(arg),
+        };
+        let args = args.iter().enumerate().map(argument).collect();
+        NamedCall { variable, builtin, args, form, span: node.span }
+    }
+
+    fn form(self, builtin: &'static Builtin, args: &[Node]) -> Form {
+        if !builtin.accepts(args.len()) {
+            return Form::Plain;
+        }
+        if let builtins::Code::Study(study) = builtin.code {
+            return Form::Study { study, args: args.into(), locals: self.locals.into() };
+        }
+        for (position, arg) in args.iter().enumerate() {
+            if let NodeKind::Callback { params, .. } = &arg.kind {
+                return Form::Callback {
+                    position,
+                    params: params[..].into(),
+                    body: self.code(arg),
+                };
+            }
+        }
+        let Some(first) = args.first().filter(|_| builtin.reducer.is_some()) else {
+            return Form::Plain;
+        };
+        match &first.kind {
+            NodeKind::Repeat { count, body } => {
+                Form::ReducesRepeat(Rc::new(self.repeat(count, body, first.span)))
+            }
+            NodeKind::Apply { builtin: Some(inner), .. }
+            | NodeKind::Builtin { builtin: inner, .. }
+                if matches!(inner.code, builtins::Code::Study(Study::Simulate)) =>
+            {
+                Form::ReducesStudy(Rc::new(self.named_call(first)))
+            }
+            _ => Form::Plain,
+        }
+    }
+}
+
+impl NamedCall {
+    #[inline(never)]
+    pub fn eval(&self, m: &mut Machine, destination: Option<Destination>) -> Flow<Value> {
+        match (self.reached_builtin(m), &self.form) {
+            (Some(builtin), Form::Plain) => {
+                m.call_builtin(builtin, &self.args, destination, &self.span)
+            }
+            (Some(builtin), _) => self.call_special(m, builtin),
+            (None, _) => self.call_users(m),
+        }
+    }
+
+    #[inline(always)]
+    fn reached_builtin(&self, m: &Machine) -> Option<&'static Builtin> {
+        let Some(variable) = self.variable else { return self.builtin };
+        let builtin = match (self.builtin, variable) {
+            (None, Variable::Global(global)) => m.shared.program.fallback(global, &m.world),
+            (builtin, _) => builtin,
+        };
+        m.shared.program.applied(variable.peek(m), builtin, self.args.len())
+    }
+
+    #[inline(never)]
+    fn call_users(&self, m: &mut Machine) -> Flow<Value> {
+        let Some(variable) = self.variable else {
+            unreachable!("such a call reaches its built-in")
+        };
+        let is_deferred = matches!(variable.peek(m), Some(Value::Quote(_)));
+        let callee = m.mention(variable, &self.span)?;
+        // `x()` is just a mention of a definition, unless that gives a function of no arguments.
+        if is_deferred && self.args.is_empty() && !m.shared.program.takes_no_arguments(&callee) {
+            return Ok(callee);
+        }
+        m.call_value(callee, &self.args, &self.span)
+    }
+
+    #[inline(never)]
+    fn call_special(&self, m: &mut Machine, builtin: &'static Builtin) -> Flow<Value> {
+        match &self.form {
+            Form::ReducesRepeat(repeat) => {
+                let count = repeat.count(m)?;
+                if repeat.is_long(count)
+                    && let Some(fold) = self.start_fold(m, builtin, false)
+                {
+                    return repeat.reduce(m, count, fold, self.span);
+                }
+                let first = repeat.collect_counted(m, count)?;
+                return with_values(m, Some(first), &self.args[1..], |m, values| {
+                    let result = builtin.call(m, values);
+                    m.finish_builtin(result, &self.span)
+                });
+            }
+            Form::ReducesStudy(inner) if inner.reached_builtin(m).is_some() => {
+                if let (Form::Study { .. }, Some(fold)) =
+                    (&inner.form, self.start_fold(m, builtin, true))
+                {
+                    return inner.run_study(m, Some(fold));
+                }
+            }
+            Form::Study { .. } => return self.run_study(m, None),
+            Form::Callback { params, body, .. } => {
+                return with_values(m, None, &self.args, |m, values| {
+                    let result = builtin.call(&mut CallbackHost { m, params, body }, values);
+                    m.finish_builtin(result, &self.span)
+                });
+            }
+            Form::Plain | Form::ReducesStudy(_) => {}
+        }
+        m.call_builtin(builtin, &self.args, None, &self.span)
+    }
+
+    /// Starts the reducer if its other arguments can be had ahead of their turn.
+    fn start_fold(
+        &self,
+        m: &Machine,
+        builtin: &Builtin,
+        variables_stay: bool,
+    ) -> Option<Box<dyn Fold>> {
+        let early = |arg: &Code| match &arg.0 {
+            Shape::Local(local) if variables_stay => local.slot.peek(m).cloned(),
+            Shape::Global(global) if variables_stay => global.slot.peek(m).cloned(),
+            _ => arg.as_constant(),
+        };
+        let rest: Vec<Value> = self.args[1..].iter().map(early).collect::<Option<_>>()?;
+        builtin.reducer.filter(|_| rest.iter().all(Value::is_data))?(&rest)
+    }
+
+    fn run_study(&self, m: &mut Machine, fold: Option<Box<dyn Fold>>) -> Flow<Value> {
+        let Form::Study { study, args, locals } = &self.form else { unreachable!("it is a study") };
+        let (study, span, body) = (*study, self.span, &args[args.len() - 1]);
+        let setting = match &args[..] {
+            [count, _] if study == Study::Simulate && are_swapped(m, count, body) => {
+                return Err(m.fail(swapped_error(m, count, body), span));
+            }
+            [_, _] if study == Study::Sweep => eval_settings(m, &self.args[0])?,
+            [_, _] => self.args[0].eval(m)?,
+            _ => Value::Null,
+        };
+        let result = (m.shared.studies)(m, StudyCall { study, setting, body, locals, fold, span });
+        m.at(span, result)
+    }
+}
+
+fn are_swapped(m: &Machine, count: &Node, body: &Node) -> bool {
+    let draws = |node| Reach::of(node, &m.shared.program, &m.world, m.frame()).draws;
+    draws(count) && !draws(body)
+}
+
+/// Evaluates the settings of a sweep, which must not draw.
+fn eval_settings(m: &mut Machine, settings: &Code) -> Flow<Value> {
+    let chance = std::mem::replace(&mut m.chance, Chance::probing(Probe::default()));
+    let flow = settings.eval(m);
+    m.chance = chance;
+    match &m.exit {
+        Exit::Error(draw) if flow.is_err() && draw.cause == Cause::Undecided => {
+            let error = Diagnostic::error("this setting would be rolled once, before the sweep")
+                .hint("to sweep over dice, quote each: `[quote(d12), quote(2d6)]`");
+            Err(m.fail(error, draw.span.unwrap_or_default()))
+        }
+        _ => flow,
+    }
+}
+
+fn swapped_error(m: &Machine, game: &Node, count: &Node) -> Diagnostic {
+    let [game, count] = [game, count].map(|node| m.shared.program.sources.text(node.span));
+    Diagnostic::error("the arguments of `simulate(n, e)` are the wrong way round")
+        .hint(format!("the number of trials comes first: `simulate({count}, {game})`"))
+}
+
+impl Machine {
+    #[inline(always)]
+    pub(super) fn call_builtin(
+        &mut self,
+        builtin: &'static Builtin,
+        args: &[Code],
+        destination: Option<Destination>,
+        span: &Span,
+    ) -> Flow<Value> {
+        with_values(self, None, args, |m, values| {
+            let result = match builtin.code {
+                builtins::Code::Pure(code) if builtin.accepts(values.len()) => {
+                    // A quote in the result would run before the store, and might read the variable.
+                    if let (Some(destination), Some(first)) = (destination, values.first())
+                        && values.iter().all(Value::is_data)
+                    {
+                        destination.release(m, first);
+                    }
+                    code(Args::new(builtin, values))
+                }
+                _ => builtin.call(m, values),
+            };
+            m.finish_builtin(result, span)
+        })
+    }
+
+    #[inline(always)]
+    fn finish_builtin(&mut self, result: Result<Value>, span: &Span) -> Flow<Value> {
+        let value = self.at(*span, result)?;
+        self.settle(value, span)
+    }
+}
+
+/// Evaluates `args`, after a `first` value if there is one, without allocating when they are few.
+#[inline(always)]
+fn with_values(
+    m: &mut Machine,
+    first: Option<Value>,
+    args: &[Code],
+    call: impl FnOnce(&mut Machine, &mut [Value]) -> Flow<Value>,
+) -> Flow<Value> {
+    let (mut few, mut many) = ([const { Value::Null }; 3], Vec::new());
+    let start = usize::from(first.is_some());
+    let values = few.get_mut(..start + args.len()).unwrap_or_else(|| {
+        many.resize(start + args.len(), Value::Null);
+        &mut many
+    });
+    if let Some(first) = first {
+        values[0] = first;
+    }
+    for (value, arg) in values[start..].iter_mut().zip(args) {
+        std::mem::forget(std::mem::replace(value, arg.eval(m)?));
+    }
+    let result = call(m, values);
+    let [a, b, c] = few;
+    a.discard();
+    b.discard();
+    c.discard();
+    result
+}
+
+/// The host of a built-in whose function argument has been moved into the caller's frame.
+struct CallbackHost<'a> {
+    m: &'a mut Machine,
+    params: &'a [LocalId],
+    body: &'a Code,
+}
+
+impl Host for CallbackHost<'_> {
+    fn call(&mut self, _: &Value, args: &mut [Value]) -> Result<Value> {
+        self.m.shared.guard.check()?;
+        for (param, arg) in self.params.iter().zip(args) {
+            self.m.frame_mut()[param.0 as usize] = arg.take();
+        }
+        self.m.run_whole(self.body)
+    }
+
+    fn chance(&mut self) -> &mut Chance {
+        self.m.chance()
+    }
+
+    fn in_study(&self) -> bool {
+        self.m.in_study
+    }
+
+    fn console(&mut self) -> &mut dyn Console {
+        self.m.console()
+    }
+
+    fn files(&self) -> &dyn Files {
+        self.m.files()
+    }
+
+    fn module_state(&mut self) -> &mut Value {
+        self.m.module_state()
+    }
+}

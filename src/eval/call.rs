@@ -1,0 +1,267 @@
+//! Deferred code: making closures, and running them in frames of their own.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::variables::Slot;
+use super::{Code, Compiler, Exit, Flow, Machine, Unwind, compile};
+use crate::builtins;
+use crate::diagnostic::{Cause, Diagnostic, Result, Span};
+use crate::limits::{CALL_DEPTH, STACK_RESERVE_BYTES};
+use crate::tree::{self, Deferred, Node, Unit, UnitKind};
+use crate::value::{Closure, CodeId, Text, UnitId, Value};
+use crate::world::GlobalId;
+
+/// Calls this shallow cannot fill the stack, and are spared looking at it.
+const SHALLOW_DEPTH: usize = 48;
+
+/// A compiled unit. Each running call holds one reference, beside the machine's own.
+pub(super) struct Body {
+    code: Code,
+    param_count: usize,
+    frame_size: usize,
+    unit: Arc<Unit>,
+}
+
+/// `quote(e)` or a lambda, as `wrap` says.
+pub(super) fn closure(code: &Deferred, wrap: fn(Rc<Closure>) -> Value, span: Span) -> Code {
+    let maker = ClosureMaker { code: code.clone(), text: OnceCell::new(), span };
+    Code::new(move |m| maker.make(m).map(wrap))
+}
+
+pub(super) fn define(global: GlobalId, code: &Deferred, span: Span) -> Code {
+    let maker = ClosureMaker { code: code.clone(), text: OnceCell::new(), span };
+    Code::new(move |m| {
+        let has_params = m.shared.program.unit(maker.code.unit).param_count > 0;
+        let definition =
+            maker.make(m).map(if has_params { Value::Function } else { Value::Quote })?;
+        if !m.world[global].pinned {
+            m.world[global].value = Some(definition);
+        }
+        Ok(Value::Null)
+    })
+}
+
+struct ClosureMaker {
+    code: Deferred,
+    text: OnceCell<Text>,
+    span: Span,
+}
+
+impl ClosureMaker {
+    fn make(&self, m: &mut Machine) -> Flow<Rc<Closure>> {
+        let Deferred { unit, captures } = &self.code;
+        let text =
+            self.text.get_or_init(|| Text::within_limit(&*m.shared.program.unit(*unit).text));
+        let captures = captures.iter().filter_map(|local| local.peek(m).cloned()).collect();
+        m.at(self.span, Closure::new(CodeId::Unit(*unit), text.clone(), captures))
+    }
+}
+
+impl Compiler<'_> {
+    pub(super) fn call(self, callee: &Node, args: &[Node], span: Span) -> Code {
+        let (callee, args) = (self.code(callee), self.codes(args));
+        Code::new(move |m| {
+            let callee = callee.eval(m)?;
+            m.call_value(callee, &args, &span)
+        })
+    }
+
+    pub(super) fn inlined(self, name: &Arc<str>, body: &Node, span: Span) -> Code {
+        let (name, body) = (name.clone(), self.code(body));
+        Code::new(move |m| {
+            let value = body.eval(m).or_else(|Unwind| m.catch_return(&name, &span))?;
+            m.settle(value, &span)
+        })
+    }
+}
+
+impl Machine {
+    /// Evaluates `value` if it is a quote.
+    #[inline(always)]
+    pub(super) fn settle(&mut self, value: Value, span: &Span) -> Flow<Value> {
+        match value {
+            Value::Quote(quote) => self.run_quote(quote, span),
+            value => Ok(value),
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn run_quote(&mut self, mut quote: Rc<Closure>, span: &Span) -> Flow<Value> {
+        loop {
+            let CodeId::Unit(unit) = quote.code else {
+                unreachable!("a quote is never a built-in")
+            };
+            match self.enter(unit, quote.captures(), self.stack.len(), span)? {
+                Value::Quote(next) => quote = next,
+                value => return Ok(value),
+            }
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn call_value(&mut self, callee: Value, args: &[Code], span: &Span) -> Flow<Value> {
+        match &callee {
+            Value::Function(function) => match function.code {
+                CodeId::Unit(unit) => self.call_unit(unit, function.captures(), args, span),
+                CodeId::Builtin(id) => self.call_builtin(builtins::by_id(id), args, None, span),
+            },
+            _ if args.is_empty() => Ok(callee),
+            _ => Err(self.fail(not_a_function(&callee), *span)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn call_unit(
+        &mut self,
+        unit: UnitId,
+        captures: &[Value],
+        args: &[Code],
+        span: &Span,
+    ) -> Flow<Value> {
+        let base = self.stack.len();
+        for arg in args {
+            match arg.eval(self) {
+                Ok(value) => self.stack.push(value),
+                Err(Unwind) => {
+                    self.pop_to(base);
+                    return Err(Unwind);
+                }
+            }
+        }
+        let value = self.enter(unit, captures, base, span)?;
+        self.settle(value, span)
+    }
+
+    /// A call from a built-in, which has no place in the script: the function's body stands for it.
+    pub(super) fn call_with_values(&mut self, callee: &Value, args: &mut [Value]) -> Result<Value> {
+        let Value::Function(function) = callee else { return Err(not_a_function(callee)) };
+        let value = match function.code {
+            CodeId::Builtin(id) => builtins::by_id(id).call(self, args)?,
+            CodeId::Unit(unit) => {
+                let (base, span) = (self.stack.len(), self.shared.program.unit(unit).body.span);
+                self.stack.extend(args.iter_mut().map(Value::take));
+                let flow = self.enter(unit, function.captures(), base, &span);
+                self.conclude(flow)?
+            }
+        };
+        match &value {
+            Value::Quote(quote) if let CodeId::Unit(unit) = quote.code => {
+                let span = self.shared.program.unit(unit).body.span;
+                let flow = self.settle(value, &span);
+                self.conclude(flow)
+            }
+            _ => Ok(value),
+        }
+    }
+
+    /// Runs a unit whose arguments are on the stack from `base`, and takes them off.
+    #[inline(always)]
+    fn enter(&mut self, unit: UnitId, captures: &[Value], base: usize, span: &Span) -> Flow<Value> {
+        let body = match &self.bodies[unit.0 as usize] {
+            Some(body) => body.clone(),
+            None => self.compile_unit(unit),
+        };
+        let given = self.stack.len() - base;
+        if given != body.param_count || self.depth >= SHALLOW_DEPTH || self.shared.guard.is_raised()
+        {
+            self.check_call(&body, base, span)?;
+        }
+        if body.frame_size > given {
+            self.fill_frame(&body, captures, base);
+        }
+        let outer = std::mem::replace(&mut self.base, base);
+        self.depth += 1;
+        let flow = body.code.eval(self);
+        self.depth -= 1;
+        self.base = outer;
+        self.pop_to(base);
+        flow.or_else(|Unwind| self.catch_return(&body.unit.name, span))
+    }
+
+    #[inline(always)]
+    fn pop_to(&mut self, len: usize) {
+        while self.stack.len() > len {
+            self.stack.pop().map_or((), Value::discard);
+        }
+    }
+
+    #[inline(never)]
+    fn fill_frame(&mut self, body: &Body, captures: &[Value], base: usize) {
+        self.stack.resize_with(base + body.frame_size, Value::default);
+        for (local, value) in body.unit.captures.iter().zip(captures) {
+            self.stack[base + local.0 as usize] = value.clone();
+        }
+    }
+
+    #[inline(never)]
+    fn check_call(&mut self, body: &Body, base: usize, span: &Span) -> Flow<()> {
+        let given = self.stack.len() - base;
+        let stack_is_low =
+            stacker::remaining_stack().is_some_and(|left| left < STACK_RESERVE_BYTES);
+        let checked = if given != body.param_count {
+            Err(tree::wrong_argument_count(&body.unit, given))
+        } else if self.depth >= CALL_DEPTH || stack_is_low {
+            Err(too_deep(&body.unit, self.depth))
+        } else {
+            self.shared.guard.check()
+        };
+        if checked.is_err() {
+            self.pop_to(base);
+        }
+        self.at(*span, checked)
+    }
+
+    /// At the edge of a call: `return` ends here, and an error gains a line of its trace.
+    #[inline(never)]
+    fn catch_return(&mut self, name: &str, span: &Span) -> Flow<Value> {
+        match self.take_exit() {
+            Exit::Return(value) => Ok(value),
+            Exit::Error(error) if !matches!(error.cause, Cause::Rejected | Cause::Undecided) => {
+                Err(self.leave(Exit::Error(error.inside(name, *span))))
+            }
+            exit => Err(self.leave(exit)),
+        }
+    }
+
+    #[cold]
+    fn compile_unit(&mut self, id: UnitId) -> Rc<Body> {
+        let unit = self.shared.program.unit(id).clone();
+        let (code, frame_size) = (compile(&unit.body, &unit.locals), unit.locals.len());
+        let body = Rc::new(Body { code, param_count: unit.param_count, frame_size, unit });
+        self.bodies[id.0 as usize].insert(body).clone()
+    }
+
+    /// Whether the global holds its own definition, and that is running.
+    pub(super) fn is_running(&self, global: GlobalId) -> bool {
+        let Some(Value::Quote(closure) | Value::Function(closure)) = self.world.get(global) else {
+            return false;
+        };
+        let CodeId::Unit(unit) = closure.code else { return false };
+        self.bodies[unit.0 as usize].as_ref().is_some_and(|body| {
+            body.unit.kind == UnitKind::Definition(global) && Rc::strong_count(body) > 1
+        })
+    }
+}
+
+pub fn not_a_function(callee: &Value) -> Diagnostic {
+    let error = callee.mismatch("only a function can be given arguments");
+    match callee {
+        Value::Array(_) | Value::Dict(_) | Value::Text(_) => {
+            error.hint("to index it, write `a[i]`, with square brackets and no space")
+        }
+        _ => error.hint("to multiply, write `*`; to define a function, `f(x) gets …`"),
+    }
+}
+
+fn too_deep(unit: &Unit, depth: usize) -> Diagnostic {
+    let name = &unit.name;
+    let error = Diagnostic::limit(format!("calls are nested more than {depth} deep"));
+    match unit.kind {
+        UnitKind::Definition(_) if unit.param_count == 0 => error.hint(format!(
+            "`gets` runs its code at every mention, so `{name}` may never stop; to store a value, write `{name} set …`"
+        )),
+        _ => error.hint("a recursion needs a case that stops it; a long one is better as a loop"),
+    }
+}

@@ -1,0 +1,279 @@
+//! `set`: into a variable, into a part of one, or into several.
+//!
+//! In `x set x + …` and `x set append(x, …)`, the variable lets go of its value just before the last
+//! operation. That operation then has the only reference, and works in place.
+
+use super::apply::NamedCall;
+use super::code::{Operand, by_shape};
+use super::operators::{Binary, Operator, Sum, by_operator};
+use super::variables::Slot;
+use super::{Code, Compiler, Flow, Machine};
+use crate::diagnostic::{Result, Span, bail};
+use crate::syntax::ast::BinaryOp;
+use crate::tree::{Node, NodeKind, Place, Step, Target, Variable};
+use crate::value::index::{self, Part};
+use crate::value::{Text, Value};
+
+/// Where the value being computed will be stored.
+#[derive(Clone, Copy)]
+pub(super) struct Destination<'a> {
+    variable: Variable,
+    path: &'a [Part],
+}
+
+impl Destination<'_> {
+    /// Lets go of `operand` if that is what it holds. No code may run between this and the store.
+    #[inline(never)]
+    pub fn release(self, m: &mut Machine, operand: &Value) {
+        if !operand.is_inline()
+            && let Some(held) = self.variable.peek_mut(m)
+        {
+            index::release(held, self.path, operand);
+        }
+    }
+}
+
+/// The right side of a `set`.
+trait Source: 'static {
+    fn eval_for(&self, m: &mut Machine, destination: Destination) -> Flow<Value>;
+}
+
+impl Source for Code {
+    #[inline(always)]
+    fn eval_for(&self, m: &mut Machine, _: Destination) -> Flow<Value> {
+        self.eval(m)
+    }
+}
+
+impl<O: Operator, L: Operand, R: Operand> Source for Binary<O, L, R> {
+    #[inline(always)]
+    fn eval_for(&self, m: &mut Machine, destination: Destination) -> Flow<Value> {
+        self.eval(m, Some(destination))
+    }
+}
+
+impl Source for Sum {
+    fn eval_for(&self, m: &mut Machine, destination: Destination) -> Flow<Value> {
+        self.eval(m, Some(destination))
+    }
+}
+
+impl Source for NamedCall {
+    fn eval_for(&self, m: &mut Machine, destination: Destination) -> Flow<Value> {
+        self.eval(m, Some(destination))
+    }
+}
+
+enum StepCode {
+    Index(Code),
+    Field(Value),
+}
+
+enum TargetCode {
+    Place { variable: Variable, path: Box<[StepCode]>, span: Span },
+    Each(Box<[TargetCode]>),
+}
+
+impl Compiler<'_> {
+    pub(super) fn set(self, target: &Target, value: &Node) -> Code {
+        let Target::Place(place) = target else { return self.set_each(target, value) };
+        let span = value.span;
+        match &value.kind {
+            NodeKind::Binary(op, left, right) if is_within(left, place.variable) => {
+                if let Some(sum) = self.sum(*op, left, right, span) {
+                    return self.set_place(place, sum);
+                }
+                if !matches!(op, BinaryOp::Add | BinaryOp::Subtract) {
+                    return self.set_place(place, self.code(value));
+                }
+                let (left, right) = (self.code(left), self.code(right));
+                by_operator!(op = *op, [Add, Subtract] => {
+                    by_shape!(left = left, [Local, Global] => {
+                        self.set_place(place, Binary { op, left, right, span })
+                    })
+                }, else self.set_place(place, Binary { op, left, right, span }))
+            }
+            _ if first_argument(value).is_some_and(|first| is_within(first, place.variable)) => {
+                self.set_place(place, self.named_call(value))
+            }
+            _ => self.set_place(place, self.code(value)),
+        }
+    }
+
+    fn set_place(self, place: &Place, source: impl Source) -> Code {
+        let Place { variable, span, .. } = *place;
+        match (place.path.as_slice(), variable) {
+            ([], Variable::Local(slot)) => set_variable(slot, source, span),
+            ([], Variable::Global(slot)) => set_variable(slot, source, span),
+            ([Step::Index(index)], _) => set_element(variable, self.code(index), source, span),
+            (path, _) => set_part(variable, self.path(path), Box::new(source), span),
+        }
+    }
+
+    fn set_each(self, target: &Target, value: &Node) -> Code {
+        let (mut reused, mut has_path) = (None, false);
+        target.each_place(&mut |place| {
+            has_path |= !place.path.is_empty();
+            if first_argument(value).is_some_and(|first| is_within(first, place.variable)) {
+                reused = Some(place.variable);
+            }
+        });
+        let source = match reused.filter(|_| !has_path) {
+            Some(variable) => {
+                let call = self.named_call(value);
+                Code::new(move |m| call.eval_for(m, Destination { variable, path: &[] }))
+            }
+            None => self.code(value),
+        };
+        let (target, span) = (self.target(target), value.span);
+        Code::new(move |m| {
+            let value = source.eval(m)?;
+            target.store(m, value.clone(), span)?;
+            Ok(value)
+        })
+    }
+
+    fn target(self, target: &Target) -> TargetCode {
+        match target {
+            Target::Place(Place { variable, path, span }) => {
+                TargetCode::Place { variable: *variable, path: self.path(path), span: *span }
+            }
+            Target::Each(targets) => {
+                TargetCode::Each(targets.iter().map(|each| self.target(each)).collect())
+            }
+        }
+    }
+
+    fn path(self, path: &[Step]) -> Box<[StepCode]> {
+        let step = |step: &Step| match step {
+            Step::Index(index) => StepCode::Index(self.code(index)),
+            Step::Field(name) => StepCode::Field(Value::Text(Text::within_limit(&**name))),
+        };
+        path.iter().map(step).collect()
+    }
+}
+
+/// Whether `node` starts by reading `variable` or a part of it.
+fn is_within(node: &Node, variable: Variable) -> bool {
+    match &node.kind {
+        NodeKind::Read(read) => *read == variable,
+        NodeKind::Index { base, .. } | NodeKind::Field { base, .. } => is_within(base, variable),
+        NodeKind::Binary(BinaryOp::Add, left, _) => is_within(left, variable),
+        _ => false,
+    }
+}
+
+fn first_argument(call: &Node) -> Option<&Node> {
+    match &call.kind {
+        NodeKind::Apply { builtin: Some(_), args, .. } | NodeKind::Builtin { args, .. } => {
+            args.first()
+        }
+        _ => None,
+    }
+}
+
+fn set_variable<S: Slot>(slot: S, source: impl Source, span: Span) -> Code {
+    Code::new(move |m| {
+        let value = source.eval_for(m, Destination { variable: slot.into(), path: &[] })?;
+        if let (Value::Int(n), Some(Value::Int(old))) = (&value, slot.peek_mut(m)) {
+            *old = *n;
+        } else {
+            slot.assign(m, value.clone(), &span)?;
+        }
+        Ok(value)
+    })
+}
+
+fn set_element(variable: Variable, index: Code, source: impl Source, span: Span) -> Code {
+    Code::new(move |m| {
+        let path = [Part::Index(index.eval(m)?)];
+        let value = source.eval_for(m, Destination { variable, path: &path })?;
+        if let ([Part::Index(Value::Int(at))], Value::Int(n)) = (&path, &value)
+            && let Some(Value::Array(array)) = variable.peek_mut(m)
+            && let Some(old) = array.int_mut(*at as usize)
+        {
+            *old = *n;
+            std::mem::forget(path);
+            return Ok(value);
+        }
+        let stored = m.store(variable, &path, value.clone(), span);
+        m.at(span, stored).map(|()| value)
+    })
+}
+
+fn set_part(
+    variable: Variable,
+    path: Box<[StepCode]>,
+    source: Box<dyn Source>,
+    span: Span,
+) -> Code {
+    Code::new(move |m| {
+        let path = eval_path(m, &path)?;
+        let value = source.eval_for(m, Destination { variable, path: &path })?;
+        let stored = m.store(variable, &path, value.clone(), span);
+        m.at(span, stored).map(|()| value)
+    })
+}
+
+fn eval_path(m: &mut Machine, path: &[StepCode]) -> Flow<Vec<Part>> {
+    let part = |step: &StepCode| match step {
+        StepCode::Index(index) => index.eval(m).map(Part::Index),
+        StepCode::Field(name) => Ok(Part::Field(name.clone())),
+    };
+    path.iter().map(part).collect()
+}
+
+impl TargetCode {
+    fn store(&self, m: &mut Machine, value: Value, value_span: Span) -> Flow<()> {
+        match self {
+            Self::Place { variable, path, span } => {
+                let path = eval_path(m, path)?;
+                let stored = m.store(*variable, &path, value, *span);
+                m.at(*span, stored)
+            }
+            Self::Each(targets) => {
+                let items = m.at(value_span, unpack(&value, targets.len()))?;
+                (targets.iter().zip(items))
+                    .try_for_each(|(target, item)| target.store(m, item.clone(), value_span))
+            }
+        }
+    }
+}
+
+/// The elements of `value`, for a `set` of `count` targets.
+pub fn unpack(value: &Value, count: usize) -> Result<&[Value]> {
+    match value {
+        Value::Array(items) if items.len() == count => Ok(items),
+        _ => Err(value
+            .mismatch(format_args!("setting {count} names needs an array of length {count}"))
+            .hint("give one element for each name")),
+    }
+}
+
+impl Machine {
+    /// Stores `value` at the end of `path` in the variable, whose name is at `span`.
+    pub fn store(
+        &mut self,
+        variable: Variable,
+        path: &[Part],
+        value: Value,
+        span: Span,
+    ) -> Result<()> {
+        if path.is_empty() {
+            return self.assign(variable, value);
+        }
+        match (variable.peek_mut(self), variable) {
+            (Some(Value::Quote(_)), _) => {
+                let name = self.shared.program.sources.text(span);
+                bail!("`{name}` holds code, not a value, so it has no part to set";
+                    "give it its value with `set`, not with `gets` or `quote`")
+            }
+            (Some(held), _) => index::store(held, path, value),
+            (None, Variable::Global(global)) => match self.world[global].pinned {
+                true => Ok(()),
+                false => Err(self.unset_error(global, span)),
+            },
+            (None, _) => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Studies: code that is run many times, or in every way, from the variables as they stand.
+
+mod exact;
+mod lanes;
+mod simulate;
+mod sweep;
+
+use crate::builtins::Study;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::eval::{Machine, StudyCall};
+use crate::host::Progress;
+use crate::tree::{self, Local, Node, Plan, Purpose, Reach};
+use crate::value::Value;
+use exact::Arithmetic;
+
+/// Runs a study on a copy of the frame, and undoes whatever it sets.
+pub fn run(m: &mut Machine, call: StudyCall) -> Result<Value> {
+    let (world, was_in_study) = (m.world.clone(), m.in_study);
+    let size = call.locals.len();
+    let result = m.in_frame(m.frame()[..size].to_vec(), size, |m| {
+        if call.study != Study::Sweep {
+            warn_if_certain(m, &call);
+        }
+        match call.study {
+            Study::Simulate => simulate::run(m, call),
+            Study::Exact => solve(m, &call, Arithmetic::Floats),
+            Study::Fractions => solve(m, &call, Arithmetic::Fractions),
+            Study::Sweep => sweep::run(m, &call),
+        }
+    });
+    (m.world, m.in_study) = (world, was_in_study);
+    if !was_in_study {
+        m.console.progress(Progress::Finished);
+    }
+    result
+}
+
+fn solve(m: &mut Machine, call: &StudyCall, arithmetic: Arithmetic) -> Result<Value> {
+    let chance =
+        std::mem::replace(&mut m.chance, crate::chance::Chance::probing(Default::default()));
+    m.in_study = true;
+    let result = exact::solve(m, call.body, call.locals, arithmetic);
+    m.chance = chance;
+    result
+}
+
+/// The study's code, specialised to the machine's variables.
+fn plan(m: &Machine, body: &Node, locals: &[Local], purpose: Purpose) -> Plan {
+    if !m.shared.settings.specialise {
+        return Plan { body: body.clone(), locals: locals.to_vec() };
+    }
+    tree::specialise(body, locals, m.frame(), &m.shared.program, &m.world, purpose)
+}
+
+fn warn_if_certain(m: &mut Machine, call: &StudyCall) {
+    if m.in_study || Reach::of(call.body, &m.shared.program, &m.world, m.frame()).draws {
+        return;
+    }
+    if m.reported.insert(call.body.span) {
+        m.report(
+            &Diagnostic::warning("this study draws nothing, so it has only one outcome")
+                .at(call.body.span)
+                .hint("`roll set 2d6` rolls once and keeps the number; `roll gets 2d6` rolls at each mention"),
+        );
+    }
+}

@@ -1,0 +1,131 @@
+//! `simulate`: independent trials, on every core.
+//!
+//! Trials are dealt out in chunks. Each thread runs a chunk on the lanes if it can, and on the
+//! evaluator otherwise. The calling thread gathers the chunks in order, so the result and the first
+//! error are the same however the work was shared.
+
+mod harvest;
+mod threads;
+mod worker;
+
+use std::ops::Range;
+
+pub use harvest::Harvest;
+
+use super::lanes::Lanes;
+use crate::builtins::Fold;
+use crate::chance::Key;
+use crate::diagnostic::{Cause, Diagnostic, Result, Span};
+use crate::eval::{Machine, StudyCall, repetitions};
+use crate::host::Progress;
+use crate::tree::{Plan, Purpose, Reach};
+use crate::value::{Array, Value};
+use worker::Worker;
+
+/// The first chunk is small, so that an error in every trial shows at once.
+const FIRST_CHUNK_TRIALS: u64 = 256;
+const MOST_CHUNK_TRIALS: u64 = 1 << 16;
+
+/// The work is cut into about this many chunks or more, to share it evenly and show progress.
+const FEWEST_CHUNKS: u64 = 64;
+
+/// What every thread needs to run trials.
+struct Job {
+    plan: Plan,
+    reach: Reach,
+    lanes: Option<Lanes>,
+    key: Key,
+    trials: u64,
+    is_reduced: bool,
+}
+
+impl Job {
+    fn chunk(&self, index: u64) -> Option<Range<u64>> {
+        let size = (self.trials / FEWEST_CHUNKS).next_power_of_two();
+        let size = size.clamp(FIRST_CHUNK_TRIALS, MOST_CHUNK_TRIALS);
+        let end_of = |index: u64| (FIRST_CHUNK_TRIALS + index * size).min(self.trials);
+        let chunk = index.checked_sub(1).map_or(0, end_of)..end_of(index);
+        (!chunk.is_empty()).then_some(chunk)
+    }
+}
+
+/// The results so far.
+enum Results {
+    Stored { values: Vec<Value>, items: u64 },
+    Reduced(Box<dyn Fold>),
+}
+
+impl Results {
+    fn add(&mut self, value: Value, times: u64) -> Result<()> {
+        match self {
+            Self::Reduced(fold) => fold.add(&value, times),
+            Self::Stored { values, items } => {
+                *items += value.item_count();
+                values.push(value);
+                Array::check_item_count(*items)
+            }
+        }
+    }
+}
+
+pub fn run(m: &mut Machine, call: StudyCall) -> Result<Value> {
+    let trials = repetitions("simulate", &call.setting)?;
+    let key = m.chance.next_key()?;
+    let is_outermost = !std::mem::replace(&mut m.in_study, true);
+    let plan = super::plan(m, call.body, call.locals, Purpose::Simulate);
+    let reach = Reach::of(&plan.body, &m.shared.program, &m.world, m.frame());
+    let lanes = choose_lanes(m, &plan, call.span, is_outermost);
+    let job = Job { plan, reach, lanes, key, trials, is_reduced: call.fold.is_some() };
+
+    let mut results = match call.fold {
+        Some(fold) => Results::Reduced(fold),
+        None => Results::Stored { values: Array::buffer(trials)?, items: 0 },
+    };
+    let thread_count = if is_outermost && job.chunk(1).is_some() { threads::count(m) } else { 1 };
+    if thread_count > 1 {
+        threads::run(m, &job, thread_count, &mut results)?;
+    } else {
+        run_here(m, &job, is_outermost, &mut results)?;
+    }
+    match results {
+        Results::Stored { values, .. } => Value::array(values),
+        Results::Reduced(fold) => fold.finish(),
+    }
+}
+
+fn run_here(m: &mut Machine, job: &Job, shows_progress: bool, results: &mut Results) -> Result<()> {
+    Worker::with(m, job, |worker| {
+        for chunk in (0..).map_while(|index| job.chunk(index)) {
+            let done = chunk.end;
+            worker
+                .run(chunk)?
+                .into_iter()
+                .try_for_each(|(value, times)| results.add(value, times))?;
+            if shows_progress {
+                worker.m.console.progress(Progress::Trials { done, total: job.trials });
+            }
+        }
+        Ok(())
+    })
+}
+
+fn choose_lanes(m: &mut Machine, plan: &Plan, span: Span, is_outermost: bool) -> Option<Lanes> {
+    let settings = m.shared.settings;
+    let lanes = if settings.lanes {
+        Lanes::compile(plan, m)
+    } else {
+        Err(Diagnostic::error("the lanes are turned off"))
+    };
+    if settings.explain && is_outermost {
+        let note = match &lanes {
+            Ok(_) => Diagnostic::new(Cause::Note, "`simulate` runs on the lanes").at(span),
+            Err(reason) => {
+                let message =
+                    format!("`simulate` runs on the ordinary evaluator: {}", reason.message);
+                Diagnostic::new(Cause::Note, message).at(reason.span.unwrap_or(span))
+            }
+        };
+        m.report(&note);
+    }
+    lanes.ok()
+}

@@ -1,0 +1,112 @@
+//! Sharing chunks of trials among threads.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::time::Duration;
+
+use super::{Job, Results, Worker};
+use crate::chance::Chance;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::eval::{Machine, Surroundings};
+use crate::guard::{Alarm, Guard};
+use crate::host::{Nobody, Progress};
+use crate::limits::STACK_BYTES;
+use crate::value::{Datum, Value};
+use crate::world::{SentWorld, World};
+
+/// How often the gathering thread looks for Ctrl-C while no chunk comes.
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
+
+/// A chunk's index, and its results with their counts.
+type Parcel = (u64, Result<Vec<(Datum, u64)>>);
+
+pub(super) fn count(m: &Machine) -> usize {
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    m.shared.settings.threads.unwrap_or_else(cores)
+}
+
+/// What a thread rebuilds its own machine from.
+struct Snapshot {
+    shared: Surroundings,
+    world: SentWorld,
+    frame: Vec<Datum>,
+}
+
+pub(super) fn run(m: &mut Machine, job: &Job, threads: usize, results: &mut Results) -> Result<()> {
+    let threads = (0..threads).take_while(|index| job.chunk(*index as u64).is_some()).count();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
+    let pool = pool.map_err(|error| {
+        Diagnostic::limit(format!("cannot start {threads} threads: {error}"))
+            .hint("ask for fewer with `--threads`")
+    })?;
+    // The workers have an alarm of their own, so that an error in one trial can stop the others.
+    let guard = Guard::default();
+    guard.set_memory_limit(m.shared.guard.memory_limit());
+    let is_used = |id| job.reach.reads.contains(&id) || job.reach.writes.contains(&id);
+    let snapshot = Snapshot {
+        shared: Surroundings { guard: guard.clone(), ..m.shared.clone() },
+        world: m.world.to_send(is_used),
+        frame: m.frame().iter().map(Datum::from).collect(),
+    };
+    let next_chunk = AtomicU64::new(0);
+    let (sender, receiver) = mpsc::sync_channel(threads);
+    pool.in_place_scope(|scope| {
+        let (snapshot, next_chunk) = (&snapshot, &next_chunk);
+        for sender in vec![sender; threads] {
+            scope.spawn(move |_| {
+                snapshot.shared.guard.enter(|| work(snapshot, job, next_chunk, &sender))
+            });
+        }
+        let gathered = gather(m, job, receiver, results);
+        guard.raise(Alarm::Interrupt);
+        gathered
+    })
+}
+
+fn work(snapshot: &Snapshot, job: &Job, next_chunk: &AtomicU64, sender: &SyncSender<Parcel>) {
+    let (shared, world) = (snapshot.shared.clone(), World::from(&snapshot.world));
+    let mut machine = Machine::new(shared, world, Chance::seeded(0), Box::new(Nobody));
+    machine.in_study = true;
+    let frame = snapshot.frame.iter().map(Value::from).collect();
+    machine.in_frame(frame, snapshot.frame.len(), |m| {
+        Worker::with(m, job, |worker| {
+            loop {
+                let index = next_chunk.fetch_add(1, Relaxed);
+                let Some(chunk) = job.chunk(index) else { return };
+                let results = worker.run(chunk).map(|harvest| {
+                    harvest.into_iter().map(|(value, times)| (Datum::from(&value), times)).collect()
+                });
+                let has_failed = results.is_err();
+                if sender.send((index, results)).is_err() || has_failed {
+                    return;
+                }
+            }
+        })
+    });
+}
+
+/// Takes the chunks in order, as they come.
+fn gather(
+    m: &mut Machine,
+    job: &Job,
+    parcels: Receiver<Parcel>,
+    results: &mut Results,
+) -> Result<()> {
+    let (mut early, mut awaited) = (BTreeMap::new(), 0);
+    loop {
+        m.shared.guard.check()?;
+        match parcels.recv_timeout(POLL_INTERVAL) {
+            Ok((index, chunk)) => early.extend([(index, chunk)]),
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => return Ok(()),
+        }
+        while let Some(chunk) = early.remove(&awaited) {
+            chunk?.iter().try_for_each(|(datum, times)| results.add(datum.into(), *times))?;
+            awaited += 1;
+        }
+        let done = job.chunk(awaited).map_or(job.trials, |chunk| chunk.start);
+        m.console.progress(Progress::Trials { done, total: job.trials });
+    }
+}

@@ -1,0 +1,94 @@
+//! Running trials on one thread.
+
+use std::ops::Range;
+
+use super::{Harvest, Job};
+use crate::chance::Chance;
+use crate::diagnostic::{Cause, Diagnostic, Result};
+use crate::eval::{self, Code, Machine};
+use crate::limits::GIVEN_RETRIES;
+use crate::study::lanes::Walker;
+use crate::tree::LocalId;
+use crate::value::Value;
+use crate::world::GlobalId;
+
+pub(super) struct Worker<'a> {
+    pub m: &'a mut Machine,
+    job: &'a Job,
+    code: Code,
+    walker: Option<Walker>,
+    /// The variables that a trial may change, and what they hold when it starts.
+    globals: Vec<(GlobalId, Option<Value>)>,
+    locals: Vec<(LocalId, Value)>,
+}
+
+impl Worker<'_> {
+    /// Does `work` with a worker whose trials start from the machine's world and frame.
+    pub fn with<T>(m: &mut Machine, job: &Job, work: impl FnOnce(&mut Worker) -> T) -> T {
+        let Job { plan, reach, .. } = job;
+        let outer_chance = std::mem::replace(&mut m.chance, Chance::for_trial(job.key, 0));
+        let result = m.in_frame(m.frame().to_vec(), plan.locals.len(), |m| {
+            let globals = reach.writes.iter().map(|id| (*id, m.world.get(*id).cloned())).collect();
+            let starting = |id: &LocalId| (*id, m.frame()[id.0 as usize].clone());
+            let locals = reach.writes_locals.iter().map(starting).collect();
+            let code = eval::compile(&plan.body, &plan.locals);
+            let walker = job.lanes.as_ref().map(|lanes| lanes.walker());
+            work(&mut Worker { m, job, code, walker, globals, locals })
+        });
+        m.chance = outer_chance;
+        result
+    }
+
+    /// Runs `trials`, or fails with the error of the lowest that fails.
+    pub fn run(&mut self, trials: Range<u64>) -> Result<Harvest> {
+        let mut harvest = Harvest::new(trials.clone(), self.job.is_reduced);
+        match &mut self.walker {
+            Some(walker) => {
+                let left_over = walker.run(self.job.key, trials, &mut harvest)?;
+                self.evaluate(left_over, &mut harvest)?;
+            }
+            None => self.evaluate(trials, &mut harvest)?,
+        }
+        Ok(harvest)
+    }
+
+    fn evaluate(
+        &mut self,
+        trials: impl IntoIterator<Item = u64>,
+        harvest: &mut Harvest,
+    ) -> Result<()> {
+        for trial in trials {
+            let result = self.trial(trial).map_err(|error| match error.cause {
+                Cause::Script => error.note(format!("in trial {} of `simulate`", trial + 1)),
+                _ => error,
+            })?;
+            harvest.put(trial, result);
+        }
+        Ok(())
+    }
+
+    fn trial(&mut self, trial: u64) -> Result<Value> {
+        self.m.chance = Chance::for_trial(self.job.key, trial);
+        let mut rejected_at = None;
+        for _ in 0..GIVEN_RETRIES {
+            self.m.shared.guard.check()?;
+            self.restore_variables();
+            match self.m.run_whole(&self.code) {
+                Err(error) if error.cause == Cause::Rejected => rejected_at = error.span,
+                result => return result,
+            }
+        }
+        Err(Diagnostic::error(format!("`given` failed {GIVEN_RETRIES} times in a row"))
+            .at(rejected_at.unwrap_or(self.job.plan.body.span))
+            .hint("the condition is impossible or very rare; `exact` can take rare evidence"))
+    }
+
+    fn restore_variables(&mut self) {
+        for (global, value) in &self.globals {
+            self.m.world[*global].value.clone_from(value);
+        }
+        for (local, value) in &self.locals {
+            self.m.frame_mut()[local.0 as usize].clone_from(value);
+        }
+    }
+}
