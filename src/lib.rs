@@ -1,12 +1,14 @@
 //! A small array language for games of chance.
 #![allow(dead_code, unused_imports, unused_macros)]
 
+mod api;
 mod builtins;
 mod chance;
 mod diagnostic;
 mod eval;
 mod guard;
 mod host;
+mod interpreter;
 mod limits;
 mod pit;
 mod show;
@@ -15,3 +17,5 @@ mod syntax;
 mod tree;
 mod value;
 mod world;
+
+pub use api::{Error, Interpreter, Interrupter, Value};

@@ -182,8 +182,10 @@ impl Machine {
 
     #[inline(always)]
     fn pop_to(&mut self, len: usize) {
-        while self.stack.len() > len {
-            self.stack.pop().map_or((), Value::discard);
+        while self.stack.len() > len
+            && let Some(local) = self.stack.pop()
+        {
+            local.discard();
         }
     }
 

@@ -1,0 +1,118 @@
+//! Running scripts, statement by statement, in one environment.
+
+mod disk;
+mod echo;
+mod load;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use disk::Disk;
+pub use echo::Output;
+pub use load::Script;
+
+use crate::chance::Chance;
+use crate::diagnostic::{Diagnostic, Result, Sources};
+use crate::eval::{self, Machine, Settings, Surroundings};
+use crate::guard::Guard;
+use crate::host::{Console, Files};
+use crate::tree::{Action, Program, Statement};
+use crate::value::Value;
+use crate::world::World;
+
+/// An environment and its generator. Call its methods inside [`Guard::enter`].
+pub struct Runner {
+    pub machine: Machine,
+    /// The files that `use` has run to their end.
+    used_files: foldhash::HashSet<PathBuf>,
+}
+
+/// What to go back to when a statement fails.
+pub struct Snapshot {
+    world: World,
+    used_files: foldhash::HashSet<PathBuf>,
+}
+
+impl Runner {
+    pub fn new(seed: u64, console: Box<dyn Console>, files: Arc<dyn Files>) -> Self {
+        let shared = Surroundings {
+            program: Arc::default(),
+            files,
+            guard: Guard::default(),
+            settings: Settings::default(),
+            studies: crate::study::run,
+        };
+        let machine = Machine::new(shared, World::default(), Chance::seeded(seed), console);
+        Self { machine, used_files: foldhash::HashSet::default() }
+    }
+
+    pub fn guard(&self) -> Guard {
+        self.machine.shared.guard.clone()
+    }
+
+    pub fn sources(&self) -> &Sources {
+        &self.machine.shared.program.sources
+    }
+
+    pub fn program_mut(&mut self) -> &mut Program {
+        Arc::make_mut(&mut self.machine.shared.program)
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot { world: self.machine.world.clone(), used_files: self.used_files.clone() }
+    }
+
+    pub fn restore(&mut self, snapshot: Snapshot) {
+        (self.machine.world, self.used_files) = (snapshot.world, snapshot.used_files);
+        self.machine.fit_program();
+    }
+
+    /// Runs a whole script, and gives the value of its last statement.
+    pub fn run(&mut self, script: &Script, output: Output) -> Result<Value> {
+        let mut last = Value::Null;
+        for statement in &script.statements {
+            // An earlier value that was still held would have to be copied to be changed.
+            drop(last);
+            last = self.execute(script, statement, output)?;
+        }
+        Ok(last)
+    }
+
+    /// Runs one statement of `script`. After an error, a variable that was being updated may be
+    /// null: whoever goes on must restore a snapshot of the world.
+    pub fn execute(
+        &mut self,
+        script: &Script,
+        statement: &Statement,
+        output: Output,
+    ) -> Result<Value> {
+        let result = self.act(script, statement, output);
+        if let Some(note) = self.machine.chance.replay().and_then(|replay| replay.take_end_note()) {
+            self.machine.report(&note);
+        }
+        let recorded = self.machine.chance.flush_recording();
+        result.and_then(|value| recorded.map(|()| value)).map_err(|error| error.at(statement.span))
+    }
+
+    fn act(&mut self, script: &Script, statement: &Statement, output: Output) -> Result<Value> {
+        self.machine.shared.guard.check()?;
+        match &statement.action {
+            Action::Run { body, locals, echo } => {
+                let code = eval::compile(body, locals);
+                let value =
+                    self.machine.in_frame(Vec::new(), locals.len(), |m| m.run_whole(&code))?;
+                echo::show(&mut self.machine, echo, &value, output)?;
+                return Ok(value);
+            }
+            Action::UseModule => self.machine.world.module_in_scope = true,
+            Action::UseFile(_) => {
+                if let Some((identity, used)) = script.uses.get(&statement.span) {
+                    self.run(used, Output::Nothing)
+                        .map_err(|error: Diagnostic| error.inside("use", statement.span))?;
+                    self.used_files.insert(identity.clone());
+                }
+            }
+        }
+        Ok(Value::Null)
+    }
+}
