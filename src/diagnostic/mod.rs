@@ -12,7 +12,7 @@ mod tame;
 pub use render::render;
 pub use source::{Source, SourceId, Sources, Span, is_line_ending, line_number};
 pub use suggest::nearest;
-pub use tame::is_invisible;
+pub use tame::{is_invisible, tame};
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 

@@ -1,0 +1,172 @@
+//! Tokens that are mistakes wherever they stand.
+
+use super::{Mistake, error, quoted};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::syntax::lexer::piece;
+use crate::syntax::token::{Gap, Kind, Place};
+
+const COMMENTS: &str = "a comment is written `/* note */`, or `/ note /` at the end of a line";
+
+/// Other languages' operators, and what to write.
+#[rustfmt::skip]
+const OPERATORS: &[(&[&str], &str)] = &[
+    (&["!", "~", "¬"], "write `not`, as in `not done`"),
+    (&["&&", "∧"], "write `and`"),
+    (&["&"], "write `and`, or `+` to join text"),
+    (&["||", "∨"], "write `or`"),
+    (&["|"], "write `or`, `|>` to pass a value on, or `abs(x)`"),
+    (&["%>%"], "write `|>`"),
+    (&["**"], "a power is written `2 ^ 10`"),
+    (&["²", "³"], "a power is written `x ^ 2`"),
+    (&[":="], "write `x set …` to store a value, or `x gets …` to work it out at each mention"),
+    (&["=>"], "write `>=` to compare, or `x -> …` for a function"),
+    (&["=<"], "write `<=`"),
+    (&["==="], "write `=`, or `same(a, b)` to compare whole values"),
+    (&["<>", "~=", "!=="], "write `!=`"),
+    (&["<<", ">>"], "multiply or divide by `2 ^ n`, or write `append(a, x)`"),
+    (&["::"], "a name in the module is written `pit.play`"),
+    (&["..=", "..<"], "`a..b` includes both ends: write `0..n` or `0..n-1`"),
+    (&["?"], "write `if[condition, a, b]` to choose, or `help name` to ask"),
+    (&["$", "@"], "a name stands alone, as in `pot`; a field is written `player.hp`"),
+    (&["\\"], "`...` carries a statement on to the next line, and `x -> …` is a function"),
+    (&["`", "«", "»", "″"], "text is written in double quotes, and joined with `+`: `\"pot \" + pot`"),
+    (&["–", "—"], "this is a dash: write `-` to subtract, or `1..6` for a range"),
+    (&["→", "↦", "⇒"], "write `x -> …` for a function; in a transcript, what follows `→` is output"),
+    (&["·", "⋅", "∗"], "write `*`"),
+];
+
+pub fn explain(mistake: &Mistake) -> Option<Diagnostic> {
+    let found = mistake.found;
+    let span = mistake.span(found);
+    let first = |bytes: usize| Span { end: span.start + bytes as u32, ..span };
+    Some(match found.kind() {
+        Kind::Foreign => foreign(found),
+        Kind::Malformed => malformed(found),
+        Kind::UnclosedText => unclosed_text(found.typed()),
+        Kind::UnclosedComment => {
+            error("this comment is never closed", "end it with `*/`").at(first(2))
+        }
+        Kind::DoubleSlash => error("`//` is neither a division nor a comment here", "")
+            .at(first(2))
+            .hint("to divide and round down, write `floor(a / b)`")
+            .hint(COMMENTS),
+        Kind::HashLine => {
+            error("`#` does not start a comment: it repeats, as in `3 # d6`", COMMENTS).at(first(1))
+        }
+        Kind::CodeAfterComment => error("a `/ … /` comment runs to the end of its line", "")
+            .hint("put code on the next line, or write `/* note */` before it")
+            .hint("if all of this is a comment, end the line with `/`"),
+        Kind::StrayEllipsis => error(
+            "`...` carries a statement on, so it must end its line",
+            "a range is written `1..6`, and `concat(a, b)` joins arrays",
+        ),
+        _ => return None,
+    })
+}
+
+fn foreign(found: Place) -> Diagnostic {
+    let (typed, previous) = (found.typed(), found.previous());
+    let mut chars = typed.chars();
+    let first = chars.next().unwrap_or_default();
+    if matches!(first, '\'' | '‘' | '’') {
+        let shown = quoted(found);
+        let inside = shown.trim_matches(['\'', '‘', '’']).replace('"', "\\\"");
+        let inside = if chars.next().is_some() { &inside } else { "…" };
+        return error("text needs double quotes", format!("write `\"{inside}\"`"));
+    }
+    let hint = match (typed, previous.kind()) {
+        ("!", Kind::Dice) => "`!` goes straight after the faces, as in `d6!` and `4d6!kh3`".into(),
+        ("!", before) if before.ends_value() && found.gap() == Gap::None => {
+            "write `factorial(n)`; only a die that is written out can explode, as in `d6!`".into()
+        }
+        ("*=" | "/=" | "%=" | "^=", before) => {
+            let name = if before == Kind::Name { quoted(previous) } else { "x".to_owned() };
+            format!("write `{name} set {name} {first} …`")
+        }
+        _ => match OPERATORS.iter().find(|(spellings, _)| spellings.contains(&typed)) {
+            Some((_, hint)) => (*hint).to_owned(),
+            None => return stray_character(first),
+        },
+    };
+    error(format!("`{typed}` is not an operator"), hint)
+}
+
+fn stray_character(c: char) -> Diagnostic {
+    let message = format!("the character `{c}` (U+{:04X}) means nothing here", u32::from(c));
+    match c {
+        _ if c.is_control() => error(message, "remove it; a script is plain text"),
+        // The full-width forms of East Asian keyboards.
+        '！'..='～' => {
+            let plain = char::from_u32(u32::from(c) - u32::from('！') + u32::from('!'));
+            error(message, format!("write `{}`", plain.unwrap_or(c)))
+        }
+        _ => error(message, format!("if it is text, put it in quotes: `\"{c}\"`")),
+    }
+}
+
+fn unclosed_text(typed: &str) -> Diagnostic {
+    let hint = if typed.chars().skip(1).any(|c| matches!(c, '“' | '”')) && typed.starts_with('"')
+    {
+        "it opens with a straight quote, so it must close with one"
+    } else if typed.ends_with("\\\"") {
+        "`\\\"` is a quote inside the text; a backslash is written `\\\\`"
+    } else if typed.contains('"') && !typed.starts_with('"') {
+        "it opens with a curly quote, so it must close with one"
+    } else {
+        "end it with `\"` on the same line; a new line inside it is written `\\n`"
+    };
+    error("this text is never closed", hint)
+}
+
+/// A number or die that runs into letters.
+fn malformed(found: Place) -> Diagnostic {
+    let (typed, shown) = (found.typed(), quoted(found));
+    // The longest start that is sound by itself.
+    let sound = |end: &usize| {
+        let start = typed.get(..*end).map(piece);
+        matches!(start, Some((Kind::Number | Kind::Dice, length)) if length == *end)
+    };
+    let length =
+        (1..=typed.len().min(super::QUOTED_CHARS)).rev().find(sound).unwrap_or(typed.len());
+    let (head, tail) = typed.split_at(length);
+    if piece(head).0 == Kind::Dice {
+        return error(format!("`{shown}` is not dice notation"), dice_hint(head, tail));
+    }
+    let hint = match tail {
+        "df" | "Df" => format!("Fate dice have a capital F: `{head}dF`"),
+        _ if tail.starts_with(['d', 'D']) => {
+            format!("for a size that is worked out, write `sum({head} # d(n))`")
+        }
+        _ if head == "0" && tail.starts_with(['x', 'b', 'o']) => {
+            "numbers are written in decimal".into()
+        }
+        _ if tail.starts_with('_') => "`_` goes between digits, as in `1_000`".into(),
+        "e" | "E" | "k" | "K" | "M" => "a large number is written `1e6` or `1_000_000`".into(),
+        _ if tail.len() > super::QUOTED_CHARS => "a name cannot start with a digit".into(),
+        _ => format!("to multiply, write `{head} * {tail}`; a name cannot start with a digit"),
+    };
+    error(format!("`{shown}` is not a number"), hint)
+}
+
+fn dice_hint(dice: &str, suffix: &str) -> String {
+    let (count, die) = dice.split_at(dice.find(['d', 'D']).unwrap_or(0));
+    let count = if count.is_empty() { "1" } else { count };
+    let number = suffix.trim_start_matches(|c: char| c.is_ascii_alphabetic());
+    let letters = suffix[..suffix.len() - number.len()].to_ascii_lowercase();
+    let number = number.parse().unwrap_or(1u32);
+    match letters.as_str() {
+        _ if die.contains(['k', 'h', 'l']) => {
+            format!("a roll keeps or drops once: for more, take `sort({count} # d6)` apart")
+        }
+        "r" | "ro" | "rr" => format!(
+            "write a reroll as code: `sum({count} # {{ local r set {die}; if[r = {number}, {die}, r] }})`"
+        ),
+        "k" | "kh" | "h" | "b" => format!("to keep the highest, write `{dice}kh{number}`"),
+        "kl" | "l" | "w" => format!("to keep the lowest, write `{dice}kl{number}`"),
+        "d" | "dl" => format!("to drop the lowest, write `{dice}dl{number}`"),
+        "dh" => format!("to drop the highest, write `{dice}dh{number}`"),
+        "x" | "e" => format!("write `{dice}!` to explode, or `{dice} * n` to multiply"),
+        "cs" | "s" | "t" => format!("to count successes, write `count(({count} # {die}) >= 5)`"),
+        _ => "a roll is written as in `3d6`, `d%`, `4dF`, `d6!`, `4d6kh3` or `4d6dl1`".to_owned(),
+    }
+}
