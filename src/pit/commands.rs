@@ -43,19 +43,14 @@ pub fn command<'a>(
     host: &'a mut dyn Host,
     action: fn(&mut Table<'a>) -> Result<Value>,
 ) -> Result<Value> {
-    let before = host.module_state().clone();
-    let (settings, game) = match saved::restore(&before)? {
+    let (settings, game) = match saved::restore(host.module_state())? {
         Some(in_progress) => in_progress,
         None => (Settings::default(), Game::start(Default::default(), host.chance())?),
     };
     let mut table = Table { game, floor: Floor::new(host, settings) };
-    let result = action(&mut table);
-    *table.floor.host.module_state() = match result {
-        Ok(_) => saved::save(&table.floor.settings, &table.game)?,
-        // A user's strategy may have run commands of its own.
-        Err(_) => before,
-    };
-    result
+    let result = action(&mut table)?;
+    *table.floor.host.module_state() = saved::save(&table.floor.settings, &table.game)?;
+    Ok(result)
 }
 
 impl Table<'_> {
