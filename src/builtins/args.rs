@@ -28,10 +28,66 @@ impl<'a> Args<'a> {
         self.values[position].take()
     }
 
+    /// As `expected`, where an array would have done, with a hint on how to get one.
+    #[cold]
+    pub fn expected_many(&self, position: usize, wanted: &str) -> Diagnostic {
+        let error = self.expected(position, wanted);
+        match &self[position] {
+            value if value.as_distribution().is_some() => error
+                .hint("`keys(x)` gives its outcomes and `values(x)` their weights")
+                .hint("for the chance of something, ask inside the study: `exact(2d6 = 7)[true]`"),
+            value if value.is_numeric() => {
+                error.hint("`3d6` is one number, the sum; `3 # d6` is an array of the three dice")
+            }
+            Value::Dict(_) => error.hint("use `values(d)` or `keys(d)`"),
+            Value::Text(_) => error.hint("`split(t, \"\")` gives the characters of a text"),
+            _ => error,
+        }
+    }
+
+    #[inline]
     pub fn array(&self, position: usize) -> Result<&Array> {
         match &self[position] {
             Value::Array(array) => Ok(array),
-            _ => Err(self.expected(position, "an array")),
+            _ => Err(self.expected_many(position, "an array")),
+        }
+    }
+
+    /// Moves an array out, if the argument is one.
+    pub fn take_array(&mut self, position: usize) -> Result<Array> {
+        match self.take(position) {
+            Value::Array(array) => Ok(array),
+            other => {
+                self[position] = other;
+                Err(self.expected_many(position, "an array"))
+            }
+        }
+    }
+
+    /// The elements of an array, or the values of a dictionary or a distribution.
+    pub fn values(&self, position: usize) -> Result<impl Iterator<Item = &Value> + Clone> {
+        let (items, dict): (&[Value], _) = match &self[position] {
+            Value::Array(array) => (array, None),
+            Value::Dict(dict) => (&[], Some(dict.values())),
+            _ => return Err(self.expected_many(position, "an array or a dictionary")),
+        };
+        Ok(items.iter().chain(dict.into_iter().flatten()))
+    }
+
+    /// As `values`, where reading a distribution's weights would be a slip.
+    pub fn elements(&self, position: usize) -> Result<impl Iterator<Item = &Value> + Clone> {
+        if self[position].as_distribution().is_some() {
+            return Err(self.expected_many(position, "an array"));
+        }
+        self.values(position)
+    }
+
+    pub fn function(&self, position: usize) -> Result<Value> {
+        match &self[position] {
+            function @ Value::Function(_) => Ok(function.clone()),
+            _ => Err(self
+                .expected(position, "a function")
+                .hint(format!("for example, `{}`", self.builtin.example.code))),
         }
     }
 
@@ -47,7 +103,35 @@ impl<'a> Args<'a> {
     }
 
     pub fn int(&self, position: usize) -> Result<i64> {
-        self[position].to_i64().ok_or_else(|| self.expected(position, "a whole number"))
+        self[position].to_i64().ok_or_else(|| self.not_whole(position, "a whole number"))
+    }
+
+    /// A whole number of any size, where all the huge ones of one sign mean the same.
+    pub fn saturating_int(&self, position: usize) -> Result<i64> {
+        match &self[position] {
+            huge @ Value::Big(_) => Ok(if *huge < Value::Int(0) { -i64::MAX } else { i64::MAX }),
+            _ => self.int(position),
+        }
+    }
+
+    /// How many of something are wanted.
+    pub fn count(&self, position: usize) -> Result<u64> {
+        u64::try_from(self.saturating_int(position)?)
+            .map_err(|_| self.expected(position, "a whole number from 0"))
+    }
+
+    #[cold]
+    pub fn not_whole(&self, position: usize, wanted: &str) -> Diagnostic {
+        match self[position] {
+            Value::Big(_) => self.expected(position, &format!("{wanted} of a size below 2^63")),
+            Value::Float(_) | Value::Fraction(_) => {
+                self.expected(position, wanted).hint("round it with `floor` or `ceil`")
+            }
+            Value::Text(_) => {
+                self.expected(position, wanted).hint("`number(x)` reads a number from text")
+            }
+            _ => self.expected(position, wanted),
+        }
     }
 }
 

@@ -16,6 +16,8 @@ pub struct Builtin {
     pub code: Code,
     /// Present if it can take its first argument one element at a time.
     pub reducer: Option<StartFold>,
+    /// What someone who gives it the wrong number of arguments probably wanted.
+    arity_hint: Option<&'static str>,
     fewest_args: usize,
     most_args: usize,
 }
@@ -111,6 +113,10 @@ impl Builtin {
         Self { reducer: Some(start), ..self }
     }
 
+    pub const fn mistaken_for(self, hint: &'static str) -> Self {
+        Self { arity_hint: Some(hint), ..self }
+    }
+
     const fn new(
         effect: Effect,
         signature: &'static str,
@@ -120,7 +126,19 @@ impl Builtin {
     ) -> Self {
         let (name, fewest_args, most_args) = read_signature(signature);
         let example = Example { code: example, shows };
-        Self { name, signature, doc, example, effect, code, reducer: None, fewest_args, most_args }
+        let (reducer, arity_hint) = (None, None);
+        Self {
+            name,
+            signature,
+            doc,
+            example,
+            effect,
+            code,
+            reducer,
+            arity_hint,
+            fewest_args,
+            most_args,
+        }
     }
 
     pub fn accepts(&self, arg_count: usize) -> bool {
@@ -146,8 +164,9 @@ impl Builtin {
             (fewest, most) if fewest == most => count_arguments(most),
             (fewest, most) => format!("{fewest} to {most} arguments"),
         };
+        let example = || format!("for example, `{}`", self.example.code);
         Diagnostic::error(format!("`{}` takes {wanted}, but was given {given}", self.signature))
-            .hint(format!("for example, `{}`", self.example.code))
+            .hint(self.arity_hint.map_or_else(example, str::to_owned))
     }
 
     /// Runs it on evaluated arguments, which it may move out of the slice.

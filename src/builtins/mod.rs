@@ -1,19 +1,48 @@
 //! The table of built-in functions, with a file for each group.
 
 mod args;
+mod arrays;
+mod chance;
+mod deck;
 mod declare;
+mod dictionaries;
+mod editing;
+mod functions;
+pub mod help;
+mod in_out;
+mod numbers;
+mod ordering;
+mod reducers;
+mod searching;
+mod statistics;
 mod studies;
+mod text;
 
 use std::sync::LazyLock;
 
 pub use args::Args;
 pub use declare::{Builtin, Code, Effect, Fold, StartFold, Study, count_arguments};
+pub use statistics::Total;
 
 use crate::value::{Closure, CodeId, Text, Value};
 
 /// The groups, under their headings in the reference.
-pub const GROUPS: &[(&str, &[Builtin])] =
-    &[("Studies", studies::BUILTINS), ("Tables, charts and files", crate::show::BUILTINS)];
+pub const GROUPS: &[(&str, &[Builtin])] = &[
+    ("Numbers", numbers::BUILTINS),
+    ("Totals and counts", reducers::BUILTINS),
+    ("Parts of arrays", arrays::BUILTINS),
+    ("Changing arrays", editing::BUILTINS),
+    ("Order", ordering::BUILTINS),
+    ("Searching", searching::BUILTINS),
+    ("Applying functions", functions::BUILTINS),
+    ("Dictionaries", dictionaries::BUILTINS),
+    ("Text", text::BUILTINS),
+    ("Chance", chance::BUILTINS),
+    ("Statistics", statistics::BUILTINS),
+    ("Studies", studies::BUILTINS),
+    ("In and out", in_out::BUILTINS),
+    ("Tables, charts and files", crate::show::BUILTINS),
+];
 
 /// The name of the built-in module.
 pub const MODULE: &str = "pit";

@@ -1,0 +1,72 @@
+//! Applying a function to the elements of an array, or to the values of a dictionary, in order.
+
+use super::{Args, Builtin, Effect, statistics};
+use crate::diagnostic::Result;
+use crate::guard;
+use crate::host::Host;
+use crate::value::Value;
+
+pub const BUILTINS: &[Builtin] = &[
+    Builtin::hosted(
+        Effect::Calls,
+        "map(a, f)",
+        "The result of f for each element of an array or value of a dictionary.",
+        ("map(1..3, x -> x * x)", "[1, 4, 9]"),
+        map,
+    ),
+    Builtin::hosted(
+        Effect::Calls,
+        "filter(a, f)",
+        "The elements of an array, or entries of a dictionary, whose value passes f.",
+        ("filter(1..6, x -> x % 2 = 0)", "[2, 4, 6]"),
+        filter,
+    ),
+    Builtin::hosted(
+        Effect::Calls,
+        "reduce(a, f, start?)",
+        "Combines the elements from left to right with f, beginning from start or the first of them.",
+        ("reduce([1, 2, 3], (total, x) -> total * 10 + x)", "123"),
+        reduce,
+    ),
+];
+
+fn map(host: &mut dyn Host, mut args: Args) -> Result<Value> {
+    args.values(0).map(drop)?;
+    let function = args.function(1)?;
+    let mut apply = |item| host.call(&function, &mut [item]);
+    match args.take(0) {
+        Value::Array(items) => items.map(|_, item| apply(item)).map(Value::Array),
+        Value::Dict(dict) => dict.map(|_, value| apply(value)).map(Value::Dict),
+        other => Ok(other),
+    }
+}
+
+fn filter(host: &mut dyn Host, args: Args) -> Result<Value> {
+    let (values, test) = (args.values(0)?, args.function(1)?);
+    let (mut keys, mut kept) = (Vec::new(), Vec::new());
+    for (at, value) in values.enumerate() {
+        guard::poll_every(at)?;
+        if host.call(&test, &mut [value.clone()])?.truth()? {
+            kept.push(value.clone());
+            if let Value::Dict(dict) = &args[0] {
+                keys.push(dict.keys()[at].clone());
+            }
+        }
+    }
+    match args[0] {
+        Value::Dict(_) => Value::dict(keys.into_iter().zip(kept)),
+        _ => Value::array(kept),
+    }
+}
+
+fn reduce(host: &mut dyn Host, mut args: Args) -> Result<Value> {
+    let start = args.get_mut(2).map(Value::take);
+    let (mut elements, combine) = (args.elements(0)?.cloned(), args.function(1)?);
+    let start = start.or_else(|| elements.next()).ok_or_else(|| {
+        statistics::no_results("reduce").hint("or give it a start, as in `reduce(a, f, 0)`")
+    })?;
+    elements.enumerate().try_fold(start, |so_far, (step, element)| {
+        guard::poll_every(step)?;
+        host.call(&combine, &mut [so_far, element])
+    })
+}

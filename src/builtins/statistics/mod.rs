@@ -1,0 +1,148 @@
+//! Statistics of an array of results, or of a dictionary of outcome to weight.
+//!
+//! All sums are exact until the last step, so fractions stay fractions and floats are rounded once.
+//! A fold and the stored array share their code, which is why they agree to the last bit.
+
+mod columns;
+mod cumulative;
+mod moments;
+mod outcomes;
+mod summary;
+mod total;
+
+pub(super) use columns::Columns;
+pub(super) use outcomes::{Outcomes, check_weights, no_results, one_result, weights_tie};
+pub use total::Total;
+
+use moments::Moment;
+use outcomes::{Statistic, fold_tally};
+
+use super::{Args, Builtin, Fold};
+use crate::diagnostic::Result;
+use crate::value::{Dict, Distribution, Value, Weights, number};
+
+pub const BUILTINS: &[Builtin] = &[
+    Builtin::pure(
+        "freq(a)",
+        "The distribution of the results in a, as shares of 1.",
+        (r#"freq(["b", "a", "b", "b"])"#, r#"{"a":0.25,"b":0.75}"#),
+        |args| match &args[0] {
+            Value::Dict(dict) if dict.distribution().is_some() => shares(dict.clone()),
+            _ => shares(tally(&args)?),
+        },
+    )
+    .reducing(|_| fold_tally(shares)),
+    Builtin::pure(
+        "tally(a)",
+        "The distribution of the results in a, as counts.",
+        ("tally([3, 1, 3])", "{1:1,3:2}"),
+        |args| tally(&args).map(Value::Dict),
+    )
+    .reducing(|_| fold_tally(|counts| Ok(Value::Dict(counts)))),
+    Builtin::pure(
+        "mean(x)",
+        "The average result. Arrays and dictionaries are averaged element by element.",
+        ("mean([1, 2, 3, 6])", "3"),
+        |args| Moment::Mean.of(args),
+    )
+    .reducing(|_| Moment::Mean.fold())
+    .mistaken_for("put the values in an array, as in `mean([1, 2, 3])`"),
+    Builtin::pure(
+        "variance(x)",
+        "The mean squared distance from the mean. It divides by n, not by n - 1.",
+        ("variance([1, 2, 3, 6])", "3.5"),
+        |args| Moment::Variance.of(args),
+    )
+    .reducing(|_| Moment::Variance.fold()),
+    Builtin::pure(
+        "sd(x)",
+        "The standard deviation: the square root of the variance.",
+        ("sd([2, 4, 4, 4, 5, 5, 7, 9])", "2"),
+        |args| Moment::Deviation.of(args),
+    )
+    .reducing(|_| Moment::Deviation.fold()),
+    Builtin::pure(
+        "median(x)",
+        "The smallest outcome that at least half of the results are at or below.",
+        ("median([1, 2, 3, 6])", "2"),
+        |args| compute(args, cumulative::median),
+    )
+    .reducing(|rest| fold("median", rest, cumulative::median)),
+    Builtin::pure(
+        "quantile(x, q)",
+        "The smallest outcome that a share q of the results are at or below.",
+        ("quantile(1..100, [0.1, 0.9])", "[10, 90]"),
+        |args| compute(args, cumulative::quantile),
+    )
+    .reducing(|rest| fold("quantile", rest, cumulative::quantile).filter(|_| rest.len() == 1)),
+    Builtin::pure(
+        "modes(x)",
+        "An array of the most likely outcomes.",
+        ("modes([5, 1, 5, 2, 1])", "[1, 5]"),
+        |args| compute(args, modes),
+    )
+    .reducing(|rest| fold("modes", rest, modes)),
+    Builtin::pure(
+        "at_least(x, value?)",
+        "The share of results at or above a value, or a dictionary of that for every outcome.",
+        ("at_least([1, 2, 2, 3])", "{1:1,2:0.75,3:0.25}"),
+        |args| compute(args, cumulative::at_least),
+    )
+    .reducing(|rest| fold("at_least", rest, cumulative::at_least)),
+    Builtin::pure(
+        "at_most(x, value?)",
+        "The share of results at or below a value, or a dictionary of that for every outcome.",
+        ("at_most([1, 2, 2, 3], 2)", "0.75"),
+        |args| compute(args, cumulative::at_most),
+    )
+    .reducing(|rest| fold("at_most", rest, cumulative::at_most)),
+    Builtin::pure(
+        "summary(x)",
+        "The count, the mean with its 95% interval from low to high, sd, min, median and max.",
+        (
+            "round(summary(1..100))",
+            r#"{"count":100,"mean":50.5,"low":44.74,"high":56.26,"sd":28.87,"min":1,"median":50,"max":100}"#,
+        ),
+        |args| compute(args, summary::summary),
+    )
+    .reducing(|rest| fold("summary", rest, summary::summary)),
+];
+
+fn compute(args: Args, statistic: Statistic) -> Result<Value> {
+    statistic(Outcomes::read(&args)?, &args[1..])
+}
+
+fn fold(name: &'static str, rest: &[Value], statistic: Statistic) -> Option<Box<dyn Fold>> {
+    let rest = rest.to_vec();
+    fold_tally(move |counts| statistic(Outcomes::of_dict(name, &counts)?, &rest))
+}
+
+fn tally(args: &Args) -> Result<Dict> {
+    match &args[0] {
+        Value::Array(results) => outcomes::tally(results),
+        single if single.is_numeric() => Err(args
+            .expected(0, "an array of results")
+            .hint("a roll is one result: write `exact(3d6)` for all that it can give, or count those of `simulate(10000, 3d6)`")),
+        _ => Err(args.expected_many(0, "an array of results")),
+    }
+}
+
+/// A distribution as shares of 1.
+fn shares(distribution: Dict) -> Result<Value> {
+    if distribution.distribution().is_some_and(|known| known.weights == Weights::Shares) {
+        return Ok(Value::Dict(distribution));
+    }
+    let mut entries = distribution.into_entries();
+    let total = Value::Int(entries.values().filter_map(Value::to_i64).sum());
+    for count in entries.values_mut() {
+        *count = number::divide(count, &total)?;
+    }
+    Dict::distribution_of(entries, Distribution::new(Weights::Shares)).map(Value::Dict)
+}
+
+fn modes(outcomes: Outcomes, _: &[Value]) -> Result<Value> {
+    let heaviest = outcomes.entries.iter().map(|(_, weight)| weight).max().cloned();
+    let heaviest = heaviest.unwrap_or_default();
+    let modes = outcomes.entries.into_iter().filter(|(_, weight)| weights_tie(&heaviest, weight));
+    Value::array(modes.map(|(outcome, _)| outcome).collect())
+}
