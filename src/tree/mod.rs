@@ -9,6 +9,7 @@ mod reach;
 mod resolve;
 mod specialise;
 mod statement;
+mod traverse;
 
 pub use errors::{set_while_running, unknown_name, wrong_argument_count};
 pub use node::{Deferred, LocalId, Node, NodeKind, Place, Step, Target, Variable};

@@ -1,0 +1,144 @@
+//! Visiting and rebuilding the nodes of a tree.
+
+use super::{Node, NodeKind, Place, Step, Target, Variable};
+
+impl Node {
+    /// Visits this node and all below it, parents first. It does not enter deferred code.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Node)) {
+        visit(self);
+        self.each_child(&mut |child| child.walk(visit));
+    }
+
+    /// Visits each variable that this node or one below it stores to, whole or in part.
+    pub fn each_write(&self, visit: &mut impl FnMut(Variable)) {
+        self.walk(&mut |node| match &node.kind {
+            NodeKind::Set { target, .. } => target.each_place(&mut |place| visit(place.variable)),
+            NodeKind::Define { global, .. } => visit(Variable::Global(*global)),
+            NodeKind::For { variable, .. } => visit(Variable::Local(*variable)),
+            NodeKind::Callback { params, .. } => params.iter().for_each(|id| visit((*id).into())),
+            _ => {}
+        });
+    }
+
+    /// Whether `test` is true of this node or of one below it.
+    pub fn any(&self, test: impl Fn(&Node) -> bool) -> bool {
+        let mut found = false;
+        self.walk(&mut |node| found = found || test(node));
+        found
+    }
+
+    /// A node like this one but for its children, which are given in the order of [`Self::each_child`].
+    pub fn with_children(&self, children: Vec<Node>) -> NodeKind {
+        use NodeKind::*;
+        // Copying the old children would make a rewrite of the whole tree quadratic.
+        let hole = || Box::new(Self::null(self.span));
+        let holes = |count| vec![Self::null(self.span); count];
+        let pairs = |count| vec![(Self::null(self.span), Self::null(self.span)); count];
+        let kind = match &self.kind {
+            Array(items) => Array(holes(items.len())),
+            Dict(entries) => Dict(pairs(entries.len())),
+            Unary(op, _) => Unary(*op, hole()),
+            Binary(op, ..) => Binary(*op, hole(), hole()),
+            Logic(op, ..) => Logic(*op, hole(), hole()),
+            Repeat { .. } => Repeat { count: hole(), body: hole() },
+            Index { .. } => Index { base: hole(), index: hole() },
+            Field { name, .. } => Field { base: hole(), name: name.clone() },
+            If { arms, .. } => If { arms: pairs(arms.len()), otherwise: hole() },
+            While { .. } => While { condition: hole(), body: hole() },
+            For { variable, .. } => For { variable: *variable, items: hole(), body: hole() },
+            Set { target, .. } => Set { target: target.clone(), value: hole() },
+            Builtin { builtin, args } => Builtin { builtin, args: holes(args.len()) },
+            Inlined { name, .. } => Inlined { name: name.clone(), body: hole() },
+            other => other.clone(),
+        };
+        let (mut node, mut children) = (Self::new(kind, self.span), children.into_iter());
+        node.each_child_mut(&mut |child| *child = children.next().expect("one for each child"));
+        node.kind
+    }
+
+    /// Moves it to a frame in which its locals begin at `first`.
+    pub fn shift_locals(&mut self, first: u32) {
+        use NodeKind::*;
+        let shift = |variable: &mut Variable| {
+            if let Variable::Local(local) = variable {
+                local.0 += first;
+            }
+        };
+        match &mut self.kind {
+            Read(variable) | Apply { variable, .. } => shift(variable),
+            Set { target, .. } => target.each_place_mut(&mut |place| shift(&mut place.variable)),
+            For { variable, .. } => variable.0 += first,
+            Define { code, .. } | Quote(code) | Lambda(code) => {
+                code.captures.iter_mut().for_each(|local| local.0 += first)
+            }
+            _ => {}
+        }
+        self.each_child_mut(&mut |child| child.shift_locals(first));
+    }
+}
+
+/// Defines the visit of a node's children once, for shared and for mutable references.
+macro_rules! child_visitor {
+    ($each_child:ident, $each_place:ident $(, $mut:tt)?) => {
+        impl Node {
+            /// Visits the children in the order that they first run.
+            pub fn $each_child<'a>(&'a $($mut)? self, visit: &mut dyn FnMut(&'a $($mut)? Node)) {
+                use NodeKind::*;
+                match &$($mut)? self.kind {
+                    Const(_) | Read(_) | IsSet(_) | Dice(_) | Break | Continue | Fail(_) => {}
+                    Define { .. } | Quote(_) | Lambda(_) => {}
+                    Unary(_, only) | Field { base: only, .. } | Return(only) => visit(only),
+                    Inlined { body, .. } | Callback { body, .. } => visit(body),
+                    Binary(_, first, second)
+                    | Logic(_, first, second)
+                    | Repeat { count: first, body: second }
+                    | Index { base: first, index: second }
+                    | While { condition: first, body: second }
+                    | For { items: first, body: second, .. } => {
+                        visit(first);
+                        visit(second);
+                    }
+                    Array(nodes)
+                    | Block(nodes)
+                    | Apply { args: nodes, .. }
+                    | Builtin { args: nodes, .. } => nodes.into_iter().for_each(visit),
+                    Call { callee, args } => {
+                        visit(callee);
+                        args.into_iter().for_each(visit);
+                    }
+                    Dict(pairs) => pairs.into_iter().flat_map(|(a, b)| [a, b]).for_each(visit),
+                    If { arms, otherwise } => {
+                        arms.into_iter().flat_map(|(a, b)| [a, b]).for_each(&mut *visit);
+                        visit(otherwise);
+                    }
+                    Set { target, value } => {
+                        let mut value = Some(&$($mut)? **value);
+                        if matches!(target, Target::Each(_)) {
+                            value.take().into_iter().for_each(&mut *visit);
+                        }
+                        target.$each_place(&mut |place| {
+                            for step in &$($mut)? place.path {
+                                if let Step::Index(index) = step {
+                                    visit(index);
+                                }
+                            }
+                        });
+                        value.into_iter().for_each(visit);
+                    }
+                }
+            }
+        }
+
+        impl Target {
+            pub fn $each_place<'a>(&'a $($mut)? self, visit: &mut dyn FnMut(&'a $($mut)? Place)) {
+                match self {
+                    Self::Place(place) => visit(place),
+                    Self::Each(targets) => targets.into_iter().for_each(|t| t.$each_place(visit)),
+                }
+            }
+        }
+    };
+}
+
+child_visitor!(each_child, each_place);
+child_visitor!(each_child_mut, each_place_mut, mut);
