@@ -46,6 +46,9 @@ pub const SWEEP_COMBINATIONS: u64 = 1_000_000;
 /// Bytes in a file that `load` or `--rolls` reads.
 pub const LOADED_FILE_BYTES: usize = 256 << 20;
 
+/// Lines, or distributions side by side, in one chart.
+pub const CHART_SERIES: usize = 26;
+
 /// States that `exact` holds at once.
 pub const EXACT_STATES: usize = 5_000_000;
 

@@ -6,6 +6,7 @@ use crate::diagnostic::Result;
 use crate::guard;
 use crate::limits::TEXT_BYTES;
 use crate::show::names::key_names;
+use crate::show::numeral;
 use crate::value::{Text, Value};
 
 /// One line of JSON, without a line ending.
@@ -29,7 +30,7 @@ impl Writer {
             Text::check_room(self.out.len())?;
         }
         match value {
-            Value::Float(x) => self.out.push_str(&serde_json::Value::from(x.get()).to_string()),
+            Value::Float(x) => self.out.push_str(&numeral::write_float(x.get())),
             Value::Text(text) => self.text(text)?,
             Value::Fraction(_) | Value::Quote(_) | Value::Function(_) => {
                 self.text(&value.to_plain()?)?;

@@ -1,0 +1,189 @@
+//! A value laid out in rows and columns, for a table or a CSV file.
+
+use indexmap::IndexSet;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::guard;
+use crate::value::{Array, Dict, Kind, Value, Weights};
+
+pub struct Grid {
+    pub columns: Vec<Column>,
+    pub rows: usize,
+}
+
+pub struct Column {
+    pub name: Value,
+    /// Whether the value gave no name, so that this is one of ours, which only a file needs.
+    pub is_unnamed: bool,
+    pub cells: Vec<Value>,
+}
+
+type Keys<'a> = IndexSet<&'a Value, foldhash::fast::FixedState>;
+
+impl Grid {
+    pub fn of(value: &Value) -> Result<Self> {
+        let (rows, columns) = match value {
+            Value::Array(items) => (items.len(), array_columns(items)?),
+            Value::Dict(dict) => {
+                let columns = dict_columns(dict)?;
+                (columns[0].cells.len(), columns)
+            }
+            _ => {
+                return Err(value.mismatch("a table needs an array or a dictionary").hint(
+                    "each dictionary in an array is a row, as in `[{name: \"orc\", hp: 15}]`",
+                ));
+            }
+        };
+        Ok(Self { columns, rows })
+    }
+}
+
+impl Column {
+    fn named(name: &Value, cells: impl Iterator<Item = Value>) -> Self {
+        Self { name: name.clone(), is_unnamed: false, cells: cells.collect() }
+    }
+
+    fn titled<'a>(title: &str, cells: impl Iterator<Item = &'a Value>) -> Result<Self> {
+        Ok(Self::named(&Value::text(title)?, cells.cloned()))
+    }
+
+    fn unnamed(self) -> Self {
+        Self { is_unnamed: true, ..self }
+    }
+}
+
+/// The values as dictionaries, if there are some and all are.
+pub fn all_dicts<'a>(values: impl IntoIterator<Item = &'a Value>) -> Option<Vec<&'a Dict>> {
+    let dict = |value: &'a Value| if let Value::Dict(dict) = value { Some(dict) } else { None };
+    values.into_iter().map(dict).collect::<Option<Vec<_>>>().filter(|all| !all.is_empty())
+}
+
+/// The values as arrays, if there are some and all are.
+pub fn all_arrays<'a>(values: impl IntoIterator<Item = &'a Value>) -> Option<Vec<&'a Array>> {
+    let array = |value: &'a Value| if let Value::Array(array) = value { Some(array) } else { None };
+    values.into_iter().map(array).collect::<Option<Vec<_>>>().filter(|all| !all.is_empty())
+}
+
+/// Every key of the dictionaries, in the order of first sight. Outcomes are sorted, as are the
+/// numbers that `at_least` and `round` leave of them.
+pub fn all_keys<'a>(dicts: &[&'a Dict]) -> Result<Keys<'a>> {
+    let mut keys = Keys::default();
+    for (step, key) in dicts.iter().flat_map(|dict| dict.keys()).enumerate() {
+        guard::poll_every(step)?;
+        keys.insert(key);
+    }
+    if dicts.iter().all(|dict| is_by_outcome(dict)) {
+        keys.sort_unstable();
+    }
+    Ok(keys)
+}
+
+fn is_by_outcome(dict: &Dict) -> bool {
+    dict.distribution().is_some()
+        || (dict.keys().all(|key| key.kind() == Kind::Number) && dict.keys().is_sorted())
+}
+
+/// A column for each key of the dictionaries, which are its rows.
+pub fn record_columns(records: &[&Dict]) -> Result<Vec<Column>> {
+    let keys = all_keys(records)?;
+    check_room(records.len(), keys.len())?;
+    let column = |key| Column::named(key, records.iter().map(|record| cell(record, key)));
+    keys.into_iter().map(|key| guard::poll().map(|()| column(key))).collect()
+}
+
+fn array_columns(items: &[Value]) -> Result<Vec<Column>> {
+    if let Some(records) = all_dicts(items) {
+        return spread_last(record_columns(&records)?);
+    }
+    if let Some(rows) = all_arrays(items) {
+        let width = rows.iter().map(|row| row.len()).max().unwrap_or(0);
+        check_room(rows.len(), width)?;
+        let column = |at: usize| {
+            let cells = rows.iter().map(|row| row.get(at).cloned().unwrap_or_default());
+            guard::poll().map(|()| Column::named(&at.into(), cells).unnamed())
+        };
+        return (0..width).map(column).collect();
+    }
+    if items.is_empty() {
+        return Ok(Vec::new());
+    }
+    Ok(vec![Column::titled("value", items.iter())?.unnamed()])
+}
+
+/// A sweep of distributions gets a column for each outcome in place of its `result`.
+fn spread_last(mut columns: Vec<Column>) -> Result<Vec<Column>> {
+    let Some((last, settings)) = columns.split_last() else { return Ok(columns) };
+    let Some(results) = all_dicts(&last.cells) else { return Ok(columns) };
+    if !results.iter().all(|result| !result.is_empty() && is_by_outcome(result)) {
+        return Ok(columns);
+    }
+    let outcomes = record_columns(&results)?;
+    let taken: Keys = settings.iter().map(|setting| &setting.name).collect();
+    if outcomes.iter().all(|outcome| !taken.contains(&outcome.name)) {
+        columns.pop();
+        columns.extend(outcomes);
+    }
+    Ok(columns)
+}
+
+/// At least one column.
+fn dict_columns(dict: &Dict) -> Result<Vec<Column>> {
+    if let Some(distribution) = dict.distribution() {
+        let weight = if distribution.weights == Weights::Counts { "count" } else { "probability" };
+        return Ok(vec![
+            Column::titled("outcome", dict.keys())?,
+            Column::titled(weight, dict.values())?,
+        ]);
+    }
+    if let Some(inner) = all_dicts(dict.values()) {
+        if !inner.iter().all(|inner| is_by_outcome(inner)) {
+            return with_first("key", dict.keys(), record_columns(&inner)?, true);
+        }
+        let outcomes = all_keys(&inner)?;
+        check_room(outcomes.len(), inner.len())?;
+        let column = |(name, inner): (_, &Dict)| {
+            let cells = outcomes.iter().map(|outcome| cell(inner, outcome));
+            guard::poll().map(|()| Column::named(name, cells))
+        };
+        let columns = dict.keys().zip(inner.iter().copied()).map(column).collect::<Result<_>>()?;
+        return with_first("outcome", outcomes.iter().copied(), columns, false);
+    }
+    if let Some(arrays) = all_arrays(dict.values())
+        && arrays.iter().all(|array| array.len() == arrays[0].len())
+    {
+        check_room(arrays[0].len(), arrays.len())?;
+        let column = |(name, array): (_, &Array)| Column::named(name, array.iter().cloned());
+        return Ok(dict.keys().zip(arrays).map(column).collect());
+    }
+    with_first("key", dict.keys(), vec![Column::titled("value", dict.values())?.unnamed()], true)
+}
+
+/// Puts a column of labels before the others, under a title that none of them has.
+fn with_first<'a>(
+    title: &str,
+    labels: impl Iterator<Item = &'a Value>,
+    mut columns: Vec<Column>,
+    is_unnamed: bool,
+) -> Result<Vec<Column>> {
+    let mut title = title.to_owned();
+    while columns.iter().any(|column| column.name.as_str() == Some(&title)) {
+        title.push('_');
+    }
+    columns.insert(0, Column { is_unnamed, ..Column::titled(&title, labels)? });
+    Ok(columns)
+}
+
+fn cell(dict: &Dict, key: &Value) -> Value {
+    let absent = || if dict.distribution().is_some() { Value::Int(0) } else { Value::Null };
+    dict.get(key).cloned().unwrap_or_else(absent)
+}
+
+/// Rows that share few keys make a grid far larger than the value.
+fn check_room(rows: usize, columns: usize) -> Result<()> {
+    let cells = rows.saturating_mul(columns);
+    if cells as u64 > crate::limits::VALUE_ITEMS {
+        return Err(Diagnostic::limit(format!("{rows} rows of {columns} columns are too many"))
+            .hint("each key of any row makes a column"));
+    }
+    guard::reserve(cells * size_of::<Value>())
+}

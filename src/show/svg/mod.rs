@@ -1,0 +1,43 @@
+//! Charts as SVG.
+//!
+//! A chart is laid out from the top down: title, legend, then the plot. The file uses only plain
+//! shapes and attributes, with no style sheet or script, so that page-layout programs import it.
+
+mod columns;
+mod document;
+mod frame;
+mod heading;
+mod lines;
+mod rows;
+mod style;
+
+use document::Document;
+
+use super::chart::{Chart, Measure};
+use super::label;
+use crate::diagnostic::Result;
+use crate::value::Value;
+
+/// Bars in one series.
+const ROOM: usize = 64;
+
+pub fn draw(value: &Value, title: Option<&str>) -> Result<String> {
+    let title = label::visible(title.unwrap_or_default());
+    let mut document = Document::default();
+    heading::title(&mut document, &title);
+    let subject = match Chart::of(value, ROOM)? {
+        Chart::Bars(bars) => {
+            if columns::suit(&bars) {
+                columns::draw(&mut document, &bars);
+            } else {
+                rows::draw(&mut document, &bars);
+            }
+            if bars.measure == Measure::Amount { "A bar chart" } else { "A chart of chances" }
+        }
+        Chart::Lines(lines) => {
+            lines::draw(&mut document, &lines);
+            "A line chart"
+        }
+    };
+    Ok(document.finish(if title.is_empty() { subject } else { &title }))
+}
