@@ -4,6 +4,7 @@
 mod api;
 mod builtins;
 mod chance;
+mod cli;
 mod diagnostic;
 mod eval;
 mod guard;
@@ -19,3 +20,6 @@ mod value;
 mod world;
 
 pub use api::{Error, Interpreter, Interrupter, Value};
+/// The whole of the `gelt` binary. It is no part of the library's interface.
+#[doc(hidden)]
+pub use cli::main as command_main;

@@ -52,6 +52,9 @@ pub const CHART_SERIES: usize = 26;
 /// States that `exact` holds at once.
 pub const EXACT_STATES: usize = 5_000_000;
 
+/// Threads that `--threads` may ask for.
+pub const THREADS: u16 = 1_024;
+
 /// The stack that scripts run on. It is address space: only what is used costs memory.
 pub const STACK_BYTES: usize = 512 << 20;
 

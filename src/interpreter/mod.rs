@@ -3,16 +3,18 @@
 mod disk;
 mod echo;
 mod load;
+mod pins;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use disk::Disk;
 pub use echo::Output;
-pub use load::Script;
+pub use load::{Script, decode_source, unreadable};
+pub use pins::Pin;
 
 use crate::chance::Chance;
-use crate::diagnostic::{Diagnostic, Result, Sources};
+use crate::diagnostic::{Cause, Diagnostic, Result, Sources};
 use crate::eval::{self, Machine, Settings, Surroundings};
 use crate::guard::Guard;
 use crate::host::{Console, Files};
@@ -23,7 +25,7 @@ use crate::world::World;
 /// An environment and its generator. Call its methods inside [`Guard::enter`].
 pub struct Runner {
     pub machine: Machine,
-    /// The files that `use` has run to their end.
+    /// The files that have run to their end.
     used_files: foldhash::HashSet<PathBuf>,
 }
 
@@ -75,7 +77,13 @@ impl Runner {
             drop(last);
             last = self.execute(script, statement, output)?;
         }
+        self.finish(script);
         Ok(last)
+    }
+
+    /// Notes that `script` has run to its end, so that `use` will not run its file again.
+    pub fn finish(&mut self, script: &Script) {
+        self.used_files.extend(script.file.clone());
     }
 
     /// Runs one statement of `script`. After an error, a variable that was being updated may be
@@ -86,12 +94,21 @@ impl Runner {
         statement: &Statement,
         output: Output,
     ) -> Result<Value> {
-        let result = self.act(script, statement, output);
+        let result = self.act(script, statement, output).map_err(|error| self.blame_alarm(error));
         if let Some(note) = self.machine.chance.replay().and_then(|replay| replay.take_end_note()) {
             self.machine.report(&note);
         }
         let recorded = self.machine.chance.flush_recording();
         result.and_then(|value| recorded.map(|()| value)).map_err(|error| error.at(statement.span))
+    }
+
+    /// An alarm stops a read or a write by making it fail, and is then the error to show.
+    fn blame_alarm(&self, error: Diagnostic) -> Diagnostic {
+        match (self.machine.shared.guard.check(), error.cause, error.span) {
+            (Err(alarm), Cause::Script, Some(span)) => alarm.at(span),
+            (Err(alarm), Cause::Script, None) => alarm,
+            _ => error,
+        }
     }
 
     fn act(&mut self, script: &Script, statement: &Statement, output: Output) -> Result<Value> {
@@ -106,10 +123,9 @@ impl Runner {
             }
             Action::UseModule => self.machine.world.module_in_scope = true,
             Action::UseFile(_) => {
-                if let Some((identity, used)) = script.uses.get(&statement.span) {
+                if let Some(used) = script.uses.get(&statement.span) {
                     self.run(used, Output::Nothing)
                         .map_err(|error: Diagnostic| error.inside("use", statement.span))?;
-                    self.used_files.insert(identity.clone());
                 }
             }
         }

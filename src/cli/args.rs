@@ -1,0 +1,161 @@
+//! The command line.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::error::ErrorKind;
+use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, value_parser};
+
+use super::inputs::Input;
+use super::quantities;
+use crate::eval::Settings;
+use crate::interpreter::{Output, Pin};
+use crate::{limits, syntax};
+
+const EXAMPLES: &str = "\
+Examples:
+  gelt                                     Open the REPL
+  gelt -e '4d6kh3'                         Roll an ability score
+  gelt -e 'exact(2d6) |> plot'             Chart a distribution
+  gelt examples dreidel | gelt             Play a game of dreidel
+  gelt game.dsl --seed 7 --pin n=4         The same game every time, for four
+  gelt game.dsl -q -e 'print(players)'     Run a file, then ask it a question
+  gelt game.dsl -i                         Run a file, then go on in the REPL
+
+Exit status: 0 for success, 1 for an error in the script or a limit passed,
+2 for a wrong command line or an unreadable file, 130 for Ctrl-C.";
+
+/// A small array language for games of chance: play a game, simulate it, solve it exactly.
+#[derive(Parser)]
+#[command(name = "gelt", version, after_help = EXAMPLES)]
+#[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
+#[command(args_override_self = true)]
+pub struct Arguments {
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Args)]
+pub struct Options {
+    /// Scripts to run in order, in one environment; `-` is standard input
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    /// Run this code, at its place among the files
+    #[arg(short = 'e', long = "eval", value_name = "CODE", allow_hyphen_values = true)]
+    code: Vec<String>,
+
+    /// The files and the code together, in the order given.
+    #[arg(skip)]
+    pub inputs: Vec<Input>,
+
+    /// Open the REPL afterwards
+    #[arg(short, long)]
+    pub interactive: bool,
+
+    /// No echo: only logs and what the script prints
+    #[arg(short, long)]
+    quiet: bool,
+
+    /// Write a line of JSON for each expression, and all else to standard error
+    #[arg(long)]
+    json: bool,
+
+    /// Hold a global at a value, whatever the script sets it to
+    #[arg(long = "pin", value_name = "NAME=CODE", value_parser = pin)]
+    pub pins: Vec<Pin>,
+
+    /// Make the same draws every time
+    #[arg(long, value_name = "N", value_parser = quantities::seed)]
+    #[arg(allow_negative_numbers = true, help_heading = "Chance")]
+    pub seed: Option<u64>,
+
+    /// Take the draws from a file of numbers
+    #[arg(long, value_name = "FILE", help_heading = "Chance")]
+    pub rolls: Option<PathBuf>,
+
+    /// Write the draws to a file, for --rolls
+    #[arg(long, value_name = "FILE", help_heading = "Chance")]
+    pub record: Option<PathBuf>,
+
+    /// Simulate on this many threads [default: one for each core]
+    #[arg(long, value_name = "N", help_heading = "Limits")]
+    #[arg(value_parser = value_parser!(u16).range(1..=i64::from(limits::THREADS)))]
+    threads: Option<u16>,
+
+    /// Stop after this long; in the REPL, each entry has this long
+    #[arg(long, value_name = "SECONDS", value_parser = quantities::seconds)]
+    #[arg(allow_negative_numbers = true, help_heading = "Limits")]
+    pub timeout: Option<Duration>,
+
+    /// Stop at about this much, such as 500M or 4G [default: half the machine's]
+    #[arg(long, value_name = "SIZE", value_parser = quantities::bytes, help_heading = "Limits")]
+    pub max_memory: Option<usize>,
+
+    /// Say how each study ran, and what kept it from running faster
+    #[arg(long, help_heading = "Studies")]
+    explain: bool,
+
+    /// Simulate one trial at a time; the results are the same
+    #[arg(long, help_heading = "Studies")]
+    no_lanes: bool,
+}
+
+impl Arguments {
+    pub fn from_environment() -> Result<Self, clap::Error> {
+        let mut command = Self::command();
+        let matches = command.try_get_matches_from_mut(std::env::args_os())?;
+        let mut arguments = Self::from_arg_matches(&matches)?;
+        arguments.options.order_inputs(&matches);
+        match arguments.options.conflict() {
+            Some(conflict) => Err(command.error(ErrorKind::ArgumentConflict, conflict)),
+            None => Ok(arguments),
+        }
+    }
+}
+
+impl Options {
+    pub fn output(&self) -> Output {
+        match (self.json, self.quiet) {
+            (true, _) => Output::Json,
+            (false, true) => Output::Quiet,
+            (false, false) => Output::Echo,
+        }
+    }
+
+    pub fn settings(&self) -> Settings {
+        Settings {
+            threads: self.threads.map(usize::from),
+            lanes: !self.no_lanes,
+            explain: self.explain,
+            ..Settings::default()
+        }
+    }
+
+    fn order_inputs(&mut self, matches: &ArgMatches) {
+        let places = |id| matches.indices_of(id).into_iter().flatten();
+        let files = places("files").zip(self.files.drain(..).map(Input::from_path));
+        let code = places("code").zip(self.code.drain(..).map(Input::Code));
+        let mut inputs: Vec<_> = files.chain(code).collect();
+        inputs.sort_by_key(|(place, _)| *place);
+        self.inputs = inputs.into_iter().map(|(_, input)| input).collect();
+    }
+
+    fn conflict(&self) -> Option<String> {
+        if self.inputs.iter().filter(|input| matches!(input, Input::Stdin)).count() > 1 {
+            return Some("standard input, `-`, can be read only once".to_owned());
+        }
+        let mut names = std::collections::BTreeSet::new();
+        let repeated = self.pins.iter().find(|pin| !names.insert(&pin.name))?;
+        Some(format!("`{}` is pinned twice", repeated.name))
+    }
+}
+
+fn pin(text: &str) -> Result<Pin, &'static str> {
+    match text.split_once('=').map(|(name, code)| (name.trim(), code.trim())) {
+        Some((name, code)) if syntax::is_name(name) && !code.is_empty() => {
+            Ok(Pin { name: name.to_owned(), code: code.to_owned() })
+        }
+        _ => Err("write the name of a global, `=` and its value, as in `--pin n=4`"),
+    }
+}

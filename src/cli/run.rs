@@ -1,0 +1,89 @@
+//! Running the command's scripts.
+//!
+//! Everything is read, parsed and checked before anything runs, and before `--record` touches its
+//! file. So a slip anywhere on the command line costs nothing.
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+use std::sync::Arc;
+
+use super::args::Options;
+use super::inputs::Input;
+use super::status::Status;
+use super::terminal::Terminal;
+use super::watchdog::{Limits, Watchdog};
+use super::{rolls, streams};
+use crate::chance::{self, Replay};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::host::output_error;
+use crate::interpreter::{Disk, Pin, Runner, Script};
+
+type Errors = Vec<Diagnostic>;
+
+/// A run that has passed every check.
+struct Ready {
+    scripts: Vec<Script>,
+    /// The code of each pin.
+    pins: Vec<Script>,
+    seed: u64,
+    /// What an error adds, if nobody chose the seed.
+    seed_note: Option<String>,
+}
+
+pub fn run(options: &Options) -> Status {
+    let is_interactive =
+        options.interactive || options.inputs.is_empty() && io::stdin().is_terminal();
+    let console = Box::new(Terminal::new(options.output(), None));
+    let mut runner = Runner::new(0, console, Arc::new(Disk));
+    runner.machine.shared.settings = options.settings();
+    let limits = Limits { time: options.timeout, memory: options.max_memory, is_interactive };
+    let watchdog = Watchdog::start(runner.guard(), limits);
+    let result = watchdog.watch(|| run_to_end(options, &mut runner, &watchdog));
+    let status = Status::after_reporting(&result.err().unwrap_or_default(), runner.sources());
+    // The recording ends here. Freeing the rest, which may be huge, is quicker left to the system.
+    runner.machine.chance.set_rolls(None, None);
+    std::mem::forget(runner);
+    status
+}
+
+fn run_to_end(options: &Options, runner: &mut Runner, watchdog: &Watchdog) -> Result<(), Errors> {
+    let inputs = if options.inputs.is_empty() { &[Input::Stdin] } else { &options.inputs[..] };
+    let ready = prepare(options, inputs, runner)?;
+    watchdog.catch_interrupts();
+    watchdog.set_last_note(ready.seed_note.clone());
+    let result = set_pins(options, &ready, runner).and_then(|()| {
+        ready.scripts.iter().try_for_each(|script| runner.run(script, options.output()).map(drop))
+    });
+    let flushed = streams::flush().map_err(output_error);
+    let with_seed = |error| ready.seed_note.iter().fold(error, Diagnostic::note);
+    result.map_err(with_seed).and(flushed).map_err(|error| vec![error])
+}
+
+fn prepare(options: &Options, inputs: &[Input], runner: &mut Runner) -> Result<Ready, Errors> {
+    let alone = |error| vec![error];
+    let sources = inputs.iter().map(|input| input.read(runner)).collect::<Result<_>>();
+    let sources = sources.map_err(alone)?;
+    let replay = options.rolls.as_deref().map(|path| rolls::replay(path, runner));
+    let replay = replay.transpose().map_err(alone)?;
+
+    let scripts = runner.load_all(sources)?;
+    runner.check_pins(&options.pins).map_err(alone)?;
+    let pins = runner.load_all(options.pins.iter().map(Pin::source).collect())?;
+    let everything: Vec<&Script> = pins.iter().chain(&scripts).collect();
+    runner.check_traps(&everything)?;
+
+    let chosen_seed = options.seed.or(replay.as_ref().and_then(Replay::seed));
+    let seed = chosen_seed.unwrap_or_else(chance::fresh_seed);
+    let files = everything.iter().flat_map(|script| script.files());
+    let files: Vec<&Path> = files.chain(options.rolls.as_deref()).collect();
+    let recorder = options.record.as_deref().map(|path| rolls::recorder(path, seed, &files));
+    runner.machine.chance.reseed(seed);
+    runner.machine.chance.set_rolls(replay, recorder.transpose().map_err(alone)?);
+
+    let seed_note = chosen_seed.is_none().then(|| format!("to repeat this run, add --seed {seed}"));
+    Ok(Ready { scripts, pins, seed, seed_note })
+}
+
+fn set_pins(options: &Options, ready: &Ready, runner: &mut Runner) -> Result<()> {
+    options.pins.iter().zip(&ready.pins).try_for_each(|(pin, code)| runner.pin(pin, code))
+}
