@@ -66,3 +66,6 @@ pub const PIT_ROUNDS: u64 = 100_000;
 
 /// The price of a commodity in Pit, which keeps scores far from overflow.
 pub const PIT_PRICE: i64 = 1_000_000_000;
+
+/// Steps that the search for warnings may take beyond one pass over a script.
+pub const CHECK_STEPS: usize = 20_000_000;

@@ -1,9 +1,25 @@
 //! The traps that can be seen without running anything.
+//!
+//! A name can mean different things as a script runs, so a [`Survey`] first gathers everything that
+//! each global may come to hold. A check speaks only if it is right under all of those: a script's
+//! own `shuffle` is never taken for the built-in.
+
+mod discarded;
+mod lost_stores;
+mod names;
+mod operands;
+mod rerolls;
+mod scopes;
+mod survey;
+mod usage;
 
 use super::{Program, Statement};
 use crate::diagnostic::Diagnostic;
+use crate::limits::REPORTED_ERRORS;
 use crate::syntax::ast::Expr;
 use crate::world::World;
+use survey::Survey;
+use usage::Usage;
 
 /// One script, as parsed and as resolved. The two lists match statement for statement.
 #[derive(Clone, Copy)]
@@ -13,11 +29,49 @@ pub struct Subject<'a> {
 }
 
 /// The errors and warnings in `scripts`, which are about to run in this order in `world`.
-pub fn traps(_scripts: &[Subject], _program: &Program, _world: &World) -> Vec<Diagnostic> {
-    Vec::new()
+pub fn traps(scripts: &[Subject], program: &Program, world: &World) -> Vec<Diagnostic> {
+    let survey = Survey::new(scripts, program, world);
+    let usage = Usage::new(&survey);
+    let mut found = Findings::default();
+    operands::unbracketed_calls(scripts, &survey, &mut found);
+    for frame in &survey.frames {
+        discarded::check(frame, &survey, &mut found);
+        operands::one_element_arrays(frame, &survey, &mut found);
+        lost_stores::check(frame, &survey, &mut found);
+        rerolls::check(frame, &usage, &mut found);
+        scopes::hidden_globals(frame, &usage, &mut found);
+        scopes::shared_by_recursion(frame, &usage, &mut found);
+    }
+    found.in_order()
 }
 
 /// The unknown names and wrong argument counts in `scripts`, which a run finds only on reaching them.
-pub fn names(_scripts: &[Subject], _program: &Program, _world: &World) -> Vec<Diagnostic> {
-    Vec::new()
+pub fn names(scripts: &[Subject], program: &Program, world: &World) -> Vec<Diagnostic> {
+    let mut found = Findings::default();
+    names::check(&Survey::new(scripts, program, world), &mut found);
+    found.in_order()
+}
+
+/// The first few errors, and the first few warnings.
+#[derive(Default)]
+struct Findings {
+    errors: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
+}
+
+impl Findings {
+    fn error(&mut self, make: impl FnOnce() -> Diagnostic) {
+        self.errors.extend((self.errors.len() < REPORTED_ERRORS).then(make));
+    }
+
+    fn warn(&mut self, make: impl FnOnce() -> Diagnostic) {
+        self.warnings.extend((self.warnings.len() < REPORTED_ERRORS).then(make));
+    }
+
+    fn in_order(mut self) -> Vec<Diagnostic> {
+        self.errors.append(&mut self.warnings);
+        self.errors.sort_by_key(|found| found.span);
+        self.errors.dedup();
+        self.errors
+    }
 }

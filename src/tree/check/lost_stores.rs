@@ -1,0 +1,110 @@
+//! Stores to a parameter or a loop variable that nothing reads. Each holds a copy, so the array or
+//! the argument that the author meant to change stays as it was.
+
+use std::collections::BTreeSet;
+
+use super::Findings;
+use super::survey::{Frame, Survey};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::tree::{Local, LocalId, Node, NodeKind, Role, Variable};
+
+pub fn check(frame: &Frame, survey: &Survey, found: &mut Findings) {
+    let mut stored = BTreeSet::new();
+    let mut loops = Vec::new();
+    frame.body.walk(&mut |node| match &node.kind {
+        NodeKind::For { variable, items, body } => loops.push((*variable, Some(&**items), &**body)),
+        NodeKind::Set { target, .. } => target.each_place(&mut |place| {
+            if let Variable::Local(id) = place.variable {
+                stored.insert(id);
+            }
+        }),
+        _ => {}
+    });
+    let local = |id: LocalId| &frame.locals[id.0 as usize];
+    let parameters = stored.iter().filter(|id| local(**id).role == Role::Parameter);
+    let scopes = parameters.map(|id| (*id, None, frame.body)).chain(loops);
+    for (id, items, scope) in scopes.filter(|(id, ..)| stored.contains(id)) {
+        let mut search = Search { id, survey, lost: None };
+        search.is_read_from(scope);
+        if let Some(store) = search.lost {
+            found.warn(|| warning(local(id), items, survey).at(store));
+        }
+    }
+}
+
+fn warning(local: &Local, items: Option<&Node>, survey: &Survey) -> Diagnostic {
+    let name = &local.name;
+    let (copy, hint) = match items {
+        Some(items) => {
+            let is_named = matches!(items.kind, NodeKind::Read(_));
+            let items = if is_named { survey.quoted(items.span) } else { "a".to_owned() };
+            (
+                "a copy of each element",
+                format!("store by position: `for i in 0..len({items})-1 {{ {items}[i] set … }}`"),
+            )
+        }
+        None => (
+            "a copy of the argument",
+            format!("end the function with `{name}`, and store its result: `x set f(x)`"),
+        ),
+    };
+    Diagnostic::warning(format!("this changes only `{name}`, which is never read again"))
+        .label(local.span, format!("this is {copy}"))
+        .hint(hint)
+}
+
+/// Walks backwards from the end of a variable's scope, along every path, until it meets a read.
+struct Search<'a> {
+    id: LocalId,
+    survey: &'a Survey<'a>,
+    /// The earliest store that it passed.
+    lost: Option<Span>,
+}
+
+impl Search<'_> {
+    /// Whether `node` may read the variable, given that nothing after it does.
+    fn is_read_from(&mut self, node: &Node) -> bool {
+        if !self.survey.can_afford_step() {
+            return true;
+        }
+        match &node.kind {
+            NodeKind::If { arms, otherwise } => {
+                arms.iter().rev().fold(self.is_read_from(otherwise), |later, (test, value)| {
+                    self.is_read_from(value) || later || self.is_read_from(test)
+                })
+            }
+            NodeKind::While { .. } | NodeKind::For { .. } | NodeKind::Repeat { .. } => {
+                // A read anywhere in a loop may follow every store in it.
+                let outside = self.lost;
+                let is_read = self.is_read_within(node);
+                if is_read {
+                    self.lost = outside;
+                }
+                is_read
+            }
+            NodeKind::Set { target, .. } => {
+                target.each_place(&mut |place| {
+                    if place.variable == Variable::Local(self.id) {
+                        self.lost = Some(node.span);
+                    }
+                });
+                self.is_read_within(node)
+            }
+            NodeKind::Read(variable) | NodeKind::Apply { variable, .. }
+                if *variable == Variable::Local(self.id) =>
+            {
+                true
+            }
+            _ => {
+                node.deferred().is_some_and(|code| code.captures.contains(&self.id))
+                    || self.is_read_within(node)
+            }
+        }
+    }
+
+    fn is_read_within(&mut self, node: &Node) -> bool {
+        let mut children = Vec::new();
+        node.each_child(&mut |child| children.push(child));
+        children.into_iter().rev().any(|child| self.is_read_from(child))
+    }
+}

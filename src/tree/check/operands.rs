@@ -1,0 +1,102 @@
+//! Operands that do not do what they seem to.
+
+use foldhash::HashSet;
+
+use super::survey::{Frame, Survey};
+use super::{Findings, Subject};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::syntax::ast::{BinaryOp, CallStyle, Expr, ExprKind};
+use crate::syntax::brief;
+use crate::tree::{Node, NodeKind, Variable};
+use crate::value::Datum;
+use crate::world::GlobalId;
+
+/// The built-ins whose argument is so often an operation that `f x = 6` reads as `f(x = 6)`.
+const TAKES_OPERATIONS: &[&str] = &["count", "any", "all", "where", "print"];
+
+/// `count r = 6`
+pub fn unbracketed_calls(scripts: &[Subject], survey: &Survey, found: &mut Findings) {
+    let mut calls = HashSet::default();
+    for frame in &survey.frames {
+        frame.body.walk(&mut |node| {
+            if survey.builtin_call(node).is_some_and(|(f, _)| TAKES_OPERATIONS.contains(&f.name)) {
+                calls.insert(node.span);
+            }
+        });
+    }
+    for statement in scripts.iter().flat_map(|script| script.syntax) {
+        find_unbracketed(statement, &calls, found);
+    }
+}
+
+fn find_unbracketed(expr: &Expr, calls: &HashSet<Span>, found: &mut Findings) {
+    let operation = match &expr.kind {
+        ExprKind::Binary(op, left, right) => Some((&**left, op.symbol(), &**right)),
+        ExprKind::Logic(op, left, right) => Some((&**left, op.symbol(), &**right)),
+        ExprKind::Call { callee, args, style: CallStyle::Pipe } => {
+            args.first().map(|left| (left, "|>", &**callee))
+        }
+        _ => None,
+    };
+    if let Some((left, op, right)) = operation {
+        let right_edge = std::iter::successors(Some(left), |operand| operand.last_operand());
+        for operand in right_edge.take_while(|operand| !operand.parenthesised) {
+            if let ExprKind::Call { callee, args, style: CallStyle::Prefix } = &operand.kind
+                && let [arg] = &args[..]
+                && calls.contains(&operand.span)
+            {
+                found.error(|| {
+                    let (name, arg, right) = (brief(callee), brief(arg), brief(right));
+                    Diagnostic::error(format!("it is unclear whether `{name}` takes in the `{op}`"))
+                        .at(operand.span)
+                        .hint(format!("write `{name}({arg} {op} {right})`, or `{name}({arg}) {op} {right}`"))
+                });
+                break;
+            }
+        }
+    }
+    expr.kind.for_each_child(|child| find_unbracketed(child, calls, found));
+}
+
+/// `[1] * 24` and `hand + [card]`
+pub fn one_element_arrays(frame: &Frame, survey: &Survey, found: &mut Findings) {
+    frame.body.walk(&mut |node| {
+        let NodeKind::Binary(op @ (BinaryOp::Add | BinaryOp::Multiply), left, right) = &node.kind else {
+            return;
+        };
+        let (element, other) = match (only_element(left), only_element(right)) {
+            (_, Some(_)) if *op == BinaryOp::Add && is_text(left, survey) => return,
+            (_, Some(element)) => (element, left),
+            (Some(element), None) => (element, right),
+            (None, None) => return,
+        };
+        found.warn(|| {
+            let (element, other) = (survey.quoted(element.span), survey.quoted(other.span));
+            let (message, hint) = if *op == BinaryOp::Multiply {
+                ("`*` multiplies the elements, and does not repeat them", format!("to repeat, write `{other} # {element}`"))
+            } else if only_element(right).is_some() {
+                ("`+` adds the elements, and does not join arrays", format!("to join, write `append({other}, {element})`"))
+            } else {
+                ("`+` adds the elements, and does not join arrays", format!("to join, write `concat([{element}], {other})`"))
+            };
+            Diagnostic::warning(message).at(node.span).hint(hint)
+        });
+    });
+}
+
+fn only_element(node: &Node) -> Option<&Node> {
+    match &node.kind {
+        NodeKind::Array(elements) if elements.len() == 1 => elements.first(),
+        _ => None,
+    }
+}
+
+/// Whether `node` is plainly text, to which `+` appends an array as it prints.
+fn is_text(node: &Node, survey: &Survey) -> bool {
+    match &node.kind {
+        _ if !survey.can_afford_step() => true,
+        NodeKind::Binary(BinaryOp::Add, left, right) => is_text(right, survey) || is_text(left, survey),
+        NodeKind::Read(variable) => *variable == Variable::Global(GlobalId::LOG),
+        kind => matches!(kind, NodeKind::Const(Datum::Text(_))),
+    }
+}
