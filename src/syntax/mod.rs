@@ -17,11 +17,14 @@ mod literal;
 mod parser;
 mod precedence;
 mod printer;
+#[cfg(test)]
+mod tests;
 mod token;
 mod traps;
 
 pub use editor::{TokenClass, classify, is_incomplete, is_name};
 pub use encoding::decode;
+pub use explain::{DICE_NOTATION, keyword_hint};
 pub use printer::{brief, print};
 pub use token::KEYWORDS;
 

@@ -39,7 +39,7 @@ fn trap(expr: &Expr) -> Option<Diagnostic> {
         ExprKind::Binary(op, left, right) => chain(*op, left, right),
         ExprKind::Logic(op, left, right) => literal_condition(*op, left, right),
         ExprKind::Index { base, index, .. } => backward_slice(base, index),
-        ExprKind::Call { callee, args, style: CallStyle::Parentheses } => product(callee, args),
+        ExprKind::Call { callee, args, .. } => product(callee, args),
         _ if is_use(expr) => Some(
             Diagnostic::error("`use` only works as a statement at the top level of a script")
                 .hint("move it to a line of its own, outside any brackets"),

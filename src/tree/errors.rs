@@ -2,9 +2,10 @@
 
 use super::{Program, Unit};
 use crate::builtins::{self, MODULE, count_arguments};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Span, tame};
+use crate::syntax::{DICE_NOTATION, keyword_hint};
 
-/// What people type from other languages, and what to write.
+/// Names from other languages, and what to write.
 const HABITS: &[(&[&str], &str)] = &[
     (&["True", "TRUE"], "write `true`"),
     (&["False", "FALSE"], "write `false`"),
@@ -12,14 +13,22 @@ const HABITS: &[(&[&str], &str)] = &[
     (&["range"], "a range is written `0..n-1`, and includes both ends"),
     (&["length", "size"], "the length of an array is `len(a)`"),
     (&["push"], "write `a set append(a, x)`"),
+    (&["pop"], "write `[top, rest] set cut(a, 1)`, or use `last(a)` and `drop(a, -1)`"),
+    (&["contains", "includes"], "write `x in a`"),
     (&["avg", "average"], "write `mean`"),
     (&["sorted"], "write `sort`"),
-    (&["int"], "write `floor(x)`, or `number(t)` for text"),
+    (&["pow"], "a power is written `2 ^ 10`"),
+    (&["int", "float"], "write `floor(x)`, or `number(t)` for text"),
     (&["rand", "randint"], "`d(n)` gives a whole number from 1 to n, and `random()` a float"),
     (&["input"], "write `ask(prompt)`"),
+    (&["println", "puts", "echo", "console", "output"], "write `print(x)`"),
+    (&["math", "Math"], "the functions stand alone, as in `floor(x)`"),
     (&["quote"], "write `quote(e)`"),
     (&[MODULE], "write `use pit`, or one of its names, such as `pit.play`"),
 ];
+
+/// The most characters of a name that a message repeats.
+const NAME_CHARS: usize = 60;
 
 /// The error for mentioning `name` at `span`, where the user's names are those in `known`.
 pub fn unknown_name<'a>(
@@ -28,34 +37,68 @@ pub fn unknown_name<'a>(
     program: &Program,
     known: impl IntoIterator<Item = &'a str>,
 ) -> Diagnostic {
-    let error = Diagnostic::error(format!("`{name}` has not been set")).at(span);
-    let after_name = program.sources.get(span.source).text.get(span.start as usize + name.len()..);
-    let after_name = after_name.unwrap_or_default();
-    if let Some(hint) = habit_hint(name, after_name) {
+    let text = &program.sources.get(span.source).text;
+    // The span may be a whole call, which in a pipe does not start with the name.
+    let typed = program.sources.text(span);
+    let offset = if typed.starts_with(name) { None } else { typed.rfind(name) };
+    let start = span.start as usize + offset.unwrap_or(0);
+    let before = text.get(..start).unwrap_or_default();
+    let after = text.get(start + name.len()..).unwrap_or_default();
+
+    let shown = tame(name, NAME_CHARS);
+    let error = Diagnostic::error(format!("`{shown}` has not been set")).at(span);
+    let known: Vec<_> = known.into_iter().chain(builtins::all().map(|f| f.name)).collect();
+    if let Some(hint) = hyphenated(name, after, &known).or_else(|| habit(name)) {
         return error.hint(hint);
     }
-    let candidates = known.into_iter().chain(builtins::all().map(|builtin| builtin.name));
-    let error = error.suggest(name, candidates);
-    if error.hints.is_empty() {
-        return error.hint(format!("give it a value first, as in `{name} set 0`"));
+    let error = error.suggest(name, known);
+    let rest = after.trim_start_matches(' ');
+    if let Some(hint) = dice_notation(name) {
+        error.hint(hint)
+    } else if rest.starts_with('=') && !rest.starts_with("==") {
+        error.hint(format!("`=` compares; to store a value, write `{shown} set …`"))
+    } else if !error.hints.is_empty() {
+        error
+    } else if before.ends_with(" # ") && rest.starts_with(char::is_alphabetic) {
+        error.hint("`#` repeats what follows it; a comment is written `/ note /`")
+    } else if rest.starts_with('(') || offset.is_some() {
+        error
+            .hint(format!("define it first, as in `{shown}(x) gets …`; `help` lists the built-ins"))
+    } else {
+        error.hint(format!("give it a value first, as in `{shown} set 0`; text goes in quotes"))
     }
-    error
 }
 
-fn habit_hint(name: &str, after_name: &str) -> Option<String> {
-    let rest = after_name.trim_start_matches(' ');
-    if rest.starts_with('=') && !rest.starts_with("==") {
-        return Some(format!("`=` compares; to store a value, write `{name} set …`"));
+fn habit(name: &str) -> Option<String> {
+    if builtins::find_in_module(name).is_some() {
+        return Some(format!("it is in the Pit module: write `use pit` first, or `pit.{name}`"));
     }
-    let hyphenated: String =
-        after_name.chars().take_while(|c| c.is_alphanumeric() || *c == '-').take(40).collect();
-    let joined = format!("{name}{}", hyphenated.replace('-', "_"));
-    if builtins::find_in_module(&joined).is_some() {
-        return Some(format!(
-            "`{joined}` is in the Pit module: write `use pit` first, or `pit.{joined}`"
-        ));
+    let listed = HABITS.iter().find(|(names, _)| names.contains(&name)).map(|(_, hint)| *hint);
+    listed.or_else(|| keyword_hint(name)).map(str::to_owned)
+}
+
+/// `hit-points`, which is a subtraction.
+fn hyphenated(name: &str, after: &str, known: &[&str]) -> Option<String> {
+    let tail = after.chars().take_while(|c| c.is_alphanumeric() || *c == '-').take(NAME_CHARS);
+    let joined = format!("{name}{}", tail.collect::<String>().replace('-', "_"));
+    (after.starts_with('-') && known.contains(&joined.as_str()))
+        .then(|| format!("`-` subtracts, so a name's words are joined with `_`: write `{joined}`"))
+}
+
+/// `nd6`, `dn` and `d6r1`, which are names and not dice.
+fn dice_notation(name: &str) -> Option<String> {
+    let (count, faces) = name.rsplit_once('d').filter(|_| name.len() <= NAME_CHARS)?;
+    let starts_with_digit = faces.starts_with(|c: char| c.is_ascii_digit());
+    match (count, faces) {
+        ("", "n" | "N" | "x" | "X") => {
+            Some(format!("for a size that is worked out, write `d({faces})`"))
+        }
+        ("", _) if starts_with_digit => Some(format!("this is not dice notation: {DICE_NOTATION}")),
+        _ if count.len() == 1 && faces.parse::<u64>().is_ok() => Some(format!(
+            "for a number of dice that is worked out, write `sum({count} # d{faces})`"
+        )),
+        _ => None,
     }
-    HABITS.iter().find(|(names, _)| names.contains(&name)).map(|(_, hint)| (*hint).to_owned())
 }
 
 pub fn set_while_running(name: &str) -> Diagnostic {

@@ -40,8 +40,12 @@ pub fn explain(mistake: &Mistake) -> Option<Diagnostic> {
 
 /// The error for using `word` as another language does, if one does.
 pub fn foreign_keyword(word: &str) -> Option<Diagnostic> {
-    let (_, hint) = KEYWORDS.iter().find(|(words, _)| words.contains(&word))?;
-    Some(error(format!("`{word}` is not a keyword"), *hint))
+    Some(error(format!("`{word}` is not a keyword"), keyword_hint(word)?))
+}
+
+/// What to write for `word`, if it is another language's keyword.
+pub fn keyword_hint(word: &str) -> Option<&'static str> {
+    KEYWORDS.iter().find(|(words, _)| words.contains(&word)).map(|(_, hint)| *hint)
 }
 
 /// Such a word is most often taken for the `f` of `f x`, so the parser stops some way past it.
@@ -126,7 +130,16 @@ fn colon(mistake: &Mistake) -> Option<Diagnostic> {
 
 fn comma(mistake: &Mistake) -> Option<Diagnostic> {
     let opener = mistake.opener().map(Place::kind);
+    let follows_if = mistake.opener().is_some_and(|opener| opener.previous().kind() == Kind::If);
+    let starts_block = mistake.statement.previous().kind() == Kind::OpenBlock;
     Some(match (mistake.found.kind(), mistake.expected, opener) {
+        (Kind::Comma, Expected::Closer, _) if follows_if => {
+            error("this form of `if` takes square brackets", "write `if[condition, a, b]`")
+        }
+        (Kind::Comma, Expected::EndOfStatement, None) if starts_block => error(
+            "these braces are a block, because their first item has no `:`",
+            "write `{hp: 9, mp: 3}` for a dictionary, `[a, b]` for an array, or `{ a; b }` for a block",
+        ),
         (Kind::Comma, Expected::Closer, Some(Kind::OpenParen)) => {
             error("parentheses hold one value", "several go in an array: `[1, 2]`")
         }

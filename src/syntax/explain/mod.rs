@@ -8,7 +8,9 @@ mod habits;
 mod targets;
 mod tokens;
 
+pub use habits::keyword_hint;
 pub use targets::not_a_name;
+pub use tokens::DICE_NOTATION;
 
 use super::token::{Gap, Kind, Place};
 use crate::diagnostic::{Diagnostic, SourceId, Span, tame};

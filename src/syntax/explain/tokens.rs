@@ -5,6 +5,8 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::lexer::piece;
 use crate::syntax::token::{Gap, Kind, Place};
 
+pub const DICE_NOTATION: &str =
+    "a roll is written as in `3d6`, `d%`, `4dF`, `d6!`, `4d6kh3` or `4d6dl1`";
 const COMMENTS: &str = "a comment is written `/* note */`, or `/ note /` at the end of a line";
 
 /// Other languages' operators, and what to write.
@@ -167,6 +169,6 @@ fn dice_hint(dice: &str, suffix: &str) -> String {
         "dh" => format!("to drop the highest, write `{dice}dh{number}`"),
         "x" | "e" => format!("write `{dice}!` to explode, or `{dice} * n` to multiply"),
         "cs" | "s" | "t" => format!("to count successes, write `count(({count} # {die}) >= 5)`"),
-        _ => "a roll is written as in `3d6`, `d%`, `4dF`, `d6!`, `4d6kh3` or `4d6dl1`".to_owned(),
+        _ => DICE_NOTATION.to_owned(),
     }
 }

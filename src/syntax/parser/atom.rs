@@ -117,13 +117,21 @@ fn conditional<'a>(expression: &P<'a, Expr>, body: &P<'a, Expr>) -> P<'a, Expr> 
 }
 
 /// Whether this starts `if[c, v, …]`, and not an `if` whose condition starts with an array.
+/// With a space before the bracket, it is the second if a body follows.
 fn is_bracketed_if(at: Place) -> bool {
-    let bracket = at.next();
-    if at.kind() != Kind::If || bracket.kind() != Kind::OpenBracket {
-        return false;
+    let is_if_bracket = |at: Place| at.kind() == Kind::If && at.next().kind() == Kind::OpenBracket;
+    let is_spaced = |at: Place| is_if_bracket(at) && at.next().gap() != Gap::None;
+    if !is_spaced(at) {
+        return is_if_bracket(at);
     }
-    let after = bracket.beyond().kind();
-    bracket.gap() == Gap::None || after.ends_expression() || after == Kind::Pipe
+    let mut ahead = at.next();
+    while !ahead.kind().ends_expression() {
+        if matches!(ahead.kind(), Kind::OpenBlock | Kind::OpenDict) || is_spaced(ahead) {
+            return false;
+        }
+        ahead = ahead.beyond();
+    }
+    true
 }
 
 fn repetition<'a>(expression: &P<'a, Expr>, body: &P<'a, Expr>) -> P<'a, Expr> {

@@ -90,8 +90,13 @@ fn comparison(op: BinaryOp, left: &Node, right: &Node, survey: &Survey) -> Diagn
         (BinaryOp::Equal, NodeKind::Apply { .. }) if target.ends_with(')') => {
             format!("`=` compares; to define a function, write `{target} gets {value}`")
         }
-        (BinaryOp::Equal, _) => "`=` compares; to store, write `x set …` or `local x set …`".to_owned(),
-        _ => "keep it with `x set …`, act on it with `if … { … }`, or insist on it with `assert(…)`".to_owned(),
+        (BinaryOp::Equal, _) => {
+            "`=` compares; to store, write `x set …` or `local x set …`".to_owned()
+        }
+        _ => {
+            "keep it with `x set …`, act on it with `if … { … }`, or insist on it with `assert(…)`"
+                .to_owned()
+        }
     };
     Diagnostic::error("the result of this comparison is thrown away").hint(hint)
 }

@@ -37,6 +37,7 @@ pub fn traps(scripts: &[Subject], program: &Program, world: &World) -> Vec<Diagn
     for frame in &survey.frames {
         discarded::check(frame, &survey, &mut found);
         operands::one_element_arrays(frame, &survey, &mut found);
+        operands::hyphenated_commands(frame, &survey, &mut found);
         lost_stores::check(frame, &survey, &mut found);
         rerolls::check(frame, &usage, &mut found);
         scopes::hidden_globals(frame, &usage, &mut found);

@@ -29,7 +29,8 @@ impl Names<'_> {
         if let Some(global) = self.survey.mention(node) {
             self.mention(global, node, frame);
         }
-        if let Some((builtin, args)) = self.survey.builtin_call(node).or_else(|| self.module_call(node))
+        if let Some((builtin, args)) =
+            self.survey.builtin_call(node).or_else(|| self.module_call(node))
             && !builtin.accepts(args.len())
         {
             self.found.error(|| builtin.arity_error(args.len()).at(node.span));
@@ -72,14 +73,16 @@ impl Names<'_> {
             if self.reported.insert(id) {
                 self.found.error(|| {
                     let known = survey.bound_globals().map(|(id, _)| program.global_name(id));
-                    let mut known: Vec<_> = known.chain(frame.locals.iter().map(|l| &*l.name)).collect();
+                    let mut known: Vec<_> =
+                        known.chain(frame.locals.iter().map(|l| &*l.name)).collect();
                     known.sort_unstable();
                     unknown_name(name, node.span, program, known)
                 });
             }
             return;
         };
-        if let (None, Some(here), Some((first, last))) = (frame.unit, frame.statement, global.stored_in)
+        if let (None, Some(here), Some((first, last))) =
+            (frame.unit, frame.statement, global.stored_in)
             && (first.source, last.source) == (here.source, here.source)
             && here.start < first.start
             && survey.fallback(id).is_none()
@@ -94,7 +97,8 @@ impl Names<'_> {
         }
         let NodeKind::Apply { builtin, args, .. } = &node.kind else { return };
         let refuses = |meaning: &Meaning| {
-            survey.can_afford_step() && matches!(meaning, Meaning::Function(unit) if unit.param_count != args.len())
+            survey.can_afford_step()
+                && matches!(meaning, Meaning::Function(unit) if unit.param_count != args.len())
         };
         // Until the user's function is defined, the call may still reach the built-in.
         if let [Meaning::Function(unit), ..] = global.meanings[..]

@@ -4,6 +4,7 @@ use foldhash::HashSet;
 
 use super::survey::{Frame, Survey};
 use super::{Findings, Subject};
+use crate::builtins::{self, MODULE};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::ast::{BinaryOp, CallStyle, Expr, ExprKind};
 use crate::syntax::brief;
@@ -49,7 +50,9 @@ fn find_unbracketed(expr: &Expr, calls: &HashSet<Span>, found: &mut Findings) {
                     let (name, arg, right) = (brief(callee), brief(arg), brief(right));
                     Diagnostic::error(format!("it is unclear whether `{name}` takes in the `{op}`"))
                         .at(operand.span)
-                        .hint(format!("write `{name}({arg} {op} {right})`, or `{name}({arg}) {op} {right}`"))
+                        .hint(format!(
+                            "write `{name}({arg} {op} {right})`, or `{name}({arg}) {op} {right}`"
+                        ))
                 });
                 break;
             }
@@ -61,7 +64,8 @@ fn find_unbracketed(expr: &Expr, calls: &HashSet<Span>, found: &mut Findings) {
 /// `[1] * 24` and `hand + [card]`
 pub fn one_element_arrays(frame: &Frame, survey: &Survey, found: &mut Findings) {
     frame.body.walk(&mut |node| {
-        let NodeKind::Binary(op @ (BinaryOp::Add | BinaryOp::Multiply), left, right) = &node.kind else {
+        let NodeKind::Binary(op @ (BinaryOp::Add | BinaryOp::Multiply), left, right) = &node.kind
+        else {
             return;
         };
         let (element, other) = match (only_element(left), only_element(right)) {
@@ -73,11 +77,20 @@ pub fn one_element_arrays(frame: &Frame, survey: &Survey, found: &mut Findings) 
         found.warn(|| {
             let (element, other) = (survey.quoted(element.span), survey.quoted(other.span));
             let (message, hint) = if *op == BinaryOp::Multiply {
-                ("`*` multiplies the elements, and does not repeat them", format!("to repeat, write `{other} # {element}`"))
+                (
+                    "`*` multiplies the elements, and does not repeat them",
+                    format!("to repeat, write `{other} # {element}`"),
+                )
             } else if only_element(right).is_some() {
-                ("`+` adds the elements, and does not join arrays", format!("to join, write `append({other}, {element})`"))
+                (
+                    "`+` adds the elements, and does not join arrays",
+                    format!("to join, write `append({other}, {element})`"),
+                )
             } else {
-                ("`+` adds the elements, and does not join arrays", format!("to join, write `concat([{element}], {other})`"))
+                (
+                    "`+` adds the elements, and does not join arrays",
+                    format!("to join, write `concat([{element}], {other})`"),
+                )
             };
             Diagnostic::warning(message).at(node.span).hint(hint)
         });
@@ -95,8 +108,37 @@ fn only_element(node: &Node) -> Option<&Node> {
 fn is_text(node: &Node, survey: &Survey) -> bool {
     match &node.kind {
         _ if !survey.can_afford_step() => true,
-        NodeKind::Binary(BinaryOp::Add, left, right) => is_text(right, survey) || is_text(left, survey),
+        NodeKind::Binary(BinaryOp::Add, left, right) => {
+            is_text(right, survey) || is_text(left, survey)
+        }
         NodeKind::Read(variable) => *variable == Variable::Global(GlobalId::LOG),
         kind => matches!(kind, NodeKind::Const(Datum::Text(_))),
     }
+}
+
+/// `one-round`, as the Pit model spells it.
+pub fn hyphenated_commands(frame: &Frame, survey: &Survey, found: &mut Findings) {
+    frame.body.walk(&mut |node| {
+        let NodeKind::Binary(BinaryOp::Subtract, first, _) = &node.kind else { return };
+        let typed = survey.quoted(node.span);
+        let joined = typed.replace('-', "_");
+        let command = joined.strip_prefix(MODULE).and_then(|rest| rest.strip_prefix('.'));
+        let command = command.unwrap_or(&joined);
+        let is_users = |node: &Node| match node.kind {
+            NodeKind::Read(Variable::Global(id)) | NodeKind::IsSet(id) => {
+                survey.global(id).is_some()
+            }
+            NodeKind::Read(Variable::Local(_)) => true,
+            _ => false,
+        };
+        if builtins::find_in_module(command).is_some() && !first.any(is_users) {
+            found.error(|| {
+                Diagnostic::error(format!(
+                    "`{typed}` is a subtraction: a name cannot have `-` in it"
+                ))
+                .at(node.span)
+                .hint(format!("write `{MODULE}.{command}`, or `{command}` after `use {MODULE}`"))
+            });
+        }
+    });
 }

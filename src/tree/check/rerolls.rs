@@ -51,11 +51,15 @@ fn compare(tests: &[&Node], usage: &Usage, found: &mut Findings) {
             if let Some((_, first)) = first.take_if(|(earlier, _)| *earlier != position) {
                 let name = usage.survey.program.global_name(global);
                 found.warn(|| {
-                    Diagnostic::warning(format!("`{name}` rolls afresh at each mention, so these tests see different rolls"))
-                        .at(span)
-                        .label(span, "and another")
-                        .label(first, "one roll")
-                        .hint(format!("to test one roll, store it first: `r set {name}`, and then test `r`"))
+                    Diagnostic::warning(format!(
+                        "`{name}` rolls afresh at each mention, so these tests see different rolls"
+                    ))
+                    .at(span)
+                    .label(span, "and another")
+                    .label(first, "one roll")
+                    .hint(format!(
+                        "to test one roll, store it first: `r set {name}`, and then test `r`"
+                    ))
                 });
             }
         });
@@ -65,8 +69,12 @@ fn compare(tests: &[&Node], usage: &Usage, found: &mut Findings) {
 /// Visits the mentions of rolling definitions, but for those that are plainly meant to repeat.
 fn each_roll(node: &Node, usage: &Usage, visit: &mut impl FnMut(GlobalId, Span)) {
     let survey = usage.survey;
-    let repeats = matches!(node.kind, NodeKind::Repeat { .. } | NodeKind::While { .. } | NodeKind::For { .. })
-        || survey.builtin_call(node).is_some_and(|(builtin, _)| builtin.effect == Effect::Studies);
+    let repeats = matches!(
+        node.kind,
+        NodeKind::Repeat { .. } | NodeKind::While { .. } | NodeKind::For { .. }
+    ) || survey
+        .builtin_call(node)
+        .is_some_and(|(builtin, _)| builtin.effect == Effect::Studies);
     if repeats || !survey.can_afford_step() {
         return;
     }

@@ -51,7 +51,10 @@ impl Scope<'_> {
             _ => node.each_child(&mut |child| self.visit(child)),
         }
         match &node.kind {
-            NodeKind::Block(_) | NodeKind::If { .. } | NodeKind::While { .. } | NodeKind::For { .. } => {
+            NodeKind::Block(_)
+            | NodeKind::If { .. }
+            | NodeKind::While { .. }
+            | NodeKind::For { .. } => {
                 self.hiding.truncate(outside);
             }
             NodeKind::Set { target, .. } => target.each_place(&mut |place| {
@@ -67,7 +70,9 @@ impl Scope<'_> {
         let (usage, survey) = (self.usage, self.usage.survey);
         let Some(mentioned) = survey.mention(node) else { return };
         for entry in self.hiding.iter_mut().take_while(|_| survey.can_afford_step()) {
-            let Some((local, _)) = entry.take_if(|(_, hidden)| usage.users(*hidden).contains(&mentioned)) else {
+            let Some((local, _)) =
+                entry.take_if(|(_, hidden)| usage.users(*hidden).contains(&mentioned))
+            else {
                 continue;
             };
             let (name, definition) = (&local.name, survey.program.global_name(mentioned));
@@ -97,9 +102,11 @@ pub fn shared_by_recursion(frame: &Frame, usage: &Usage, found: &mut Findings) {
             {
                 let [name, function] = [global, owner].map(|id| survey.program.global_name(id));
                 found.warn(|| {
-                    Diagnostic::warning(format!("`{function}` is recursive, and all its calls share the global `{name}`"))
-                        .at(place.span)
-                        .hint(format!("to give each call its own, write `local {name} set …`"))
+                    Diagnostic::warning(format!(
+                        "`{function}` is recursive, and all its calls share the global `{name}`"
+                    ))
+                    .at(place.span)
+                    .hint(format!("to give each call its own, write `local {name} set …`"))
                 });
             }
         });

@@ -211,7 +211,8 @@ impl<'a> Survey<'a> {
     /// The built-in that the global's name means while it is unset.
     pub fn fallback(&self, id: GlobalId) -> Option<&'static Builtin> {
         let name = self.program.global_name(id);
-        builtins::find(name).or_else(|| builtins::find_in_module(name).filter(|_| self.module_in_scope))
+        builtins::find(name)
+            .or_else(|| builtins::find_in_module(name).filter(|_| self.module_in_scope))
     }
 
     /// The built-in that `node` is sure to call, and its arguments.
@@ -269,6 +270,9 @@ pub fn is_plainly_data(node: &Node) -> bool {
     use NodeKind::*;
     match &node.kind {
         Const(datum) => !datum.has_code(),
-        kind => matches!(kind, Array(_) | Dict(_) | Dice(_) | Unary(..) | Binary(..) | Logic(..) | Repeat { .. }),
+        kind => matches!(
+            kind,
+            Array(_) | Dict(_) | Dice(_) | Unary(..) | Binary(..) | Logic(..) | Repeat { .. }
+        ),
     }
 }

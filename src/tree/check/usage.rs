@@ -46,7 +46,11 @@ impl<'a> Usage<'a> {
     }
 
     fn direct_users(&self, global: GlobalId) -> impl Iterator<Item = Option<GlobalId>> {
-        [&self.readers, &self.writers].into_iter().flat_map(move |by| by.get(&global)).flatten().copied()
+        [&self.readers, &self.writers]
+            .into_iter()
+            .flat_map(move |by| by.get(&global))
+            .flatten()
+            .copied()
     }
 
     /// The definitions that may read or set `global` when they run.
@@ -61,7 +65,8 @@ impl<'a> Usage<'a> {
 
     /// Whether `owner` reads `global`, and no other code mentions it.
     pub fn is_private_to(&self, global: GlobalId, owner: GlobalId) -> bool {
-        self.readers.contains_key(&global) && self.direct_users(global).all(|user| user == Some(owner))
+        self.readers.contains_key(&global)
+            && self.direct_users(global).all(|user| user == Some(owner))
     }
 
     pub fn rolls(&self, global: GlobalId) -> bool {
@@ -75,10 +80,13 @@ fn rolling_definitions(survey: &Survey) -> Globals {
     for frame in survey.all_frames() {
         let Some(owner) = frame.owner else { continue };
         walk_outside_studies(frame.body, survey, &mut |node| {
-            let builtin = survey.builtin_call(node).map(|(builtin, _)| builtin).or(match node.kind {
-                NodeKind::Read(Variable::Global(id)) if survey.global(id).is_none() => survey.fallback(id),
-                _ => None,
-            });
+            let builtin =
+                survey.builtin_call(node).map(|(builtin, _)| builtin).or(match node.kind {
+                    NodeKind::Read(Variable::Global(id)) if survey.global(id).is_none() => {
+                        survey.fallback(id)
+                    }
+                    _ => None,
+                });
             let draws = builtin.is_some_and(|b| matches!(b.effect, Effect::Draws | Effect::Plays));
             if draws || matches!(node.kind, NodeKind::Dice(_)) {
                 drawing.push(owner);
@@ -102,7 +110,10 @@ fn walk_outside_studies(node: &Node, survey: &Survey, visit: &mut impl FnMut(&No
 }
 
 /// `unvisited`, and all that `next` leads to from there.
-fn closure<I: Iterator<Item = GlobalId>>(mut unvisited: Vec<GlobalId>, next: impl Fn(GlobalId) -> I) -> Globals {
+fn closure<I: Iterator<Item = GlobalId>>(
+    mut unvisited: Vec<GlobalId>,
+    next: impl Fn(GlobalId) -> I,
+) -> Globals {
     let mut reached = Globals::default();
     while let Some(global) = unvisited.pop() {
         if reached.insert(global) {
