@@ -7,6 +7,8 @@ mod chance;
 mod cli;
 mod diagnostic;
 mod eval;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod guard;
 mod host;
 mod interpreter;

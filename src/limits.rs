@@ -68,4 +68,4 @@ pub const PIT_ROUNDS: u64 = 100_000;
 pub const PIT_PRICE: i64 = 1_000_000_000;
 
 /// Steps that the search for warnings may take beyond one pass over a script.
-pub const CHECK_STEPS: usize = 20_000_000;
+pub const CHECK_STEPS: usize = 2_000_000;

@@ -59,7 +59,7 @@ impl<'a> Lexer<'a> {
     fn hash_line(&mut self) -> (Kind, usize) {
         self.survey_line();
         let is_shebang = self.text[self.at..].starts_with("#!")
-            && self.text[..self.at].chars().all(is_invisible);
+            && self.text[..self.at].chars().rev().all(is_invisible);
         (if is_shebang { Kind::Comment } else { Kind::HashLine }, self.line.end - self.at)
     }
 

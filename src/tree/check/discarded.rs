@@ -22,22 +22,63 @@ pub fn check(frame: &Frame, survey: &Survey, found: &mut Findings) {
         NodeKind::While { body, .. } | NodeKind::For { body, .. } => discard(body, survey, found),
         _ => {}
     });
+    if frame.unit.is_some() {
+        each_result(frame.body, &mut |result| {
+            if let NodeKind::Binary(BinaryOp::Equal, left, right) = &result.kind
+                && is_step_from(left, right)
+            {
+                found.warn(|| {
+                    Diagnostic::warning(
+                        "this compares a variable with itself changed, and stores nothing",
+                    )
+                    .at(result.span)
+                    .hint(comparison_hint(
+                        BinaryOp::Equal,
+                        left,
+                        right,
+                        survey,
+                    ))
+                });
+            }
+        });
+    }
 }
 
-fn discard(node: &Node, survey: &Survey, found: &mut Findings) {
+/// Visits each node whose value can become that of `node`.
+fn each_result(node: &Node, visit: &mut impl FnMut(&Node)) {
     match &node.kind {
         NodeKind::Block(statements) => {
-            statements.last().into_iter().for_each(|last| discard(last, survey, found));
+            statements.last().into_iter().for_each(|last| each_result(last, visit));
         }
         NodeKind::If { arms, otherwise } => {
             let values = arms.iter().map(|(_, value)| value).chain([&**otherwise]);
-            values.for_each(|value| discard(value, survey, found));
+            values.for_each(|value| each_result(value, visit));
         }
-        NodeKind::Logic(_, _, last) => discard(last, survey, found),
+        NodeKind::Logic(_, _, last) => each_result(last, visit),
+        _ => visit(node),
+    }
+}
+
+/// `hp = hp - 3`. A definition that ends in it gives a value, but hardly on purpose.
+fn is_step_from(variable: &Node, value: &Node) -> bool {
+    let NodeKind::Binary(BinaryOp::Add | BinaryOp::Subtract, start, step) = &value.kind else {
+        return false;
+    };
+    matches!((&variable.kind, &start.kind), (NodeKind::Read(a), NodeKind::Read(b)) if a == b)
+        && matches!(step.kind, NodeKind::Const(_) | NodeKind::Dice(_))
+}
+
+fn discard(node: &Node, survey: &Survey, found: &mut Findings) {
+    each_result(node, &mut |node| {
+        match &node.kind {
         NodeKind::Binary(op, left, right)
             if op.is_comparison() || matches!(op, BinaryOp::In | BinaryOp::NotIn) =>
         {
-            found.error(|| comparison(*op, left, right, survey).at(node.span));
+            found.error(|| {
+                Diagnostic::error("the result of this comparison is thrown away")
+                    .at(node.span)
+                    .hint(comparison_hint(*op, left, right, survey))
+            });
         }
         _ if starts_with_minus(node) => found.warn(|| {
             Diagnostic::warning("this is a statement of its own, and its value is thrown away")
@@ -52,6 +93,7 @@ fn discard(node: &Node, survey: &Survey, found: &mut Findings) {
             }
         }
     }
+    });
 }
 
 fn starts_with_minus(node: &Node) -> bool {
@@ -81,9 +123,9 @@ fn is_settable(node: &Node) -> bool {
     }
 }
 
-fn comparison(op: BinaryOp, left: &Node, right: &Node, survey: &Survey) -> Diagnostic {
+fn comparison_hint(op: BinaryOp, left: &Node, right: &Node, survey: &Survey) -> String {
     let (target, value) = (survey.quoted(left.span), survey.quoted(right.span));
-    let hint = match (op, &left.kind) {
+    match (op, &left.kind) {
         (BinaryOp::Equal, _) if is_settable(left) => {
             format!("`=` compares; to store, write `{target} set {value}`")
         }
@@ -97,8 +139,7 @@ fn comparison(op: BinaryOp, left: &Node, right: &Node, survey: &Survey) -> Diagn
             "keep it with `x set …`, act on it with `if … { … }`, or insist on it with `assert(…)`"
                 .to_owned()
         }
-    };
-    Diagnostic::error("the result of this comparison is thrown away").hint(hint)
+    }
 }
 
 fn call(node: &Node, builtin: &Builtin, args: &[Node], survey: &Survey) -> Diagnostic {

@@ -80,7 +80,7 @@ impl Scope<'_> {
                 Diagnostic::warning(format!("this `{name}` hides the global `{name}`, which `{definition}` uses"))
                     .at(local.span)
                     .label(node.span, format!("this sees only the global `{name}`"))
-                    .hint(format!("pass `{name}` to `{definition}` as an argument, or call this one something else and `{name} set` the global"))
+                    .hint(format!("pass `{name}` to `{definition}` as an argument, or rename this one and store into the global with `{name} set …`"))
             });
         }
     }
