@@ -158,7 +158,8 @@ fn literal_condition(op: LogicOp, left: &Expr, right: &Expr) -> Option<Diagnosti
             format!("compare on both sides: `{first} {word} {subject} {} {shown}`", test.symbol())
         }
         _ => format!(
-            "`{word}` gives only true or false; test with `x in [1, 2]`, or pick a value with `if[c, a, b]`"
+            "`{word}` gives only true or false; test with `x in [1, 2]`, \
+             or pick a value with `if[c, a, b]`"
         ),
     };
     let message = format!("`{word}` joins two conditions, and `{shown}` is not one");

@@ -4,13 +4,14 @@
 //! never closed, then a habit from another language, and only then what the grammar wanted.
 
 mod brackets;
-mod habits;
+mod punctuation;
 mod targets;
 mod tokens;
+mod words;
 
-pub use habits::keyword_hint;
 pub use targets::not_a_name;
 pub use tokens::DICE_NOTATION;
+pub use words::keyword_hint;
 
 use super::token::{Gap, Kind, Place};
 use crate::diagnostic::{Diagnostic, SourceId, Span, tame};
@@ -47,11 +48,20 @@ pub struct Mistake<'a> {
 
 impl<'a> Mistake<'a> {
     pub fn explain(&self) -> Diagnostic {
-        tokens::explain(self)
-            .or_else(|| brackets::explain(self))
-            .or_else(|| habits::explain(self))
-            .unwrap_or_else(|| self.unexpected())
-            .at(self.span(self.found))
+        let accounts = [
+            tokens::explain,
+            brackets::explain,
+            words::foreign_word,
+            words::reserved_word,
+            words::loop_head,
+            punctuation::colon,
+            punctuation::comma,
+            punctuation::missing_value,
+            words::misplaced,
+            punctuation::adjacent,
+        ];
+        let account = accounts.iter().find_map(|account| account(self));
+        account.unwrap_or_else(|| self.unexpected()).at(self.span(self.found))
     }
 
     fn span(&self, at: Place) -> Span {
@@ -131,7 +141,8 @@ impl<'a> Mistake<'a> {
         error(
             format!("it is unclear whether `{op}` is part of the index"),
             format!(
-                "write `{base} after ({index} {op} {rest})`, or `({base} after {index}) {op} {rest}`"
+                "write `{base} after ({index} {op} {rest})`, or \
+                 `({base} after {index}) {op} {rest}`"
             ),
         )
     }

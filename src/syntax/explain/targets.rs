@@ -1,7 +1,7 @@
 //! Things that stand where a name should.
 
 use super::error;
-use super::habits::foreign_keyword;
+use super::words::foreign_keyword;
 use crate::diagnostic::Diagnostic;
 use crate::syntax::ast::{CallStyle, Expr, ExprKind};
 use crate::syntax::brief;
@@ -34,7 +34,8 @@ pub fn not_a_name(expr: &Expr, rule: &str) -> Diagnostic {
             Some(last) => error(
                 rule,
                 format!(
-                    "a name has only letters, digits and `_`; to store inside an expression, write `({} set …)`",
+                    "a name has only letters, digits and `_`; to store inside \
+                     an expression, write `({} set …)`",
                     brief(last)
                 ),
             ),

@@ -31,9 +31,9 @@ const OPERATORS: &[(&[&str], &str)] = &[
     (&["?"], "write `if[condition, a, b]` to choose, or `help name` to ask"),
     (&["$", "@"], "a name stands alone, as in `pot`; a field is written `player.hp`"),
     (&["\\"], "`...` carries a statement on to the next line, and `x -> …` is a function"),
-    (&["`", "«", "»", "″"], "text is written in double quotes, and joined with `+`: `\"pot \" + pot`"),
+    (&["`", "«", "»", "″"], "text goes in double quotes, and is joined with `+`"),
     (&["–", "—"], "this is a dash: write `-` to subtract, or `1..6` for a range"),
-    (&["→", "↦", "⇒"], "write `x -> …` for a function; in a transcript, what follows `→` is output"),
+    (&["→", "↦", "⇒"], "write `x -> …` for a function; in a transcript, `→` starts the output"),
     (&["·", "⋅", "∗"], "write `*`"),
 ];
 
@@ -161,7 +161,8 @@ fn dice_hint(dice: &str, suffix: &str) -> String {
             format!("a roll keeps or drops once: for more, take `sort({count} # d6)` apart")
         }
         "r" | "ro" | "rr" => format!(
-            "write a reroll as code: `sum({count} # {{ local r set {die}; if[r = {number}, {die}, r] }})`"
+            "write a reroll as code: \
+             `sum({count} # {{ local r set {die}; if[r = {number}, {die}, r] }})`"
         ),
         "k" | "kh" | "h" | "b" => format!("to keep the highest, write `{dice}kh{number}`"),
         "kl" | "l" | "w" => format!("to keep the lowest, write `{dice}kl{number}`"),

@@ -9,20 +9,20 @@ use crate::diagnostic::SourceId;
 
 #[rustfmt::skip]
 const LEAVES: &[&str] = &[
-    "x", "d", "pit", "1", ".5", "1e3", "\"a / b\"", "d6", "d%", "4d6!kh3", "true", "null", "[]", "{}", "{;}",
-    "break", "return", "f x", "f [1]",
+    "x", "d", "pit", "1", ".5", "1e3", "\"a / b\"", "d6", "d%", "4d6!kh3", "true", "null", "[]",
+    "{}", "{;}", "break", "return", "f x", "f [1]",
 ];
 
 /// Each `@` is filled by an expression in parentheses, so that any tree can come about.
 #[rustfmt::skip]
 const FORMS: &[&str] = &[
-    "@ + @", "@ - @", "@ * @", "@ / @", "@ % @", "@ ^ @", "@ .. @", "@ = @", "@ != @", "@ < @", "@ in @",
-    "@ not in @", "@ and @", "@ or @", "not @", "-@", "@ # @", "@ after @", "@[@]", "@.key", "@.in", "@(@)",
-    "@ |> f", "@ |> @(@)", "f x after @", "f x + @", "@ * f x", "-f x", "f x .. @", "[@, @]",
-    "{k: @, @: @}", "{ @; @ }", "x -> @", "(a, b) -> @", "() -> @", "x set @", "x[@].k += @",
-    "x after @ set @", "[a, [b]] set @", "local x set @", "x gets @", "f(a) gets @", "return @",
-    "if[@, @]", "if[@, @, @]", "if @ { @ }", "if @ {} else if @ { @ } else {k: @}", "while @ { @ }",
-    "for x in @ { @ }",
+    "@ + @", "@ - @", "@ * @", "@ / @", "@ % @", "@ ^ @", "@ .. @", "@ = @", "@ != @", "@ < @",
+    "@ in @", "@ not in @", "@ and @", "@ or @", "not @", "-@", "@ # @", "@ after @", "@[@]",
+    "@.key", "@.in", "@(@)", "@ |> f", "@ |> @(@)", "f x after @", "f x + @", "@ * f x", "-f x",
+    "f x .. @", "[@, @]", "{k: @, @: @}", "{ @; @ }", "x -> @", "(a, b) -> @", "() -> @", "x set @",
+    "x[@].k += @", "x after @ set @", "[a, [b]] set @", "local x set @", "x gets @", "f(a) gets @",
+    "return @", "if[@, @]", "if[@, @, @]", "if @ { @ }", "if @ {} else if @ { @ } else {k: @}",
+    "while @ { @ }", "for x in @ { @ }",
 ];
 
 fn expression() -> impl Strategy<Value = String> {

@@ -69,8 +69,7 @@ fn is_step_from(variable: &Node, value: &Node) -> bool {
 }
 
 fn discard(node: &Node, survey: &Survey, found: &mut Findings) {
-    each_result(node, &mut |node| {
-        match &node.kind {
+    each_result(node, &mut |node| match &node.kind {
         NodeKind::Binary(op, left, right)
             if op.is_comparison() || matches!(op, BinaryOp::In | BinaryOp::NotIn) =>
         {
@@ -83,7 +82,10 @@ fn discard(node: &Node, survey: &Survey, found: &mut Findings) {
         _ if starts_with_minus(node) => found.warn(|| {
             Diagnostic::warning("this is a statement of its own, and its value is thrown away")
                 .at(node.span)
-                .hint("to subtract it from the line above, end that line with `-`; to count down, write `x -= 1`")
+                .hint(
+                    "to subtract it from the line above, end that line with \
+                     `-`; to count down, write `x -= 1`",
+                )
         }),
         _ => {
             if let Some((builtin, args)) = survey.builtin_call(node)
@@ -92,7 +94,6 @@ fn discard(node: &Node, survey: &Survey, found: &mut Findings) {
                 found.error(|| call(node, builtin, args, survey).at(node.span));
             }
         }
-    }
     });
 }
 

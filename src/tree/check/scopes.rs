@@ -77,10 +77,15 @@ impl Scope<'_> {
             };
             let (name, definition) = (&local.name, survey.program.global_name(mentioned));
             self.found.warn(|| {
-                Diagnostic::warning(format!("this `{name}` hides the global `{name}`, which `{definition}` uses"))
-                    .at(local.span)
-                    .label(node.span, format!("this sees only the global `{name}`"))
-                    .hint(format!("pass `{name}` to `{definition}` as an argument, or rename this one and store into the global with `{name} set …`"))
+                Diagnostic::warning(format!(
+                    "this `{name}` hides the global `{name}`, which `{definition}` uses"
+                ))
+                .at(local.span)
+                .label(node.span, format!("this sees only the global `{name}`"))
+                .hint(format!(
+                    "pass `{name}` to `{definition}` as an argument, or rename this one \
+                     and store into the global with `{name} set …`"
+                ))
             });
         }
     }
