@@ -150,6 +150,11 @@ impl Builtin {
         self.fewest_args == 0 && self.most_args != usize::MAX
     }
 
+    /// Whether its example shows printed text, rather than a value.
+    pub fn example_prints(&self) -> bool {
+        self.effect == Effect::Shows || self.example.shows.contains('\n')
+    }
+
     /// The name of the parameter at `position`.
     pub fn parameter(&self, position: usize) -> &'static str {
         let list = self.signature[self.name.len()..].trim_matches(['(', ')']);

@@ -139,8 +139,7 @@ pub fn entry(builtin: &Builtin) -> String {
     let mut page = format!("{module}{}\n", builtin.signature);
     wrap(&mut page, builtin.doc.split(' '));
     let (code, shows) = (builtin.example.code, builtin.example.shows);
-    let is_printed = builtin.effect == super::Effect::Shows || shows.contains('\n');
-    let example = format!("{code}{}{shows}", if is_printed { "\n" } else { " → " });
+    let example = format!("{code}{}{shows}", if builtin.example_prints() { "\n" } else { " → " });
     page.push('\n');
     for line in example.lines() {
         let _ = writeln!(page, "{}", format!("  {line}").trim_end());

@@ -21,7 +21,7 @@ pub const BUILTINS: &[Builtin] = &[
         Effect::Interacts,
         "ask(prompt, options?)",
         "A line of text from the player. Given options, it asks until one is typed, and gives that one.",
-        (r#"turn gets ask("Spin or stop?", ["spin", "stop"]); type(turn)"#, r#""text""#),
+        (r#"ask("Spin or stop?", ["spin", "stop"])"#, r#""spin""#),
         ask,
     ),
     Builtin::hosted(

@@ -13,9 +13,13 @@ mod in_out;
 mod numbers;
 mod ordering;
 mod reducers;
+#[cfg(test)]
+mod reference;
 mod searching;
 mod statistics;
 mod studies;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use std::sync::LazyLock;
