@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guard;
+use crate::limits::VALUE_ITEMS;
 use crate::value::{Array, Dict, Kind, Value, Weights};
 
 pub struct Grid {
@@ -22,19 +23,16 @@ type Keys<'a> = IndexSet<&'a Value, foldhash::fast::FixedState>;
 
 impl Grid {
     pub fn of(value: &Value) -> Result<Self> {
-        let (rows, columns) = match value {
+        let (items, columns) = match value {
             Value::Array(items) => (items.len(), array_columns(items)?),
-            Value::Dict(dict) => {
-                let columns = dict_columns(dict)?;
-                (columns[0].cells.len(), columns)
-            }
+            Value::Dict(dict) => (dict.len(), dict_columns(dict)?),
             _ => {
                 return Err(value.mismatch("a table needs an array or a dictionary").hint(
                     "each dictionary in an array is a row, as in `[{name: \"orc\", hp: 15}]`",
                 ));
             }
         };
-        Ok(Self { columns, rows })
+        Ok(Self { rows: columns.first().map_or(items, |column| column.cells.len()), columns })
     }
 }
 
@@ -96,6 +94,9 @@ fn array_columns(items: &[Value]) -> Result<Vec<Column>> {
         return spread_last(record_columns(&records)?);
     }
     if let Some(rows) = all_arrays(items) {
+        if let Some(columns) = under_first_row(&rows)? {
+            return Ok(columns);
+        }
         let width = rows.iter().map(|row| row.len()).max().unwrap_or(0);
         check_room(rows.len(), width)?;
         let column = |at: usize| {
@@ -108,6 +109,18 @@ fn array_columns(items: &[Value]) -> Result<Vec<Column>> {
         return Ok(Vec::new());
     }
     Ok(vec![Column::titled("value", items.iter())?.unnamed()])
+}
+
+/// Columns named by the first row, if that is a different text for each of them.
+fn under_first_row(rows: &[&Array]) -> Result<Option<Vec<Column>>> {
+    let [names, body @ ..] = rows else { return Ok(None) };
+    let texts: Keys = names.iter().filter(|name| name.as_str().is_some()).collect();
+    if body.is_empty() || texts.is_empty() || rows.iter().any(|row| row.len() != texts.len()) {
+        return Ok(None);
+    }
+    check_room(body.len(), names.len())?;
+    let column = |(at, name)| Column::named(name, body.iter().map(|row| Value::clone(&row[at])));
+    Ok(Some(names.iter().enumerate().map(column).collect()))
 }
 
 /// A sweep of distributions gets a column for each outcome in place of its `result`.
@@ -126,7 +139,6 @@ fn spread_last(mut columns: Vec<Column>) -> Result<Vec<Column>> {
     Ok(columns)
 }
 
-/// At least one column.
 fn dict_columns(dict: &Dict) -> Result<Vec<Column>> {
     if let Some(distribution) = dict.distribution() {
         let weight = if distribution.weights == Weights::Counts { "count" } else { "probability" };
@@ -181,7 +193,7 @@ fn cell(dict: &Dict, key: &Value) -> Value {
 /// Rows that share few keys make a grid far larger than the value.
 fn check_room(rows: usize, columns: usize) -> Result<()> {
     let cells = rows.saturating_mul(columns);
-    if cells as u64 > crate::limits::VALUE_ITEMS {
+    if cells as u64 > VALUE_ITEMS {
         return Err(Diagnostic::limit(format!("{rows} rows of {columns} columns are too many"))
             .hint("each key of any row makes a column"));
     }

@@ -39,7 +39,9 @@ impl Bars {
         match (self.measure, kind) {
             (_, SlotKind::Break) => "…".to_owned(),
             (Measure::AtLeast, _) | (Measure::Share, SlotKind::HighTail) => format!("≥ {first}"),
-            (Measure::AtMost, SlotKind::Interval) => format!("< {last}"),
+            (Measure::AtMost, SlotKind::Interval) | (_, SlotKind::OpenLowTail) => {
+                format!("< {last}")
+            }
             (Measure::AtMost, _) | (_, SlotKind::LowTail) => format!("≤ {last}"),
             (_, SlotKind::Run) => format!("{first}..{last}"),
             (_, SlotKind::Interval) => format!("{first} to {last}"),

@@ -7,18 +7,22 @@ use crate::value::{Dict, Kind, Value, Weights};
 /// A share this near to 1 differs from it only by the rounding of a sum.
 pub const SLACK: f64 = 1e-9;
 
+/// Makes a half round away from zero, as `round` does, whatever the last bits of a sum.
+const NUDGE: f64 = 1.0 + 1e-12;
+
 /// A share in percent. Only the impossible is 0%, and only the certain is 100%.
 pub fn percent(share: f64) -> String {
     match share {
         0.0 => "0%".to_owned(),
         ..0.00005 => "<0.01%".to_owned(),
         _ if (0.99995..1.0 - SLACK).contains(&share) => ">99.99%".to_owned(),
-        _ => format!("{:.2}%", share * 100.0),
+        _ => format!("{:.2}%", share * 100.0 * NUDGE),
     }
 }
 
 /// To two places, or to four digits if that says more.
 pub fn rounded(x: f64) -> String {
+    let x = x * if x.abs() < 1e9 { NUDGE } else { 1.0 };
     let digits = if x.abs() >= 100.0 { format!("{x:.2}") } else { format!("{x:.3e}") };
     plain(digits.parse().unwrap_or(x))
 }

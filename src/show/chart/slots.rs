@@ -19,7 +19,7 @@ const THIN: f64 = 0.001;
 const HEAVY: f64 = 0.01;
 
 /// A tail is long if it is this part of the length of what is left.
-const LONG: f64 = 0.2;
+const LONG: f64 = 0.15;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum SlotKind {
@@ -28,7 +28,10 @@ pub enum SlotKind {
     Run,
     /// From its first number to just below its last.
     Interval,
+    /// Up to its last number.
     LowTail,
+    /// Up to just below its last number, where the intervals start.
+    OpenLowTail,
     HighTail,
     /// The rarest outcomes, when they are not numbers.
     Others,
@@ -48,6 +51,8 @@ pub struct Ruler {
     /// The number at the outer edge of the first such slot, and of the last.
     pub ends: [f64; 2],
     pub is_whole: bool,
+    /// The width of a slot, if it holds several numbers.
+    pub bin: Option<f64>,
 }
 
 pub struct Layout {
@@ -68,6 +73,10 @@ impl Slot {
     pub fn one(label: String) -> Self {
         Self { kind: SlotKind::One, first: label.clone(), last: label }
     }
+
+    pub fn is_tail(&self) -> bool {
+        matches!(self.kind, SlotKind::LowTail | SlotKind::OpenLowTail | SlotKind::HighTail)
+    }
 }
 
 impl Outcomes<'_> {
@@ -85,19 +94,37 @@ impl Outcomes<'_> {
     /// Slots for distributions. `shares` has, for each series, the share of each outcome.
     pub fn gathered(self, shares: &[Vec<f64>], room: usize) -> Layout {
         let count = self.xs.len();
-        let kept = if count <= FEW_OUTCOMES { 0..count } else { self.body(shares) };
-        let body = Outcomes { values: &self.values[kept.clone()], xs: &self.xs[kept.clone()] };
-        let mut layout = body.apart(room).unwrap_or_else(|| body.binned(room));
-        let tail =
-            |kind, first, last| Slot { kind, first: self.label(first), last: self.label(last) };
+        let lay_out = |kept: &Range<usize>| {
+            let body = Outcomes { values: &self.values[kept.clone()], xs: &self.xs[kept.clone()] };
+            body.apart(room).unwrap_or_else(|| body.binned(room))
+        };
+        let mut kept = if count <= FEW_OUTCOMES { 0..count } else { self.body(shares) };
+        let mut layout = lay_out(&kept);
+        // A tail starts where a bin ends, so that the bin is not left part full.
+        if let Some(Ruler { ends, bin: Some(_), .. }) = layout.ruler {
+            let [start, end] = ends.map(|edge| self.xs.partition_point(|x| *x < edge));
+            kept = start.min(kept.start)..end.max(kept.end);
+            layout = lay_out(&kept);
+        }
+        let intervals = layout.ruler.filter(|_| layout.slots[0].kind == SlotKind::Interval);
         if kept.start > 0 {
-            layout.slots.insert(0, tail(SlotKind::LowTail, 0, kept.start - 1));
+            let (kind, last) = match intervals.filter(|it| self.xs[kept.start - 1] < it.ends[0]) {
+                Some(ruler) => (SlotKind::OpenLowTail, plain(ruler.ends[0])),
+                None => (SlotKind::LowTail, self.label(kept.start - 1)),
+            };
+            layout.slots.insert(0, Slot { kind, first: self.label(0), last });
             let moved = layout.places.iter().map(|place| place + 1);
             layout.places = std::iter::repeat_n(0, kept.start).chain(moved).collect();
         }
         if kept.end < count {
+            let edge = intervals.map(|it| it.ends[1]).filter(|edge| self.xs[kept.end] >= *edge);
+            let first = edge.map_or_else(|| self.label(kept.end), plain);
             layout.places.resize(count, layout.slots.len());
-            layout.slots.push(tail(SlotKind::HighTail, kept.end, count - 1));
+            layout.slots.push(Slot {
+                kind: SlotKind::HighTail,
+                first,
+                last: self.label(count - 1),
+            });
         }
         layout
     }
@@ -163,7 +190,8 @@ impl Outcomes<'_> {
         }
         let edge = low - (lead + 0.5) * step;
         let ends = [edge, edge + slots.len() as f64 * run * step];
-        Layout { slots, places, ruler: Some(Ruler { ends, is_whole: self.is_whole() }) }
+        let bin = (run > 1.0).then_some(run * step);
+        Layout { slots, places, ruler: Some(Ruler { ends, is_whole: self.is_whole(), bin }) }
     }
 
     fn in_intervals(self, width: f64) -> Layout {
@@ -177,7 +205,8 @@ impl Outcomes<'_> {
             last: plain(edge(at + 1)),
         };
         let slots: Vec<Slot> = (0..=places[places.len() - 1]).map(slot).collect();
-        let ruler = Some(Ruler { ends: [edge(0), edge(slots.len())], is_whole: false });
+        let ruler =
+            Some(Ruler { ends: [edge(0), edge(slots.len())], is_whole: false, bin: Some(width) });
         Layout { slots, places, ruler }
     }
 

@@ -50,7 +50,7 @@ pub fn kinds(rows: &[&Row], columns: &[usize], separator: u8) -> Result<Vec<Colu
         Evidence::Shows(mark) => Ok(ColumnKind::Numbers(*mark)),
         Evidence::Ambiguous(row) => {
             let cell = row.cell(*column);
-            let is_plain_csv = separator == b',' && cell.contains('.');
+            let is_plain_csv = separator == b',' && !cell.contains(',');
             match (points, commas) {
                 (false, true) => Ok(ColumnKind::Numbers(DecimalMark::Comma)),
                 _ if is_plain_csv || (points && !commas) => {
@@ -78,7 +78,7 @@ fn examine<'a>(rows: &[&'a Row], column: usize) -> Result<Evidence<'a>> {
         guard::poll()?;
         let cell = row.cell(column);
         let is_number_with_point = DecimalMark::Point.accepts(cell);
-        if is_number_with_point && !cell.contains(['.', ',']) {
+        if is_number_with_point && !cell.contains(['.', '．', ',']) {
             continue;
         }
         let example = match (is_number_with_point, DecimalMark::Comma.accepts(cell)) {

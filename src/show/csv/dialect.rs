@@ -31,7 +31,7 @@ pub struct Row {
 impl Row {
     /// The cell without its padding, and empty beyond the row's end.
     pub fn cell(&self, column: usize) -> &str {
-        self.cells.get(column).unwrap_or_default().trim()
+        self.cells.get(column).unwrap_or_default()
     }
 
     pub fn cells(&self) -> impl DoubleEndedIterator<Item = &str> + ExactSizeIterator {
@@ -74,7 +74,7 @@ impl Sheet {
             let first_line = line + line_at(read, skipped) - 1;
             (start, line) = (end, line + line_at(read, read.len()) - 1);
             if cells.iter().any(|cell| !cell.trim().is_empty()) {
-                let cells = cells.iter().map(|cell| with_plain_breaks(cell, read)).collect();
+                let cells = cells.iter().map(|cell| with_plain_breaks(cell.trim(), read)).collect();
                 rows.push(Row {
                     cells,
                     line: first_line,
@@ -112,7 +112,8 @@ fn declared_separator(text: &str) -> Option<(u8, &str)> {
 /// The separator that is on the most lines, then the most evenly, then the most often.
 fn sniff(text: &str) -> u8 {
     let lines = count_separators(text.as_bytes());
-    if lines.first() == Some(&[0; 3]) && is_column_of_numbers(text) {
+    let has_commas = lines.iter().any(|[commas, ..]| *commas > 0);
+    if lines.first() == Some(&[0; 3]) && has_commas && is_column_of_numbers(text) {
         return b';';
     }
     let score = |candidate: usize| {

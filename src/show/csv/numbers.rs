@@ -39,6 +39,9 @@ impl DecimalMark {
 
     /// The cell in the notation of [`numeral::read`].
     fn numeral(self, cell: &str) -> Option<String> {
+        if cell.contains(is_full_width) {
+            return self.numeral(&cell.chars().map(to_half_width).collect::<String>());
+        }
         let (point, grouper) = if self == Self::Point { ('.', ',') } else { (',', '.') };
         let (sign, unsigned) = split_sign(cell);
         if !unsigned.starts_with(|first: char| first.is_ascii_digit() || first == point) {
@@ -86,6 +89,20 @@ fn fraction(cell: &str) -> Option<RBig> {
     let (top, bottom) = (whole(top)?, whole(bottom)?.unsigned_abs());
     let is_lowest = !bottom.is_one() && (&top).unsigned_abs().gcd(&bottom).is_one();
     is_lowest.then(|| RBig::from_parts(if sign == "-" { -top } else { top }, bottom))
+}
+
+/// The signs, marks and digits that East Asian keyboards type.
+fn is_full_width(character: char) -> bool {
+    matches!(character, '＋' | '－' | '０'..='９' | '．')
+}
+
+fn to_half_width(character: char) -> char {
+    let offset = u32::from('０') - u32::from('0');
+    if is_full_width(character) {
+        char::from((u32::from(character) - offset) as u8)
+    } else {
+        character
+    }
 }
 
 fn split_sign(text: &str) -> (&'static str, &str) {

@@ -6,7 +6,7 @@ use super::frame::{Frame, Gauge, LABEL_DROP};
 use super::heading::{self, Sample};
 use super::lines::MOST_MARKERS;
 use super::style::{self, GATHERED, Look};
-use crate::show::chart::{BarSeries, Bars, Line, Measure, Scale, Slot, SlotKind};
+use crate::show::chart::{BarSeries, Bars, Line, Measure, Scale, Slot, SlotKind, figures};
 
 /// The most series that stand side by side, and the most bars that they may have in all.
 const SIDE_BY_SIDE: (usize, usize) = (3, 64);
@@ -28,7 +28,11 @@ pub fn draw(document: &mut Document, bars: &Bars) {
     let as_lines = count > 1 && bars.ruler.is_some() && (is_crowded || is_cumulative);
     let looks = style::looks(count);
     heading::of_bars(document, bars, &looks, if as_lines { Sample::Line } else { Sample::Swatch });
-    let frame = Frame::draw(document, Gauge::of_bars(bars), &bars.slot_name, &bars.measure_name);
+    let x_name = match bars.ruler.and_then(|ruler| ruler.bin) {
+        Some(width) => format!("{}, in bins of {}", bars.slot_name, figures::plain(width)),
+        None => bars.slot_name.clone(),
+    };
+    let frame = Frame::draw(document, Gauge::of_bars(bars), &x_name, &bars.measure_name);
     let pitch = (frame.right - frame.left) / bars.slots.len() as f64;
     let plot = Plot { bars, frame, pitch };
     for (number, (series, look)) in bars.series.iter().zip(&looks).enumerate() {
@@ -54,10 +58,6 @@ fn short_label(bars: &Bars, slot: &Slot) -> String {
     if slot.kind == SlotKind::One { slot.first.clone() } else { bars.label(slot) }
 }
 
-fn is_tail(slot: &Slot) -> bool {
-    matches!(slot.kind, SlotKind::LowTail | SlotKind::HighTail)
-}
-
 struct Plot<'a> {
     bars: &'a Bars,
     frame: Frame,
@@ -81,7 +81,7 @@ impl Plot<'_> {
             let (base, away) = (self.frame.y(0.0), if height < 0.0 { 1.0 } else { -1.0 });
             let least = if height == 0.0 { 0.0 } else { 1.5 };
             let end = base + away * (self.frame.y(height) - base).abs().max(least);
-            let colour = if is_tail(slot) && count == 1.0 { GATHERED } else { &look.colour };
+            let colour = if slot.is_tail() && count == 1.0 { GATHERED } else { &look.colour };
             document.bar(
                 (left, base),
                 (left + width, end),
@@ -124,12 +124,13 @@ impl Plot<'_> {
             }
             return;
         };
-        let left = frame.left + if is_tail(&bars.slots[0]) { self.pitch } else { 0.0 };
-        let width = slots().filter(|(_, slot)| !is_tail(slot)).count() as f64 * self.pitch;
+        let left = frame.left + if bars.slots[0].is_tail() { self.pitch } else { 0.0 };
+        let width = slots().filter(|(_, slot)| !slot.is_tail()).count() as f64 * self.pitch;
         let [low, high] = ruler.ends;
         let ends = if ruler.is_whole { [low.ceil(), high.floor()] } else { ruler.ends };
         let ticks = Scale::tight(ends.into_iter(), 12).ticks().into_iter();
         let ticks = ticks.map(|(x, label)| (left + (x - low) / (high - low) * width, label));
-        frame.ticks(document, slots().filter(|(_, slot)| is_tail(slot)).map(labelled).chain(ticks));
+        frame
+            .ticks(document, slots().filter(|(_, slot)| slot.is_tail()).map(labelled).chain(ticks));
     }
 }

@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use unicode_width::UnicodeWidthChar;
+
 use super::style::{INK, Look, MUTED, PAPER};
 use crate::show::label;
 
@@ -14,8 +16,7 @@ pub const LINE_HEIGHT: f64 = 15.0;
 
 const FONTS: &str = "Helvetica, Arial, 'Liberation Sans', 'DejaVu Sans', sans-serif";
 
-/// The reader's font is unknown, so a terminal column is taken to be this many ems, which is generous.
-const COLUMN_EMS: f64 = 0.62;
+const NARROWEST_EMS: f64 = 0.32;
 
 pub type Point = (f64, f64);
 
@@ -121,10 +122,17 @@ impl Document {
     }
 }
 
-/// About how wide a label is.
+/// About how wide a label is. The reader's font is unknown, so this allows for a wide one.
 pub fn measure(text: &str) -> f64 {
-    let capitals = text.chars().filter(|it| it.is_uppercase() || matches!(it, '%' | 'm' | 'w'));
-    (label::width(text) as f64 + 0.3 * capitals.count() as f64) * COLUMN_EMS * SMALL
+    let ems = |character: char| match character {
+        ' ' | 'i' | 'j' | 'l' | 'I' | '.' | ',' | ':' | ';' | '\'' | '!' | '|' => NARROWEST_EMS,
+        'f' | 'r' | 't' | '-' | '(' | ')' | '[' | ']' | '/' => 0.41,
+        'm' | 'w' | 'M' | 'W' | '%' | '@' | '…' | '—' => 1.0,
+        '=' | '+' | '<' | '>' | '≥' | '≤' | '#' | '&' => 0.84,
+        _ if character.is_uppercase() => 0.78,
+        _ => [0.0, 0.63, 1.2][character.width().unwrap_or(0).min(2)],
+    };
+    text.chars().map(ems).sum::<f64>() * SMALL
 }
 
 /// Lines of `text` at `size` that fit in `width`.
@@ -132,7 +140,7 @@ pub fn wrap(text: &str, size: f64, width: f64, most_lines: usize) -> Vec<String>
     // However long a label is, only its start can be shown.
     let text = label::shorten(text, most_lines * WIDTH as usize);
     let fits = |lines: &Vec<String>| lines.iter().all(|it| measure(it) * size / SMALL <= width);
-    let columns = (width / (COLUMN_EMS * size)) as usize;
+    let columns = (width / (NARROWEST_EMS * size)) as usize;
     let mut attempts = (2..=columns).rev().map(|columns| label::wrap(&text, columns, most_lines));
     attempts.find(fits).unwrap_or_else(|| label::wrap(&text, 2, most_lines))
 }

@@ -20,7 +20,7 @@ pub fn title(document: &mut Document, title: &str) {
         return;
     }
     // Bold letters are wider than their size suggests.
-    for line in wrap(title, 19.0, FULL_WIDTH, 3) {
+    for line in wrap(title, 20.5, FULL_WIDTH, 3) {
         document.text((MARGIN, document.bottom + 8.0), Anchor::Start, Face::Title, &line);
         document.bottom += 23.0;
     }

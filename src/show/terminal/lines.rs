@@ -98,7 +98,7 @@ impl Canvas {
     fn dot(&self, (x, y): (f64, f64)) -> (f64, f64) {
         let (columns, rows) = (self.cells[0].len() - 1, self.cells.len() - 1);
         let across = self.x.place(x) * (2 * columns) as f64;
-        (across + 1.0, (1.0 - self.y.place(y)) * (4 * rows) as f64 + 1.999)
+        (across + 1.25, (1.0 - self.y.place(y)) * (4 * rows) as f64 + 1.999)
     }
 
     fn cell(&mut self, (x, y): (f64, f64)) -> &mut Cell {

@@ -76,3 +76,6 @@ impl Page {
 fn padding(text: &str, columns: usize) -> String {
     " ".repeat(columns.saturating_sub(label::width(text)))
 }
+
+#[cfg(test)]
+mod tests;
