@@ -1,0 +1,28 @@
+//! The example and the README's charts, run by the command in a scratch working directory.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+fn in_repository(path: &str) -> std::path::PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+fn run(script: &str, folder: &Path) -> String {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_gelt"));
+    command.args(["-q", "--seed", "1"]).arg(in_repository(script)).current_dir(folder);
+    let output = command.output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&output.stderr), "");
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[test]
+fn monsters() {
+    let folder = TempDir::new().unwrap();
+    fs::copy(in_repository("examples/monsters.csv"), folder.path().join("monsters.csv")).unwrap();
+    insta::assert_snapshot!(run("examples/monsters.dsl", folder.path()));
+    let chart = fs::read_to_string(folder.path().join("monsters.svg")).unwrap();
+    assert!(chart.contains(">Bog troll</text>"));
+}

@@ -1,0 +1,75 @@
+//! What `save` writes, and what it refuses.
+
+use crate::{Desk, assert_refused};
+
+#[test]
+fn each_shape_as_csv() {
+    for (code, expected) in [
+        (r#"[{a: 1, b: "x, y"}, {c: true}]"#, "a,b,c\n1,\"x, y\",\n,,true\n"),
+        ("[{p: 1/3, n: 2^70}]", "p,n\n0.3333333333333333,1180591620717411303424\n"),
+        ("freq([1, 2, 2, 2])", "outcome,probability\n1,0.25\n2,0.75\n"),
+        ("tally([1, 2, 2])", "outcome,count\n1,1\n2,2\n"),
+        ("{a: 1, b: -2}", "key,value\na,1\nb,-2\n"),
+        ("{a: {key: 1}, b: {key: 2}}", "key_,key\na,1\nb,2\n"),
+        ("{a: tally([2]), b: tally([1])}", "outcome,a,b\n1,0,1\n2,1,0\n"),
+        ("{a: [1, 2], b: [3, 4]}", "a,b\n1,3\n2,4\n"),
+        ("sweep({n: 1..2}, tally([n]))", "n,1,2\n1,1,0\n2,0,1\n"),
+        ("[{die: quote(2d6)}]", "die\nquote(2d6)\n"),
+        ("[5, null]", "value\n5\n#N/A\n"),
+        ("[[1, 2], [3, 4]]", "'0,'1\n1,2\n3,4\n"),
+        (r#"[["a", "b"], [3, 4]]"#, "a,b\n3,4\n"),
+        (r#"[{a: "נס"}]"#, "\u{feff}a\nנס\n"),
+        ("[]", ""),
+    ] {
+        assert_eq!(Desk::new().save(code, "a.csv").as_deref(), Ok(expected), "{code}");
+    }
+}
+
+#[test]
+fn text_is_never_a_formula_or_a_number() {
+    let code = r#"[{"=h": "=1+1", n: "12", card: "10"}, {"=h": "@a", n: "true", card: "K"},
+        {"=h": "-2", n: "", card: "+x"}, {"=h": " a ", n: "'=b", card: "007"}]"#;
+    let expected = "'=h,n,card\n'=1+1,12,10\n'@a,true,K\n'-2,','+x\n' a ',''=b,007\n";
+    assert_eq!(Desk::new().save(code, "a.csv").unwrap(), expected);
+    assert_eq!(Desk::new().save(r#"["12", "3"]"#, "a.csv").unwrap(), "value\n'12\n'3\n");
+}
+
+#[test]
+fn json_and_text() {
+    let mut desk = Desk::new();
+    let code = r#"{1: 0.1 + 0.2, ([1, "a"]): 2^64, b: "\u{1b}\"", c: [quote(d6), null]}"#;
+    let expected = r#"{"1":0.30000000000000004,"[1,\"a\"]":18446744073709551616,"b":"\u001b\"","c":["quote(d6)",null]}"#;
+    assert_eq!(desk.save(code, "a.json").unwrap().trim_end(), expected);
+    assert_eq!(desk.save(r#""a\nb""#, "a.txt").unwrap(), "a\nb");
+    assert_eq!(desk.save("1..300", "a.txt").unwrap().split(',').count(), 300);
+}
+
+#[test]
+fn a_failed_save_leaves_the_old_file_whole() {
+    for (code, name, words) in [
+        ("5", "a.csv", "needs an array or a dictionary, but got the number 5"),
+        ("[{a: 1}, {a: [2]}]", "a.csv", r#"row 2 has the array [2] under "a""#),
+        ("[{}]", "a.csv", "no columns"),
+        (r#"[{1: 1, "1": 2}]"#, "a.csv", "written alike"),
+        (r#"{1: 1, "1": 2}"#, "a.json", r#"the keys 1 and "1" would be written alike"#),
+        ("{f: x -> x}", "a.json", "a file holds data, but got the function"),
+        ("quote(d6)", "a.txt", "a file holds data"),
+        (r#""words""#, "a.svg", "a chart needs"),
+        ("1", "a.png", "extension"),
+    ] {
+        let mut desk = Desk::new();
+        std::fs::write(desk.folder.path().join(name), "old").unwrap();
+        assert_refused(desk.save(code, name), words);
+        assert_eq!(desk.read(name), "old");
+        assert_eq!(desk.folder.path().read_dir().unwrap().count(), 1);
+    }
+}
+
+#[test]
+fn mistakes_in_the_call() {
+    let mut desk = Desk::new();
+    assert_refused(desk.save("1", "none/a.json"), "its folder does not exist");
+    assert_refused(desk.run(r#"save(1, "DIR/a.json", "Title")"#), "only a chart has a title");
+    assert_refused(desk.run(r#"save("DIR/a.json", [1])"#), "needs text for `path`");
+    assert_refused(desk.run(r#"simulate(2, save(d6, "DIR/a.json"))"#), "inside a study");
+}
