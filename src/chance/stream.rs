@@ -111,3 +111,39 @@ impl Stream {
         libm::sqrt(-2.0 * libm::log(1.0 - first)) * libm::cos(std::f64::consts::TAU * second)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The values are from a separate implementation of docs/architecture.md's "Draws".
+    #[test]
+    fn the_first_draws_of_a_seed_never_change() {
+        let mut stream = Stream::new(Key::from_seed(1).trial_state(0));
+        assert_eq!([6; 8].map(|faces| stream.below(faces) + 1), [3, 2, 6, 6, 3, 2, 5, 1]);
+        assert_eq!(
+            [1_000_000; 3].map(|faces| stream.below(faces) + 1),
+            [140_670, 482_015, 603_601]
+        );
+        assert_eq!(stream.unit(), 0.464_836_499_436_936_17);
+        assert_eq!(stream.below(1 << 40) + 1, 922_313_054_682);
+        assert_eq!(stream.normal(), -0.295_342_608_452_416_83);
+    }
+
+    #[test]
+    fn the_streams_of_trials_never_change() {
+        let key = Key(Key::from_seed(1).inner_keys(0).next_word());
+        let first_roll = |trial| Stream::new(key.trial_state(trial)).below(100) + 1;
+        assert_eq!([0, 1, 2].map(first_roll), [25, 6, 36]);
+    }
+
+    /// Without rejection, one third of these faces would come twice as often as the others.
+    #[test]
+    fn a_bound_that_does_not_divide_the_word_is_even() {
+        for count in [3 << 30, 3 << 62] {
+            let mut stream = Stream::new(Key::from_seed(2).trial_state(0));
+            let thirds = (0..30_000).filter(|_| stream.below(count).is_multiple_of(3)).count();
+            assert!(thirds.abs_diff(10_000) < 400, "{thirds} of 30,000 below {count}");
+        }
+    }
+}

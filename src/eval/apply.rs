@@ -13,6 +13,7 @@ use crate::diagnostic::{Cause, Diagnostic, Result, Span};
 use crate::host::{Console, Files, Host};
 use crate::tree::{Local, LocalId, Node, NodeKind, Reach, Variable};
 use crate::value::{CodeId, Value};
+use crate::world::GlobalId;
 
 /// A study to run, in the machine's newest frame.
 pub struct StudyCall<'a> {
@@ -58,15 +59,10 @@ enum Form {
 impl Compiler<'_> {
     pub(super) fn apply(self, node: &Node) -> Code {
         let call = self.named_call(node);
-        match (call.variable, call.builtin.map(|builtin| builtin.code), &call.form) {
-            (Some(Variable::Global(global)), None, _) => Code::new(move |m| match global.peek(m) {
-                Some(Value::Function(function))
-                    if let (CodeId::Unit(unit), []) = (function.code, function.captures()) =>
-                {
-                    m.call_unit(unit, &[], &call.args, &call.span)
-                }
-                _ => call.eval(m, None),
-            }),
+        match (call.variable, call.builtin, call.args.len()) {
+            (Some(Variable::Global(global)), None, 1) => call_global::<1>(global, call),
+            (Some(Variable::Global(global)), None, 2) => call_global::<2>(global, call),
+            (Some(Variable::Global(global)), None, 3) => call_global::<3>(global, call),
             _ => Code::new(move |m| call.eval(m, None)),
         }
     }
@@ -129,6 +125,18 @@ impl Compiler<'_> {
             _ => Form::Plain,
         }
     }
+}
+
+/// The commonest call: of a global that holds a function of `N` arguments, with no captures.
+fn call_global<const N: usize>(global: GlobalId, call: NamedCall) -> Code {
+    Code::new(move |m| match (global.peek(m), call.args.first_chunk::<N>()) {
+        (Some(Value::Function(function)), Some(args))
+            if let (CodeId::Unit(unit), []) = (function.code, function.captures()) =>
+        {
+            m.call_unit(unit, &[], args, &call.span)
+        }
+        _ => call.eval(m, None),
+    })
 }
 
 impl NamedCall {

@@ -81,23 +81,17 @@ impl Machine {
     /// Evaluates `value` if it is a quote.
     #[inline(always)]
     pub(super) fn settle(&mut self, value: Value, span: &Span) -> Flow<Value> {
-        match value {
-            Value::Quote(quote) => self.run_quote(quote, span),
-            value => Ok(value),
-        }
+        if matches!(value, Value::Quote(_)) { self.run_quote(value, span) } else { Ok(value) }
     }
 
     #[inline(never)]
-    pub(super) fn run_quote(&mut self, mut quote: Rc<Closure>, span: &Span) -> Flow<Value> {
-        loop {
-            let CodeId::Unit(unit) = quote.code else {
-                unreachable!("a quote is never a built-in")
-            };
-            match self.enter(unit, quote.captures(), self.stack.len(), span)? {
-                Value::Quote(next) => quote = next,
-                value => return Ok(value),
-            }
+    pub(super) fn run_quote(&mut self, mut value: Value, span: &Span) -> Flow<Value> {
+        while let Value::Quote(quote) = &value
+            && let CodeId::Unit(unit) = quote.code
+        {
+            value = self.enter(unit, quote.captures(), self.stack.len(), span)?;
         }
+        Ok(value)
     }
 
     #[inline(never)]
@@ -123,7 +117,7 @@ impl Machine {
         let base = self.stack.len();
         for arg in args {
             match arg.eval(self) {
-                Ok(value) => self.stack.push(value),
+                Ok(value) => self.push(value),
                 Err(Unwind) => {
                     self.pop_to(base);
                     return Err(Unwind);
@@ -178,6 +172,20 @@ impl Machine {
         self.base = outer;
         self.pop_to(base);
         flow.or_else(|Unwind| self.catch_return(&body.unit.name, span))
+    }
+
+    /// Spelled out so that the usual path has no call, around which `value` would be spilled.
+    #[inline(always)]
+    fn push(&mut self, value: Value) {
+        #[inline(never)]
+        fn grow_and_push(stack: &mut Vec<Value>, value: Value) {
+            stack.push(value);
+        }
+        if self.stack.len() < self.stack.capacity() {
+            self.stack.push(value);
+        } else {
+            grow_and_push(&mut self.stack, value);
+        }
     }
 
     #[inline(always)]

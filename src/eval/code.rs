@@ -7,7 +7,7 @@ use crate::tree::{LocalId, Variable};
 use crate::value::Value;
 use crate::world::GlobalId;
 
-type Closure<T> = Box<dyn Fn(&mut Machine) -> Flow<T>>;
+pub(super) type Closure<T> = Box<dyn Fn(&mut Machine) -> Flow<T>>;
 
 pub struct Code(pub(super) Shape);
 
@@ -19,9 +19,6 @@ pub(super) enum Shape {
     Const(Value),
 }
 
-/// A node compiled as a condition, which spares making a value of its truth.
-pub(super) type Test = Closure<bool>;
-
 #[derive(Clone, Copy)]
 pub(super) struct Mention<S> {
     pub slot: S,
@@ -30,10 +27,24 @@ pub(super) struct Mention<S> {
 
 /// A child whose shape is in its parent's type, so that the parent has no branch for it.
 pub(super) trait Operand: 'static {
+    /// Whether it is a variable or a constant. A node of these tries `peek_int` first and leaves
+    /// everything else to a function of its own, so that its usual path saves no registers.
+    const IS_LEAF: bool;
+
+    /// Its value, if that is a small whole number which can be had without running anything.
+    fn peek_int(&self, m: &Machine) -> Option<i64>;
+
     fn eval(&self, m: &mut Machine) -> Flow<Value>;
 }
 
 impl Operand for i64 {
+    const IS_LEAF: bool = true;
+
+    #[inline(always)]
+    fn peek_int(&self, _: &Machine) -> Option<i64> {
+        Some(*self)
+    }
+
     #[inline(always)]
     fn eval(&self, _: &mut Machine) -> Flow<Value> {
         Ok(Value::Int(*self))
@@ -41,16 +52,35 @@ impl Operand for i64 {
 }
 
 impl<S: Slot> Operand for Mention<S> {
+    const IS_LEAF: bool = true;
+
+    #[inline(always)]
+    fn peek_int(&self, m: &Machine) -> Option<i64> {
+        self.slot.peek_int(m)
+    }
+
     #[inline(always)]
     fn eval(&self, m: &mut Machine) -> Flow<Value> {
-        match self.slot.peek(m) {
-            Some(Value::Int(n)) => Ok(Value::Int(*n)),
-            _ => m.mention(self.slot.into(), &self.span),
+        match self.peek_int(m) {
+            Some(n) => Ok(Value::Int(n)),
+            None => m.mention(self.slot.into(), &self.span),
         }
     }
 }
 
 impl Operand for Code {
+    const IS_LEAF: bool = false;
+
+    #[inline(always)]
+    fn peek_int(&self, m: &Machine) -> Option<i64> {
+        match &self.0 {
+            Shape::Local(local) => local.peek_int(m),
+            Shape::Global(global) => global.peek_int(m),
+            Shape::Int(n) => Some(*n),
+            _ => None,
+        }
+    }
+
     #[inline(always)]
     fn eval(&self, m: &mut Machine) -> Flow<Value> {
         Code::eval(self, m)
@@ -61,7 +91,7 @@ impl Operand for Code {
 macro_rules! by_shape {
     ($name:ident = $code:expr, [$($shape:ident),+] => $build:expr) => {
         match $code {
-            $(Code($crate::eval::code::Shape::$shape($name)) => $build,)+
+            $($crate::eval::Code($crate::eval::code::Shape::$shape($name)) => $build,)+
             $name => $build,
         }
     };
@@ -92,31 +122,22 @@ impl Code {
         }
     }
 
-    /// Its value, if that is a small whole number which can be had without running anything.
-    #[inline(always)]
-    pub(super) fn peek_int(&self, m: &Machine) -> Option<i64> {
-        let held = match &self.0 {
-            Shape::Local(local) => local.slot.peek(m),
-            Shape::Global(global) => global.slot.peek(m),
-            Shape::Int(n) => return Some(*n),
-            _ => None,
-        };
-        if let Some(Value::Int(n)) = held { Some(*n) } else { None }
-    }
-
     #[inline(always)]
     pub(super) fn eval(&self, m: &mut Machine) -> Flow<Value> {
         if let Shape::Closure(closure) = &self.0 {
             return closure(m);
         }
+        // Without this the tests become a jump table, which costs as much as the call that it saves.
+        std::hint::cold_path();
         match self.peek_int(m) {
             Some(n) => Ok(Value::Int(n)),
-            None => self.eval_leaf(m),
+            None => self.eval_apart(m),
         }
     }
 
+    /// The same, but never in line, for a path that is seldom taken.
     #[inline(never)]
-    fn eval_leaf(&self, m: &mut Machine) -> Flow<Value> {
+    pub(super) fn eval_apart(&self, m: &mut Machine) -> Flow<Value> {
         match &self.0 {
             Shape::Local(local) => m.mention(local.slot.into(), &local.span),
             Shape::Global(global) => m.mention(global.slot.into(), &global.span),

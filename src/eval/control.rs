@@ -34,14 +34,14 @@ impl Compiler<'_> {
         let otherwise = self.code(otherwise);
         match <[_; 1]>::try_from(arms) {
             Ok([(test, then)]) if otherwise.as_constant() == Some(Value::Null) => {
-                Code::new(move |m| if test(m)? { then.eval(m) } else { Ok(Value::Null) })
+                Code::new(move |m| if test.holds(m)? { then.eval(m) } else { Ok(Value::Null) })
             }
             Ok([(test, then)]) => {
-                Code::new(move |m| if test(m)? { then.eval(m) } else { otherwise.eval(m) })
+                Code::new(move |m| if test.holds(m)? { then.eval(m) } else { otherwise.eval(m) })
             }
             Err(arms) => Code::new(move |m| {
                 for (test, then) in &arms {
-                    if test(m)? {
+                    if test.holds(m)? {
                         return then.eval(m);
                     }
                 }
@@ -61,7 +61,7 @@ impl Compiler<'_> {
     pub(super) fn while_loop(self, condition: &Node, body: &Node, span: Span) -> Code {
         let (condition, body) = (self.test(condition), self.loop_body(body, span));
         Code::new(move |m| {
-            while condition(m)? && body.run(m)?.is_continue() {}
+            while condition.holds(m)? && body.run(m)?.is_continue() {}
             Ok(Value::Null)
         })
     }

@@ -11,12 +11,14 @@ mod apply;
 mod call;
 mod code;
 mod collections;
+mod condition;
 mod control;
 mod machine;
 mod operators;
 mod outcome_tree;
 mod repeat;
 mod store;
+mod update;
 mod variables;
 
 pub use apply::StudyCall;

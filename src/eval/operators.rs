@@ -1,6 +1,6 @@
-//! Operators, and conditions.
+//! Operators.
 
-use super::code::{Operand, Test, by_shape};
+use super::code::{Operand, by_shape};
 use super::store::Destination;
 use super::{Code, Compiler, Flow, Machine};
 use crate::diagnostic::Span;
@@ -50,31 +50,42 @@ pub(super) struct Binary<O, L, R> {
 }
 
 impl<O: Operator, L: Operand, R: Operand> Binary<O, L, R> {
+    pub const HAS_ONLY_LEAVES: bool = L::IS_LEAF && R::IS_LEAF;
+
+    /// Its value, if that can be had without running anything.
+    #[inline(always)]
+    pub fn peek(&self, m: &Machine) -> Option<Value> {
+        ops::small(self.op.get(), self.left.peek_int(m)?, self.right.peek_int(m)?)
+    }
+
     /// If the result is bound for a `destination` that holds the left operand, it is made in place.
     #[inline(always)]
     pub fn eval(&self, m: &mut Machine, destination: Option<Destination>) -> Flow<Value> {
-        let left = self.left.eval(m)?;
-        let right = self.right.eval(m)?;
-        if let (Value::Int(a), Value::Int(b)) = (&left, &right)
-            && let Some(result) = ops::small(self.op.get(), *a, *b)
-        {
-            std::mem::forget((left, right));
-            return Ok(result);
-        }
+        let (left, right) = match self.left.eval(m)?.into_int() {
+            Ok(a) => match self.right.eval(m)?.into_int() {
+                Ok(b) => match ops::small(self.op.get(), a, b) {
+                    Some(result) => return Ok(result),
+                    None => (Value::Int(a), Value::Int(b)),
+                },
+                Err(right) => (Value::Int(a), right),
+            },
+            Err(left) => (left, self.right.eval(m)?),
+        };
         if let Some(destination) = destination {
             destination.release(m, &left);
         }
         general(m, self.op.get(), left, right, &self.span)
     }
 
-    fn into_code(self) -> Code {
-        Code::new(move |m| self.eval(m, None))
+    #[inline(never)]
+    pub fn eval_apart(&self, m: &mut Machine) -> Flow<Value> {
+        self.eval(m, None)
     }
 
-    fn into_test(self) -> Test {
-        Box::new(move |m| {
-            let result = self.eval(m, None)?;
-            truth(m, result, &self.span)
+    fn into_code(self) -> Code {
+        Code::new(move |m| match Self::HAS_ONLY_LEAVES {
+            true => self.peek(m).map_or_else(|| self.eval_apart(m), Ok),
+            false => self.eval(m, None),
         })
     }
 }
@@ -82,23 +93,11 @@ impl<O: Operator, L: Operand, R: Operand> Binary<O, L, R> {
 #[inline(never)]
 fn general(m: &mut Machine, op: BinaryOp, left: Value, right: Value, span: &Span) -> Flow<Value> {
     match ops::floats(op, &left, &right) {
-        Some(result) => Ok(result),
-        None => m.at(*span, ops::binary(op, left, right)),
-    }
-}
-
-#[inline(always)]
-fn truth(m: &mut Machine, value: Value, span: &Span) -> Flow<bool> {
-    #[inline(never)]
-    fn general(m: &mut Machine, value: Value, span: &Span) -> Flow<bool> {
-        m.at(*span, value.truth())
-    }
-    match value.as_bool() {
-        Some(truth) => {
-            std::mem::forget(value);
-            Ok(truth)
+        Some(result) => {
+            std::mem::forget((left, right));
+            Ok(result)
         }
-        None => general(m, value, span),
+        None => m.at(*span, ops::binary(op, left, right)),
     }
 }
 
@@ -172,7 +171,7 @@ impl Compiler<'_> {
         }
         by_operator!(op = op, [Add, Subtract, Multiply, Divide, Remainder] => {
             by_shape!(left = left, [Local, Global] => {
-                by_shape!(right = right, [Int] => Binary { op, left, right, span }.into_code())
+                by_shape!(right = right, [Local, Global, Int] => Binary { op, left, right, span }.into_code())
             })
         }, else Binary { op, left, right, span }.into_code())
     }
@@ -229,37 +228,5 @@ impl Compiler<'_> {
                 right => m.at(span, ops::logic(op, left, right)),
             }
         })
-    }
-
-    pub(super) fn test(self, condition: &Node) -> Test {
-        let span = condition.span;
-        match &condition.kind {
-            NodeKind::Binary(op, left, right) if op.is_comparison() => {
-                let (left, right) = (self.code(left), self.code(right));
-                by_operator!(op = *op, [Equal, NotEqual, Less, LessEqual, Greater, GreaterEqual] => {
-                    by_shape!(left = left, [Local, Global] => {
-                        by_shape!(right = right, [Int] => Binary { op, left, right, span }.into_test())
-                    })
-                }, else Binary { op, left, right, span }.into_test())
-            }
-            NodeKind::Logic(op, left, right) => {
-                let (left, right) = (self.test(left), self.test(right));
-                match op {
-                    LogicOp::And => Box::new(move |m| Ok(left(m)? && right(m)?)),
-                    LogicOp::Or => Box::new(move |m| Ok(left(m)? || right(m)?)),
-                }
-            }
-            NodeKind::Unary(UnaryOp::Not, operand) => {
-                let operand = self.test(operand);
-                Box::new(move |m| Ok(!operand(m)?))
-            }
-            _ => {
-                let code = self.code(condition);
-                Box::new(move |m| {
-                    let value = code.eval(m)?;
-                    truth(m, value, &span)
-                })
-            }
-        }
     }
 }

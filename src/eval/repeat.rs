@@ -3,6 +3,7 @@
 use super::outcome_tree::OutcomeTree;
 use super::{Code, Compiler, Flow, Machine};
 use crate::builtins::Fold;
+use crate::chance::Stream;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::limits::REPETITIONS;
 use crate::syntax::ast::{Dice, Keep};
@@ -12,28 +13,26 @@ use crate::value::{Array, Value};
 /// Fewer results than this are cheaper to store than to stream.
 const STREAMED_FROM: u64 = 1_000;
 
-/// Dice with at most this many faces cannot overflow their sum.
-const ORDINARY_FACES: u64 = u32::MAX as u64;
-
 pub(super) fn dice(dice: Dice, span: Span) -> Code {
-    match dice {
-        Dice { count: 1, keep: Keep::All, explodes: false, lowest, faces } => Code::new(move |m| {
-            let face = m.chance.face(lowest, faces);
-            m.at(span, face).map(Value::Int)
+    let general = Code::new(move |m| {
+        let total = m.chance.roll(&dice);
+        m.at(span, total)
+    });
+    // Dice with this few faces cannot overflow their sum.
+    let (Dice { count, lowest, keep: Keep::All, explodes: false, .. }, Ok(faces)) =
+        (dice, u32::try_from(dice.faces))
+    else {
+        return general;
+    };
+    let roll = move |stream: &mut Stream| lowest + stream.below(faces.into()) as i64;
+    match count {
+        1 => Code::new(move |m| match m.chance.untapped() {
+            Some(stream) => Ok(Value::Int(roll(stream))),
+            None => general.eval_apart(m),
         }),
-        Dice {
-            count,
-            keep: Keep::All,
-            explodes: false,
-            lowest,
-            faces: faces @ ..=ORDINARY_FACES,
-        } => Code::new(move |m| {
-            let total: Result<i64> = (0..count).map(|_| m.chance.face(lowest, faces)).sum();
-            m.at(span, total).map(Value::Int)
-        }),
-        _ => Code::new(move |m| {
-            let total = m.chance.roll(&dice);
-            m.at(span, total)
+        _ => Code::new(move |m| match m.chance.untapped() {
+            Some(stream) => Ok(Value::Int((0..count).map(|_| roll(stream)).sum())),
+            None => general.eval_apart(m),
         }),
     }
 }

@@ -4,10 +4,10 @@
 //! operation. That operation then has the only reference, and works in place.
 
 use super::apply::NamedCall;
-use super::code::{Operand, by_shape};
-use super::operators::{Binary, Operator, Sum, by_operator};
+use super::code::Operand;
+use super::operators::{Binary, Operator, Sum};
 use super::variables::Slot;
-use super::{Code, Compiler, Flow, Machine};
+use super::{Code, Compiler, Flow, Machine, update};
 use crate::diagnostic::{Result, Span, bail};
 use crate::syntax::ast::BinaryOp;
 use crate::tree::{Node, NodeKind, Place, Step, Target, Variable};
@@ -83,15 +83,13 @@ impl Compiler<'_> {
                 if let Some(sum) = self.sum(*op, left, right, span) {
                     return self.set_place(place, sum);
                 }
-                if !matches!(op, BinaryOp::Add | BinaryOp::Subtract) {
+                if matches!(op, BinaryOp::In | BinaryOp::NotIn) {
                     return self.set_place(place, self.code(value));
                 }
-                let (left, right) = (self.code(left), self.code(right));
-                by_operator!(op = *op, [Add, Subtract] => {
-                    by_shape!(left = left, [Local, Global] => {
-                        self.set_place(place, Binary { op, left, right, span })
-                    })
-                }, else self.set_place(place, Binary { op, left, right, span }))
+                let (left_code, right_code) = (self.code(left), self.code(right));
+                let general = self
+                    .set_place(place, Binary { op: *op, left: left_code, right: right_code, span });
+                update::shortcut(place, *op, left, right, general)
             }
             _ if first_argument(value).is_some_and(|first| is_within(first, place.variable)) => {
                 self.set_place(place, self.named_call(value))
@@ -173,14 +171,15 @@ fn first_argument(call: &Node) -> Option<&Node> {
 }
 
 fn set_variable<S: Slot>(slot: S, source: impl Source, span: Span) -> Code {
+    #[inline(never)]
+    fn general(m: &mut Machine, slot: impl Slot, value: Value, span: &Span) -> Flow<Value> {
+        slot.assign(m, value.clone(), span).map(|()| value)
+    }
     Code::new(move |m| {
-        let value = source.eval_for(m, Destination { variable: slot.into(), path: &[] })?;
-        if let (Value::Int(n), Some(Value::Int(old))) = (&value, slot.peek_mut(m)) {
-            *old = *n;
-        } else {
-            slot.assign(m, value.clone(), &span)?;
+        match source.eval_for(m, Destination { variable: slot.into(), path: &[] })?.into_int() {
+            Ok(n) if slot.overwrite_int(m, n) => Ok(Value::Int(n)),
+            other => general(m, slot, other.map_or_else(|value| value, Value::Int), &span),
         }
-        Ok(value)
     })
 }
 

@@ -15,6 +15,19 @@ pub(super) trait Slot: Copy + Into<Variable> + 'static {
     fn peek_mut(self, m: &mut Machine) -> Option<&mut Value>;
 
     #[inline(always)]
+    fn peek_int(self, m: &Machine) -> Option<i64> {
+        if let Some(Value::Int(n)) = self.peek(m) { Some(*n) } else { None }
+    }
+
+    /// Stores `n` if the variable holds a small whole number already, and says whether it did.
+    #[inline(always)]
+    fn overwrite_int(self, m: &mut Machine, n: i64) -> bool {
+        let Some(Value::Int(old)) = self.peek_mut(m) else { return false };
+        *old = n;
+        true
+    }
+
+    #[inline(always)]
     fn assign(self, m: &mut Machine, value: Value, span: &Span) -> Flow<()> {
         match self.peek_mut(m) {
             Some(old) if old.is_inline() => {
@@ -76,7 +89,7 @@ impl Machine {
     #[inline(never)]
     pub(super) fn mention(&mut self, variable: Variable, span: &Span) -> Flow<Value> {
         match (variable.peek(self), variable) {
-            (Some(Value::Quote(quote)), _) => self.run_quote(quote.clone(), span),
+            (Some(quote @ Value::Quote(_)), _) => self.run_quote(quote.clone(), span),
             (Some(value), _) => Ok(value.clone()),
             (None, Variable::Global(global)) => self.mention_unset(global, *span),
             (None, Variable::Local(_)) => unreachable!("a frame has a slot for each of its locals"),

@@ -168,6 +168,14 @@ impl Value {
         std::mem::take(self)
     }
 
+    /// The small whole number that it is, or else itself. Matching on it would call the destructor.
+    #[inline(always)]
+    pub fn into_int(self) -> Result<i64, Value> {
+        let Self::Int(n) = self else { return Err(self) };
+        std::mem::forget(self);
+        Ok(n)
+    }
+
     /// Drops it, without a call when it owns no memory.
     #[inline(always)]
     pub fn discard(self) {

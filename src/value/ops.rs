@@ -30,23 +30,53 @@ pub fn logic(op: LogicOp, left: Value, right: Value) -> Result<Value> {
 }
 
 pub fn binary(op: BinaryOp, left: Value, right: Value) -> Result<Value> {
-    let symbol = op.symbol();
-    let arithmetic = match op {
-        BinaryOp::Add => return add(left, right),
-        BinaryOp::Subtract => number::subtract,
-        BinaryOp::Multiply => number::multiply,
-        BinaryOp::Divide => number::divide,
-        BinaryOp::Remainder => number::remainder,
-        BinaryOp::Power => number::power,
-        BinaryOp::In => return contains(left, &right),
-        BinaryOp::NotIn => return unary(UnaryOp::Not, contains(left, &right)?),
-        BinaryOp::Range => return range(&left, &right),
-        _ => return pairwise(symbol, left, right, &|a, b| compare(op, &a, &b).map(Value::from)),
-    };
-    pairwise(symbol, left, right, &|a, b| match (&a, &b) {
-        (Value::Int(x), Value::Int(y)) => small(op, *x, *y).map_or_else(|| arithmetic(&a, &b), Ok),
-        _ => arithmetic(&a, &b),
-    })
+    use BinaryOp::*;
+    match (op, left, right) {
+        (In, left, right) => contains(left, &right),
+        (NotIn, left, right) => unary(UnaryOp::Not, contains(left, &right)?),
+        (Range, left, right) => range(&left, &right),
+        (Add, left @ Value::Text(_), right) | (Add, left, right @ Value::Text(_)) => {
+            join(left, right)
+        }
+        (_, Value::Array(array), Value::Int(b)) => {
+            array.map(|_, item| element(op, item, Value::Int(b))).map(Value::Array)
+        }
+        (_, left, right) if left.is_collection() || right.is_collection() => {
+            one_level(op.symbol(), left, right, &|a, b| element(op, a, b))
+        }
+        (_, left, right) => single(op, &left, &right),
+    }
+}
+
+#[inline]
+pub fn add(left: Value, right: Value) -> Result<Value> {
+    element(BinaryOp::Add, left, right)
+}
+
+/// [`binary`], for a loop over elements, which are mostly small whole numbers.
+#[inline(always)]
+fn element(op: BinaryOp, left: Value, right: Value) -> Result<Value> {
+    if let (Value::Int(a), Value::Int(b)) = (&left, &right)
+        && let Some(result) = small(op, *a, *b)
+    {
+        std::mem::forget((left, right));
+        return Ok(result);
+    }
+    binary(op, left, right)
+}
+
+fn single(op: BinaryOp, a: &Value, b: &Value) -> Result<Value> {
+    check_operand(op.symbol(), a)?;
+    check_operand(op.symbol(), b)?;
+    match op {
+        BinaryOp::Add => number::add(a, b),
+        BinaryOp::Subtract => number::subtract(a, b),
+        BinaryOp::Multiply => number::multiply(a, b),
+        BinaryOp::Divide => number::divide(a, b),
+        BinaryOp::Remainder => number::remainder(a, b),
+        BinaryOp::Power => number::power(a, b),
+        _ => compare(op, a, b).map(Value::from),
+    }
 }
 
 /// The operator on two small whole numbers, unless that takes more than a few instructions.
@@ -106,31 +136,25 @@ fn compare(op: BinaryOp, a: &Value, b: &Value) -> Result<bool> {
     Ok(holds(op, a.cmp(b)))
 }
 
-pub fn add(left: Value, right: Value) -> Result<Value> {
-    match (left, right) {
-        (Value::Int(a), Value::Int(b)) if let Some(sum) = a.checked_add(b) => Ok(Value::Int(sum)),
-        (Value::Text(mut text), Value::Text(more)) => {
-            text.push_str(&more)?;
+/// `+` with a text on one side or both.
+fn join(left: Value, right: Value) -> Result<Value> {
+    match left {
+        Value::Text(mut text) => {
+            let mut written = String::new();
+            let more = match right.as_str() {
+                Some(more) => more,
+                None => append_operand(&right, &mut written).map(|()| &written)?,
+            };
+            text.push_str(more)?;
             Ok(Value::Text(text))
         }
-        (Value::Text(mut text), right) => {
-            let mut more = String::new();
-            append_operand(&right, &mut more)?;
-            text.push_str(&more)?;
-            Ok(Value::Text(text))
-        }
-        (left, right @ Value::Text(_)) if left.is_numeric() => {
-            add(Value::text(left.to_plain()?)?, right)
-        }
-        (left, Value::Text(text)) if left.is_collection() => {
-            let text = Value::Text(text).brief();
+        _ if left.is_numeric() => join(Value::text(left.to_plain()?)?, right),
+        _ if left.is_collection() => {
+            let text = right.brief();
             bail!("cannot add text to {}", left.describe();
                 "for each element write `map(a, x -> x + {text})`; for one text, `stringify(a) + {text}`")
         }
-        (left, right) if left.is_collection() || right.is_collection() => {
-            one_level("+", left, right, &add)
-        }
-        (left, right) => pairwise("+", left, right, &|a, b| number::add(&a, &b)),
+        _ => single(BinaryOp::Add, &left, &right),
     }
 }
 

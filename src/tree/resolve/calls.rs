@@ -16,7 +16,12 @@ impl Resolver<'_> {
                 let [body] = args else {
                     bail!("`quote(e)` takes 1 argument, but was given {}", args.len());
                 };
-                return Ok(NodeKind::Quote(self.defer(UnitKind::Quote, &[], body, print(whole))));
+                return Ok(NodeKind::Quote(self.defer(
+                    UnitKind::Quote,
+                    &[],
+                    body,
+                    self.source_of(whole),
+                )));
             }
             ExprKind::Name(name) => return Ok(self.apply(name, args, whole.span)),
             ExprKind::Field { base, name } => {

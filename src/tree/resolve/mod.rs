@@ -9,9 +9,12 @@ use std::sync::Arc;
 use super::{Deferred, Local, Node, NodeKind, Program, Role, Unit, UnitKind};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::syntax::ast::{Expr, ExprKind, Key, Name, Number};
-use crate::syntax::print;
+use crate::syntax::{brief, print};
 use crate::value::{Datum, UnitId, Value};
 use scope::Frame;
+
+/// Deferred code that is nested deeper than this prints only its start.
+const WHOLLY_PRINTED_DEPTH: usize = 8;
 
 pub(super) struct Resolver<'a> {
     program: &'a mut Program,
@@ -83,7 +86,7 @@ impl<'a> Resolver<'a> {
             ExprKind::Field { base, name } => self.field(base, name, expr.span, false),
             ExprKind::Call { callee, args, .. } => self.call(callee, args, expr)?,
             ExprKind::Lambda { params, body } => {
-                NodeKind::Lambda(self.defer(UnitKind::Lambda, params, body, print(expr)))
+                NodeKind::Lambda(self.defer(UnitKind::Lambda, params, body, self.source_of(expr)))
             }
             ExprKind::Gets { name, params, body } => {
                 let global = self.program.intern(&name.text);
@@ -158,14 +161,14 @@ impl<'a> Resolver<'a> {
         ))
     }
 
+    /// How deferred code prints as a value. Each level holds the text of all those inside it.
+    fn source_of(&self, code: &Expr) -> String {
+        if self.outer_frames.len() < WHOLLY_PRINTED_DEPTH { print(code) } else { brief(code) }
+    }
+
     fn defer(&mut self, kind: UnitKind, params: &[Name], body: &Expr, text: String) -> Deferred {
         self.outer_frames.push(std::mem::replace(&mut self.frame, Frame::of_unit(kind)));
         for param in params {
-            if self.frame.find(&param.text).is_some() {
-                let error =
-                    Diagnostic::error(format!("two parameters are called `{}`", param.text));
-                self.errors.push(error.at(param.span).hint("give each its own name"));
-            }
             self.declare(param, Role::Parameter);
         }
         let body = self.scoped(|this| this.node(body));

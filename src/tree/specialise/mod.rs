@@ -15,6 +15,8 @@ mod hidden;
 mod inline;
 mod knowledge;
 mod prune;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 
