@@ -14,6 +14,7 @@ mod host;
 mod interpreter;
 mod limits;
 mod pit;
+mod repl;
 mod show;
 mod study;
 mod syntax;

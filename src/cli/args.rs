@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::error::ErrorKind;
-use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, value_parser};
+use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, value_parser};
 
 use super::inputs::Input;
 use super::quantities;
@@ -33,6 +33,33 @@ Exit status: 0 for success, 1 for an error in the script or a limit passed,
 pub struct Arguments {
     #[command(flatten)]
     pub options: Options,
+
+    #[command(subcommand)]
+    pub tool: Option<Tool>,
+}
+
+#[derive(Subcommand)]
+pub enum Tool {
+    /// Report errors and warnings without running anything
+    Check {
+        /// Scripts, each checked by itself; `-` is standard input
+        #[arg(value_name = "FILE", required = true)]
+        files: Vec<PathBuf>,
+    },
+    /// List the built-in functions, or explain one
+    Help {
+        /// A function such as round or pit.game, or a word such as gets
+        #[arg(allow_hyphen_values = true)]
+        name: Option<String>,
+    },
+    /// List the bundled examples, or print one
+    Examples {
+        /// An example, or a file of data that one reads
+        name: Option<String>,
+        /// Write it to this folder, with the files that it needs; without a name, write them all
+        #[arg(long, value_name = "FOLDER")]
+        into: Option<PathBuf>,
+    },
 }
 
 #[derive(Args)]

@@ -17,14 +17,13 @@ use crate::chance::{self, Replay};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::host::output_error;
 use crate::interpreter::{Disk, Pin, Runner, Script};
+use crate::repl::{self, Session};
 
 type Errors = Vec<Diagnostic>;
 
-/// A run that has passed every check.
+/// A run that has passed every check, with its pins set.
 struct Ready {
     scripts: Vec<Script>,
-    /// The code of each pin.
-    pins: Vec<Script>,
     seed: u64,
     /// What an error adds, if nobody chose the seed.
     seed_note: Option<String>,
@@ -36,31 +35,55 @@ pub fn run(options: &Options) -> Status {
     let console = Box::new(Terminal::new(options.output(), None));
     let mut runner = Runner::new(0, console, Arc::new(Disk));
     runner.machine.shared.settings = options.settings();
-    let limits = Limits { time: options.timeout, memory: options.max_memory, is_interactive };
+    let limits = Limits { time: options.timeout, memory: options.max_memory };
     let watchdog = Watchdog::start(runner.guard(), limits);
-    let result = watchdog.watch(|| run_to_end(options, &mut runner, &watchdog));
-    let status = Status::after_reporting(&result.err().unwrap_or_default(), runner.sources());
+    let result = if is_interactive {
+        run_then_prompt(options, &mut runner, &watchdog)
+    } else {
+        watchdog.watch(|| run_to_end(options, &mut runner, &watchdog))
+    };
+    let status = result.unwrap_or_else(|errors| Status::after_reporting(&errors, runner.sources()));
     // The recording ends here. Freeing the rest, which may be huge, is quicker left to the system.
     runner.machine.chance.set_rolls(None, None);
     std::mem::forget(runner);
     status
 }
 
-fn run_to_end(options: &Options, runner: &mut Runner, watchdog: &Watchdog) -> Result<(), Errors> {
+fn run_to_end(
+    options: &Options,
+    runner: &mut Runner,
+    watchdog: &Watchdog,
+) -> Result<Status, Errors> {
     let inputs = if options.inputs.is_empty() { &[Input::Stdin] } else { &options.inputs[..] };
     let ready = prepare(options, inputs, runner)?;
     watchdog.catch_interrupts();
     watchdog.set_last_note(ready.seed_note.clone());
-    let result = set_pins(options, &ready, runner).and_then(|()| {
-        ready.scripts.iter().try_for_each(|script| runner.run(script, options.output()).map(drop))
-    });
+    let ran = (ready.scripts.iter())
+        .try_for_each(|script| runner.run(script, options.output()).map(drop));
     let flushed = streams::flush().map_err(output_error);
-    let with_seed = |error| ready.seed_note.iter().fold(error, Diagnostic::note);
-    result.map_err(with_seed).and(flushed).map_err(|error| vec![error])
+    let ran = ran.map_err(|error| with_note(error, ready.seed_note)).and(flushed);
+    ran.map(|()| Status::Success).map_err(alone)
+}
+
+fn run_then_prompt(
+    options: &Options,
+    runner: &mut Runner,
+    watchdog: &Watchdog,
+) -> Result<Status, Errors> {
+    if options.inputs.is_empty() {
+        // The code that mentions the pinned names has yet to be typed.
+        for pin in &options.pins {
+            runner.global(&pin.name);
+        }
+    }
+    let ready = watchdog.watch(|| prepare(options, &options.inputs, runner))?;
+    watchdog.guard_a_session();
+    watchdog.catch_interrupts();
+    let session = Session::new(runner, options.output(), &options.pins);
+    Ok(repl::run(session, ready.scripts, watchdog, ready.seed))
 }
 
 fn prepare(options: &Options, inputs: &[Input], runner: &mut Runner) -> Result<Ready, Errors> {
-    let alone = |error| vec![error];
     let sources = inputs.iter().map(|input| input.read(runner)).collect::<Result<_>>();
     let sources = sources.map_err(alone)?;
     let replay = options.rolls.as_deref().map(|path| rolls::replay(path, runner));
@@ -74,16 +97,23 @@ fn prepare(options: &Options, inputs: &[Input], runner: &mut Runner) -> Result<R
 
     let chosen_seed = options.seed.or(replay.as_ref().and_then(Replay::seed));
     let seed = chosen_seed.unwrap_or_else(chance::fresh_seed);
+    let seed_note = chosen_seed.is_none().then(|| format!("to repeat this run, add --seed {seed}"));
     let files = everything.iter().flat_map(|script| script.files());
     let files: Vec<&Path> = files.chain(options.rolls.as_deref()).collect();
     let recorder = options.record.as_deref().map(|path| rolls::recorder(path, seed, &files));
     runner.machine.chance.reseed(seed);
     runner.machine.chance.set_rolls(replay, recorder.transpose().map_err(alone)?);
 
-    let seed_note = chosen_seed.is_none().then(|| format!("to repeat this run, add --seed {seed}"));
-    Ok(Ready { scripts, pins, seed, seed_note })
+    for (pin, code) in options.pins.iter().zip(&pins) {
+        runner.pin(pin, code).map_err(|error| alone(with_note(error, seed_note.clone())))?;
+    }
+    Ok(Ready { scripts, seed, seed_note })
 }
 
-fn set_pins(options: &Options, ready: &Ready, runner: &mut Runner) -> Result<()> {
-    options.pins.iter().zip(&ready.pins).try_for_each(|(pin, code)| runner.pin(pin, code))
+fn with_note(error: Diagnostic, note: Option<String>) -> Diagnostic {
+    note.into_iter().fold(error, Diagnostic::note)
+}
+
+fn alone(error: Diagnostic) -> Errors {
+    vec![error]
 }

@@ -3,6 +3,7 @@
 //! It raises the [`Guard`], which the script polls. Some work cannot poll, such as one huge
 //! multiplication or a blocked read, so if an alarm goes unheeded it ends the process itself.
 
+use std::io::{self, IsTerminal};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 use std::{process, thread};
@@ -26,8 +27,6 @@ pub struct Limits {
     pub time: Option<Duration>,
     /// `None` is half of what there is.
     pub memory: Option<usize>,
-    /// Whether there is a session to lose, which is worse than waiting for an alarm to be heeded.
-    pub is_interactive: bool,
 }
 
 pub struct Watchdog(Arc<Shared>);
@@ -45,6 +44,8 @@ struct Shared {
 struct State {
     work: Option<Work>,
     last_note: Option<String>,
+    /// Whether there is a REPL to lose, which is worse than waiting for an alarm to be heeded.
+    has_session: bool,
 }
 
 struct Work {
@@ -69,11 +70,16 @@ impl Watchdog {
     pub fn catch_interrupts(&self) {
         let shared = self.0.clone();
         // Without a handler Ctrl-C still stops the run, only less tidily.
-        let _ = ctrlc::set_handler(move || match shared.state().work {
-            Some(_) => shared.guard.raise(Alarm::Interrupt),
-            None if shared.limits.is_interactive => {}
-            None => process::exit(Status::Interrupted as i32),
+        let _ = ctrlc::set_handler(move || match *shared.state() {
+            State { work: Some(_), .. } => shared.guard.raise(Alarm::Interrupt),
+            State { has_session: true, .. } if io::stdin().is_terminal() => {}
+            _ => process::exit(Status::Interrupted as i32),
         });
+    }
+
+    /// From now on it ends the process only to keep the kernel from doing so.
+    pub fn guard_a_session(&self) {
+        self.0.state().has_session = true;
     }
 
     /// Sets a note for the message with which it may end the process.
@@ -109,9 +115,7 @@ impl Shared {
             thread::sleep(TICK);
             // The lock is held to the end, so that an alarm is never reported twice.
             let mut state = self.state();
-            if let Some(work) = &mut state.work
-                && let Some(alarm) = self.inspect(work)
-            {
+            if let Some(alarm) = self.inspect(&mut state) {
                 end_process(state.last_note.iter().fold(alarm, Diagnostic::note));
             }
             streams::flush_in_background();
@@ -119,7 +123,8 @@ impl Shared {
     }
 
     /// Raises any alarm that is due, and gives its error if it can wait no longer.
-    fn inspect(&self, work: &mut Work) -> Option<Diagnostic> {
+    fn inspect(&self, state: &mut State) -> Option<Diagnostic> {
+        let work = state.work.as_mut().filter(|work| work.began.elapsed() >= TICK)?;
         let in_use = memory::in_use();
         if !self.guard.is_raised() {
             self.guard.observe_memory(in_use);
@@ -130,7 +135,7 @@ impl Shared {
         let alarm = self.guard.check().err()?;
         let is_unheeded = work.alarmed.get_or_insert_with(Instant::now).elapsed() >= PATIENCE;
         let is_on_brink = in_use > self.brink && self.brink > self.guard.memory_limit();
-        (is_on_brink || is_unheeded && !self.limits.is_interactive).then_some(alarm)
+        (is_on_brink || is_unheeded && !state.has_session).then_some(alarm)
     }
 }
 

@@ -88,8 +88,7 @@ impl Runner {
         loaded: &mut Loaded,
         depth: usize,
     ) -> Result<Script, Vec<Diagnostic>> {
-        let folder =
-            source.path.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).to_owned();
+        let folder = folder_of(&source).to_owned();
         let file = source.path.as_deref().map(|path| self.identity(path));
         let id = self.program_mut().sources.add(source);
         let syntax = syntax::parse(&self.sources().get(id).text, id)?;
@@ -128,4 +127,9 @@ pub fn unreadable(name: &str, error: &io::Error) -> Diagnostic {
         _ => Cause::Unreadable,
     };
     Diagnostic::new(cause, format!("cannot read {name}: {error}"))
+}
+
+/// Where the paths of its `use` statements start from.
+pub fn folder_of(source: &Source) -> &Path {
+    source.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""))
 }

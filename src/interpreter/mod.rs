@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 pub use disk::Disk;
 pub use echo::Output;
-pub use load::{Script, decode_source, unreadable};
+pub use load::{Script, decode_source, folder_of, unreadable};
 pub use pins::Pin;
 
 use crate::chance::Chance;
@@ -20,7 +20,7 @@ use crate::guard::Guard;
 use crate::host::{Console, Files};
 use crate::tree::{Action, Program, Statement};
 use crate::value::Value;
-use crate::world::World;
+use crate::world::{GlobalId, World};
 
 /// An environment and its generator. Call its methods inside [`Guard::enter`].
 pub struct Runner {
@@ -30,6 +30,7 @@ pub struct Runner {
 }
 
 /// What to go back to when a statement fails.
+#[derive(Clone)]
 pub struct Snapshot {
     world: World,
     used_files: foldhash::HashSet<PathBuf>,
@@ -58,6 +59,13 @@ impl Runner {
 
     pub fn program_mut(&mut self) -> &mut Program {
         Arc::make_mut(&mut self.machine.shared.program)
+    }
+
+    /// The slot of the global called `name`, which is made if it is new.
+    pub fn global(&mut self, name: &str) -> GlobalId {
+        let global = self.program_mut().intern(name);
+        self.machine.fit_program();
+        global
     }
 
     pub fn snapshot(&self) -> Snapshot {
@@ -118,7 +126,10 @@ impl Runner {
                 let code = eval::compile(body, locals);
                 let value =
                     self.machine.in_frame(Vec::new(), locals.len(), |m| m.run_whole(&code))?;
-                echo::show(&mut self.machine, echo, &value, output)?;
+                match self.pinned_by(body) {
+                    Some((echo, held)) => echo::show(&mut self.machine, &echo, &held, output)?,
+                    None => echo::show(&mut self.machine, echo, &value, output)?,
+                }
                 return Ok(value);
             }
             Action::UseModule => self.machine.world.module_in_scope = true,

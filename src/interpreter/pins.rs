@@ -3,7 +3,8 @@
 use super::{Output, Runner, Script};
 use crate::diagnostic::{Diagnostic, Result, Source};
 use crate::tree::pins::check_in_program;
-use crate::tree::{Action, Echo};
+use crate::tree::{Action, Echo, Node, NodeKind, Target, Variable};
+use crate::value::Value;
 use crate::world::Global;
 
 #[derive(Clone, Debug)]
@@ -38,9 +39,23 @@ impl Runner {
                 format!("a pin is code; for text, write --pin '{}=\"{}\"'", pin.name, pin.code);
             if is_word { error.hint(hint) } else { error }
         })?;
-        let global = self.program_mut().intern(&pin.name);
-        self.machine.fit_program();
+        let global = self.global(&pin.name);
         self.machine.world[global] = Global { value: Some(value), pinned: true };
         Ok(())
+    }
+
+    /// What to echo for a `set` or a `gets` that a pin has overruled: the value that is held.
+    pub(super) fn pinned_by(&self, statement: &Node) -> Option<(Echo, Value)> {
+        let global = match &statement.kind {
+            NodeKind::Define { global, .. } => *global,
+            NodeKind::Set { target: Target::Place(place), .. } if place.path.is_empty() => {
+                let Variable::Global(global) = place.variable else { return None };
+                global
+            }
+            _ => return None,
+        };
+        let Global { value, pinned } = &self.machine.world[global];
+        let name = || self.machine.shared.program.global_name(global).to_owned();
+        value.as_ref().filter(|_| *pinned).map(|value| (Echo::Store(name()), value.clone()))
     }
 }
