@@ -10,8 +10,8 @@ use crate::diagnostic::{Result, bail};
 use crate::guard;
 use crate::value::{Array, Dict, Value};
 
-/// Up to this many cards from an array, listing those that have gone beats a tree of those left.
-const FEW_DRAWS: u64 = 32;
+/// In a deck up to this size, closing the gap that a card leaves is quicker than a tree.
+const SMALL_DECK: u64 = 1024;
 
 pub enum Deck<'a> {
     Cards(&'a [Value]),
@@ -41,9 +41,14 @@ impl<'a> Deck<'a> {
     pub fn draw(self, wanted: u64, chance: &mut impl Draw) -> Result<Vec<Value>> {
         let size = self.size();
         match self {
-            Self::Cards(cards) if wanted <= FEW_DRAWS => {
+            // A small hand costs nothing for the cards that it leaves.
+            Self::Cards(cards) if wanted * wanted <= 4 * size => {
                 let mut gone = Gone(Vec::with_capacity(wanted as usize));
                 draw_each(size, wanted, chance, |position| &cards[gone.take(position)])
+            }
+            Self::Cards(cards) if size <= SMALL_DECK => {
+                let mut left: Vec<u16> = (0..size as u16).collect();
+                draw_each(size, wanted, chance, |at| &cards[usize::from(left.remove(at as usize))])
             }
             Self::Cards(cards) => {
                 guard::reserve(cards.len() * size_of::<u64>())?;
@@ -75,23 +80,24 @@ fn draw_each<'a>(
 
 /// The values of a dictionary of counts. Their total fits in an `i64`.
 pub fn counts(name: &str, deck: &Dict) -> Result<Vec<u64>> {
-    let mut total = 0_i64;
-    let mut count = |(card, copies): (&Value, &Value)| {
-        let whole = copies.to_i64().filter(|copies| *copies >= 0);
-        match whole.and_then(|copies| total.checked_add(copies)) {
-            Some(sum) => Ok((sum - std::mem::replace(&mut total, sum)) as u64),
-            None if whole.is_some()
-                || matches!(copies, Value::Big(_)) && *copies > Value::Int(0) =>
-            {
-                bail!("`{name}` needs a deck of fewer than 2^63 cards"; "scale the counts down")
-            }
-            None => {
-                bail!("`{name}` reads a dictionary as card to count, but the count of {} is {}", card.brief(), copies.describe();
+    let (mut counts, mut total) = (Vec::with_capacity(deck.len()), 0_u64);
+    for (card, copies) in deck.iter() {
+        let count = match (copies.to_i64(), copies) {
+            (Some(count @ 0..), _) => count as u64,
+            (_, Value::Big(_)) if *copies > Value::Int(0) => u64::MAX,
+            _ => {
+                let (card, copies) = (card.brief(), copies.describe());
+                bail!("`{name}` reads a dictionary as card to count, but the count of {card} is {copies}";
                     "a count is a whole number from 0; `choose(d)` draws by any weights")
             }
-        }
-    };
-    deck.iter().map(&mut count).collect()
+        };
+        total = total.saturating_add(count);
+        counts.push(count);
+    }
+    if i64::try_from(total).is_err() {
+        bail!("`{name}` needs a deck of fewer than 2^63 cards"; "scale the counts down");
+    }
+    Ok(counts)
 }
 
 /// For each card that has gone, how many of those left come before it.

@@ -36,6 +36,7 @@ seed(5); [same(shuffle(1..100), expected), d(1e9) = next_roll] /* → [true, tru
 seed(5); same(sample(1..100, 20), take(expected, 20)) /* → true */
 seed(5); same(shuffle(dict(1..100, 1)), expected) /* → true */
 seed(5); same(flatten(deal(1..100, 4, 5)), take(expected, 20)) /* → true */
+seed(5); expected set by_hand(1..1500, 1500); seed(5); same(shuffle(1..1500), expected) /* → true */
 seed(5); expected set by_hand(["b", "b", "b", "a", "c", "c"], 6)
 seed(5); same(shuffle({b: 3, a: 1, z: 0, c: 2}), expected) /* → true */
 seed(5); expected set 9 # d6; seed(5); same(9 # choose(1..6), expected) /* → true */
