@@ -6,41 +6,28 @@ use super::outcomes::{Outcomes, TOLERANCE};
 use super::total::Total;
 use crate::diagnostic::{Result, bail};
 use crate::guard;
-use crate::value::{Dict, Entries, Value, number, ops};
+use crate::value::{Array, Dict, Entries, Value, number, ops};
 
 pub fn median(outcomes: Outcomes, _: &[Value]) -> Result<Value> {
-    reaching(&outcomes.in_numeric_order()?, 0.5)
+    Ok(Cumulative::of(outcomes, Side::AtMost)?.reaching(0.5))
 }
 
 pub fn quantile(outcomes: Outcomes, rest: &[Value]) -> Result<Value> {
-    let outcomes = outcomes.in_numeric_order()?;
+    let cumulative = Cumulative::of(outcomes, Side::AtMost)?;
     ops::each("quantile", rest[0].clone(), &|q| match q.to_f64() {
-        Some(share) if (0.0..=1.0).contains(&share) => reaching(&outcomes, share),
+        Some(share) if (0.0..=1.0).contains(&share) => Ok(cumulative.reaching(share)),
         _ => Err(q
             .mismatch("`quantile(x, q)` needs a share from 0 to 1 for `q`")
             .hint("the 90th percentile is `quantile(x, 0.9)`")),
     })
 }
 
-/// The smallest outcome whose cumulative share reaches `share`.
-pub fn reaching(outcomes: &Outcomes, share: f64) -> Result<Value> {
-    let (total, mut running) = (outcomes.total()?, Total::default());
-    for (step, (outcome, weight)) in outcomes.entries.iter().enumerate() {
-        guard::poll_every(step)?;
-        running.add(weight)?;
-        if running.over(&total)?.to_f64() >= Some(share - TOLERANCE) {
-            return Ok(outcome.clone());
-        }
-    }
-    Ok(outcomes.largest().clone())
-}
-
 pub fn at_least(outcomes: Outcomes, rest: &[Value]) -> Result<Value> {
-    Side::AtLeast.shares(outcomes, rest.first())
+    Cumulative::of(outcomes, Side::AtLeast)?.answer(rest.first())
 }
 
 pub fn at_most(outcomes: Outcomes, rest: &[Value]) -> Result<Value> {
-    Side::AtMost.shares(outcomes, rest.first())
+    Cumulative::of(outcomes, Side::AtMost)?.answer(rest.first())
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,53 +36,65 @@ enum Side {
     AtMost,
 }
 
-impl Side {
-    fn shares(self, outcomes: Outcomes, bound: Option<&Value>) -> Result<Value> {
-        let outcomes = outcomes.in_numeric_order()?;
-        let total = outcomes.total()?;
-        match bound {
-            None => self.every_share(outcomes, &total),
-            Some(Value::Array(bounds)) if !matches!(outcomes.largest(), Value::Array(_)) => {
-                let shares = bounds.clone().map(|_, bound| self.share(&outcomes, &total, &bound));
-                shares.map(Value::Array)
-            }
-            Some(bound) => self.share(&outcomes, &total, bound),
-        }
-    }
+/// Each outcome, with the share of it and of those before it. For `AtLeast` the largest is first.
+struct Cumulative {
+    side: Side,
+    entries: Vec<(Value, Value)>,
+}
 
-    fn every_share(self, mut outcomes: Outcomes, total: &Total) -> Result<Value> {
-        if self == Self::AtLeast {
-            outcomes.entries.reverse();
+impl Cumulative {
+    fn of(outcomes: Outcomes, side: Side) -> Result<Self> {
+        let (total, mut running) = (outcomes.total()?, Total::default());
+        let mut entries = outcomes.in_numeric_order()?.entries;
+        if side == Side::AtLeast {
+            entries.reverse();
         }
-        let (mut shares, mut running) = (Entries::default(), Total::default());
-        for (step, (outcome, weight)) in outcomes.entries.into_iter().enumerate() {
+        for (step, (_, weight)) in entries.iter_mut().enumerate() {
             guard::poll_every(step)?;
-            running.add(&weight)?;
-            shares.insert(outcome, running.over(total)?);
+            running.add(weight)?;
+            *weight = running.over(&total)?;
         }
-        if self == Self::AtLeast {
-            shares.reverse();
-        }
-        Dict::new(shares).map(Value::Dict)
+        Ok(Self { side, entries })
     }
 
-    fn share(self, outcomes: &Outcomes, total: &Total, bound: &Value) -> Result<Value> {
-        guard::poll()?;
-        let (name, left_out) = match self {
-            Self::AtLeast => ("at_least", Ordering::Less),
-            Self::AtMost => ("at_most", Ordering::Greater),
-        };
-        let mut part = Total::default();
-        for (outcome, weight) in &outcomes.entries {
-            let same_kind = || (outcome.kind() == bound.kind()).then(|| outcome.cmp(bound));
-            let Some(order) = number::compare(outcome, bound).or_else(same_kind) else {
-                bail!("`{name}` cannot order {} and {}", outcome.describe(), bound.describe();
-                    "the value must be of the same kind as every outcome");
-            };
-            if order != left_out {
-                part.add(weight)?;
+    /// The first outcome whose share reaches `wanted`. The last share is 1, so there is one.
+    fn reaching(&self, wanted: f64) -> Value {
+        let falls_short = |(_, share): &(Value, Value)| share.to_f64() < Some(wanted - TOLERANCE);
+        self.entries[self.entries.partition_point(falls_short)].0.clone()
+    }
+
+    fn answer(self, bound: Option<&Value>) -> Result<Value> {
+        match bound {
+            None => {
+                let mut shares: Entries = self.entries.into_iter().collect();
+                if self.side == Side::AtLeast {
+                    shares.reverse();
+                }
+                Dict::new(shares).map(Value::Dict)
             }
+            Some(Value::Array(bounds)) if !matches!(self.entries[0].0, Value::Array(_)) => {
+                Array::clone(bounds).map(|_, bound| self.share_to(&bound)).map(Value::Array)
+            }
+            Some(bound) => self.share_to(bound),
         }
-        part.over(total)
+    }
+
+    fn share_to(&self, bound: &Value) -> Result<Value> {
+        let (name, beyond) = match self.side {
+            Side::AtLeast => ("at_least", Ordering::Less),
+            Side::AtMost => ("at_most", Ordering::Greater),
+        };
+        let order = |outcome: &Value| {
+            let within_kind = || (outcome.kind() == bound.kind()).then(|| outcome.cmp(bound));
+            number::compare(outcome, bound).or_else(within_kind)
+        };
+        // Kinds are in order too, so an odd one is at an end.
+        let ends = [self.entries.first(), self.entries.last()];
+        if let Some((odd, _)) = ends.into_iter().flatten().find(|(end, _)| order(end).is_none()) {
+            bail!("`{name}` cannot order {} and {}", odd.describe(), bound.describe();
+                "the value must be of the same kind as every outcome");
+        }
+        let within = self.entries.partition_point(|(outcome, _)| order(outcome) != Some(beyond));
+        Ok(self.entries[..within].last().map_or(Value::Int(0), |(_, share)| share.clone()))
     }
 }

@@ -9,6 +9,9 @@ use crate::value::{Dict, Distribution, Entries, Kind, Value, Weights};
 /// Shares that differ by less than this are taken to be equal, since floats hold them roughly.
 pub const TOLERANCE: f64 = 1e-12;
 
+/// A tally starts with room for this many outcomes, so that one of a hand never has to grow.
+const HANDFUL: usize = 14;
+
 /// At least one outcome, in the total order, with weights whose total is above zero.
 pub struct Outcomes {
     pub entries: Vec<(Value, Value)>,
@@ -112,13 +115,14 @@ pub fn one_result(name: &str, value: &Value) -> Diagnostic {
         return error.hint("give it an array of results, or a dictionary of outcome to weight");
     }
     error.hint(format!(
-        "a roll is one result: for all that it can give, write `exact(3d6) |> {name}` or `simulate(10000, 3d6) |> {name}`"
+        "a roll is one result: study all that it can give, as in `exact(3d6) |> {name}` or `simulate(10000, 3d6) |> {name}`"
     ))
 }
 
 /// How often each of `results` occurs.
 pub fn tally(results: &[Value]) -> Result<Dict> {
     let mut counts = Counts::default();
+    counts.0.reserve(results.len().min(HANDFUL));
     for (step, result) in results.iter().enumerate() {
         guard::poll_every(step)?;
         counts.add(result, 1);

@@ -38,11 +38,11 @@ pub fn summary(outcomes: Outcomes, _: &[Value]) -> Result<Value> {
     columns.read(&|column| {
         ordering::sort_by(column, &|a, b| a.0.cmp(&b.0))?;
         let column = Outcomes { entries: std::mem::take(column), weights: outcomes.weights };
-        summarise(&column.in_numeric_order()?)
+        summarise(column.in_numeric_order()?)
     })
 }
 
-fn summarise(column: &Outcomes) -> Result<Value> {
+fn summarise(column: Outcomes) -> Result<Value> {
     let mut sums = Sums::default();
     for (step, (x, weight)) in column.entries.iter().enumerate() {
         guard::poll_every(step)?;
@@ -62,12 +62,9 @@ fn summarise(column: &Outcomes) -> Result<Value> {
         fields.insert(0, ("count", count));
         fields.extend([("low", low), ("high", high)]);
     }
-    fields.extend([
-        ("sd", sd),
-        ("min", column.smallest().clone()),
-        ("median", cumulative::reaching(column, 0.5)?),
-        ("max", column.largest().clone()),
-    ]);
+    let (min, max) = (column.smallest().clone(), column.largest().clone());
+    let median = cumulative::median(column, &[])?;
+    fields.extend([("sd", sd), ("min", min), ("median", median), ("max", max)]);
     Value::record(fields)
 }
 

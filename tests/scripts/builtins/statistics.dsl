@@ -34,6 +34,9 @@ quantile([1], 90) /* error: 0 to 1 … 0.9 */
 
 [at_least(1..4, [0, 2.5, 5]), at_most([true, false], 0)] /* → [[1, 0.5, 0], 0.5] */
 at_least({1: 1, 2: 1e-300})[2] /* → 1e-300 */
+at_most([null, 2], 2) /* error: cannot order null */
+same(quantile(1..50000, (1..50000) / 50000), 1..50000) /* → true */
+same(at_most(1..50000, 1..50000), (1..50000) / 50000) /* → true */
 at_least([1, 2], "1") /* error: cannot order */
 
 summary([5]) /* → {"count":1,"mean":5,"low":null,"high":null,"sd":0,"min":5,"median":5,"max":5} */
