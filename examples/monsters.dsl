@@ -1,5 +1,5 @@
 / Load monsters from a spreadsheet, sweep a duel over the hero's level, and save the chart /
-/ It reads monsters.csv from the working directory: `gelt examples monsters.csv` prints that file /
+/ It reads monsters.csv from the working directory: `gelt examples monsters --into .` writes both files /
 
 monsters set load("monsters.csv")
 table(monsters)

@@ -3,10 +3,10 @@
 use std::io;
 use std::path::Path;
 
+use super::errors::about_file;
 use super::grid::Grid;
-use super::label::quoted;
 use super::{csv, encoding, json, svg};
-use crate::diagnostic::{Cause, Diagnostic, Result, bail};
+use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::host::Files;
 use crate::limits::LOADED_FILE_BYTES;
 use crate::value::Value;
@@ -48,7 +48,7 @@ pub fn save(files: &dyn Files, value: &Value, path: &str, title: Option<&str>) -
             _ => Diagnostic::error(error.to_string()),
         })
     };
-    write().map_err(|error| about("save", path, error))
+    write().map_err(|error| about_file("save", path, error))
 }
 
 pub fn load(files: &dyn Files, path: &str) -> Result<Value> {
@@ -62,7 +62,7 @@ pub fn load(files: &dyn Files, path: &str) -> Result<Value> {
         let bytes = files.read(Path::new(path), LOADED_FILE_BYTES).map_err(unreadable)?;
         parse(&encoding::decode(&bytes)?)
     };
-    read().map_err(|error| about("load", path, error))
+    read().map_err(|error| about_file("load", path, error))
 }
 
 const RELATIVE: &str = "a path starts from the working directory, not from the script";
@@ -109,13 +109,4 @@ fn unreadable(error: io::Error) -> Diagnostic {
         }
         _ => Diagnostic::error(error.to_string()),
     }
-}
-
-/// Names the file in an error.
-fn about(verb: &str, path: &str, error: Diagnostic) -> Diagnostic {
-    if !matches!(error.cause, Cause::Script | Cause::Limit) {
-        return error;
-    }
-    let message = format!("cannot {verb} {}: {}", quoted(path), error.message);
-    error.hints.iter().fold(Diagnostic::new(error.cause, message), Diagnostic::hint)
 }

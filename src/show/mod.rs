@@ -6,6 +6,7 @@
 mod chart;
 mod csv;
 mod encoding;
+mod errors;
 mod files;
 mod grid;
 pub mod json;

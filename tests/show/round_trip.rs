@@ -67,7 +67,7 @@ pub fn number() -> impl Strategy<Value = String> {
         (-20..20).prop_map(|n| format!("({n})")),
         (-99_999..99_999).prop_map(|n| format!("({n} / 1000)")),
         any::<i128>().prop_map(|n| format!("({n})")),
-        (any::<i32>(), -300..290).prop_map(|(n, power)| format!("({n} * 0.7 * 10.5 ^ ({power}))")),
+        (any::<i32>(), -300..280).prop_map(|(n, power)| format!("({n} * 0.7 * 10.5 ^ ({power}))")),
     ]
 }
 

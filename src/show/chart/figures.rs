@@ -34,24 +34,30 @@ pub fn plain(x: f64) -> String {
 
 /// A distribution's centre and spread, and its size if it was counted.
 pub fn heading(weights: &Dict) -> Result<String> {
+    let results = Value::Dict(weights.clone());
     let mut parts = Vec::new();
     if weights.keys().all(|outcome| outcome.kind() == Kind::Number) {
-        for name in ["mean", "sd", "median"] {
-            parts.extend(statistic(name, weights)?.map(|x| format!("{name} {}", rounded(x))));
-        }
+        parts = statistics(&["mean", "sd", "median"], &results)?;
     }
     if weights.distribution().is_some_and(|it| it.weights == Weights::Counts) {
-        parts.extend(statistic("sum", weights)?.map(|count| format!("count {}", plain(count))));
+        parts.extend(statistic("sum", &results)?.map(|count| format!("count {}", plain(count))));
     }
     Ok(parts.join(", "))
 }
 
+/// Each of those that `results` have, as in `mean 3.5`.
+pub fn statistics(names: &[&str], results: &Value) -> Result<Vec<String>> {
+    let figure =
+        |name: &&str| Ok(statistic(name, results)?.map(|x| format!("{name} {}", rounded(x))));
+    names.iter().map(figure).filter_map(Result::transpose).collect()
+}
+
 /// What the built-in of that name gives, unless it refuses, as `mean` does when the answer depends
 /// on a tail that was cut off.
-fn statistic(name: &str, weights: &Dict) -> Result<Option<f64>> {
+fn statistic(name: &str, results: &Value) -> Result<Option<f64>> {
     let Some(builtin) = builtins::find(name) else { return Ok(None) };
     let Code::Pure(code) = builtin.code else { return Ok(None) };
-    match code(Args::new(builtin, &mut [Value::Dict(weights.clone())])) {
+    match code(Args::new(builtin, &mut [results.clone()])) {
         Ok(value) => Ok(value.to_f64().filter(|x| x.is_finite())),
         Err(error) if error.cause == Cause::Script => Ok(None),
         Err(error) => Err(error),

@@ -1,9 +1,9 @@
 //! Lines through points.
 
-use super::{Chart, coordinate, nothing_to_draw};
+use super::{Chart, coordinate, figures, nothing_to_draw};
 use crate::diagnostic::Result;
 use crate::guard;
-use crate::value::Value;
+use crate::value::{Array, Value};
 
 /// A longer line is thinned to the highest and lowest point of each of this many stretches.
 const STRETCHES: usize = 1_000;
@@ -18,6 +18,8 @@ pub struct Lines {
 pub struct Line {
     /// Empty if it is the only one.
     pub name: String,
+    /// The mean and spread of an array.
+    pub heading: String,
     /// From left to right.
     pub points: Vec<(f64, f64)>,
 }
@@ -48,7 +50,7 @@ impl Line {
             let kept = points.chunks(points.len().div_ceil(STRETCHES)).flat_map(extremes);
             points = [points[0]].into_iter().chain(kept).chain(points.last().copied()).collect();
         }
-        Self { name, points }
+        Self { name, heading: String::new(), points }
     }
 
     /// The points that get a marker: all of them, or about `most` spread along it. Lines are
@@ -61,15 +63,17 @@ impl Line {
 }
 
 /// A line for each array, through its numbers by position. A null is passed over.
-pub fn of_arrays(arrays: Vec<(String, &[Value])>) -> Result<Chart> {
-    let line = |(name, items): (String, &[Value])| {
-        guard::reserve(2 * size_of_val(items))?;
+pub fn of_arrays(arrays: Vec<(String, &Array)>) -> Result<Chart> {
+    let line = |(name, items): (String, &Array)| {
+        guard::reserve(2 * size_of_val(&**items))?;
         let filled = items.iter().enumerate().filter(|(_, item)| !item.is_null());
         let points = filled.map(|(position, item)| {
             guard::poll_every(position)?;
             Ok((position as f64, coordinate(item)?))
         });
-        Ok(Line::new(name, points.collect::<Result<_>>()?))
+        let line = Line::new(name, points.collect::<Result<_>>()?);
+        let figures = figures::statistics(&["mean", "sd"], &Value::Array(items.clone()))?;
+        Ok(Line { heading: figures.join(", "), ..line })
     };
     let lines = arrays.into_iter().map(line).collect::<Result<_>>()?;
     Lines { lines, x_name: "index".to_owned(), y_name: "value".to_owned() }.chart()

@@ -20,7 +20,7 @@ use super::grid::{all_arrays, all_dicts};
 use super::label;
 use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::limits::CHART_SERIES;
-use crate::value::Value;
+use crate::value::{Array, Dict, Value};
 
 /// Beyond this, the distance between two numbers may not fit in a float.
 const LARGEST_NUMBER: f64 = 1e300;
@@ -39,7 +39,6 @@ impl Chart {
                 if let Some(dicts) = all_dicts(dict.values()) {
                     bars::chart(&named(dict.keys().map(label::of), dicts)?, room)
                 } else if let Some(arrays) = all_arrays(dict.values()) {
-                    let arrays = arrays.into_iter().map(|array| &**array).collect();
                     lines::of_arrays(named(dict.keys().map(label::of), arrays)?)
                 } else {
                     bars::chart(&[(String::new(), dict)], room)
@@ -52,17 +51,15 @@ impl Chart {
         }
     }
 
-    fn of_array(items: &[Value], room: usize) -> Result<Self> {
+    fn of_array(items: &Array, room: usize) -> Result<Self> {
         let positions = (0..items.len()).map(|position| Ok(position.to_string()));
-        let is_record = |dict: &&crate::value::Dict| {
+        let is_record = |dict: &&Dict| {
             dict.distribution().is_none() && dict.keys().all(|key| key.as_str().is_some())
         };
-        match (all_dicts(items), all_arrays(items)) {
+        match (all_dicts(&**items), all_arrays(&**items)) {
             (Some(records), _) if records.iter().all(is_record) => rows::chart(&records, room),
             (Some(dicts), _) => bars::chart(&named(positions, dicts)?, room),
-            (_, Some(arrays)) => {
-                lines::of_arrays(named(positions, arrays.into_iter().map(|it| &**it).collect())?)
-            }
+            (_, Some(arrays)) => lines::of_arrays(named(positions, arrays)?),
             _ => lines::of_arrays(vec![(String::new(), items)]),
         }
     }

@@ -29,7 +29,6 @@ pub fn chart(records: &[&Dict], room: usize) -> Result<Chart> {
             return bars::chart(&named(names, dicts)?, room);
         }
         if let Some(arrays) = all_arrays(&result.cells) {
-            let arrays = arrays.into_iter().map(|array| &**array).collect();
             return super::lines::of_arrays(named(names, arrays)?);
         }
     }

@@ -89,7 +89,8 @@ impl Sheet {
 
 /// A line break in a cell that is spelt as the row's own ending is a plain one.
 fn with_plain_breaks<'a>(cell: &'a str, row: &[u8]) -> Cow<'a, str> {
-    if cell.contains('\r') && !(row.ends_with(b"\n") && !row.ends_with(b"\r\n")) {
+    let ends_plainly = row.ends_with(b"\n") && !row.ends_with(b"\r\n");
+    if cell.contains('\r') && !ends_plainly {
         return cell.replace("\r\n", "\n").replace('\r', "\n").into();
     }
     cell.into()

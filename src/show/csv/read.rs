@@ -2,8 +2,9 @@
 
 use super::dialect::{Row, Sheet};
 use super::{NULL_ROW, column, header};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::guard;
+use crate::show::errors::on_line;
 use crate::value::{Array, Dict, Entries, Value};
 
 pub fn read(text: &str) -> Result<Value> {
@@ -24,11 +25,8 @@ pub fn read(text: &str) -> Result<Value> {
         let mut entries = Entries::with_capacity_and_hasher(names.len(), Default::default());
         for ((name, column), kind) in names.iter().zip(&columns).zip(&kinds) {
             guard::poll()?;
-            let value =
-                kind.read(if is_null { "" } else { row.cell(*column) }).map_err(|error| {
-                    Diagnostic::new(error.cause, format!("{}, on line {}", error.message, row.line))
-                })?;
-            entries.insert(name.clone(), value);
+            let value = kind.read(if is_null { "" } else { row.cell(*column) });
+            entries.insert(name.clone(), value.map_err(|error| on_line(row.line, error))?);
         }
         records.push(Value::Dict(Dict::new(entries)?));
     }

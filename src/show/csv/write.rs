@@ -7,6 +7,7 @@ use csv::{QuoteStyle, WriterBuilder};
 use super::{NULL_ROW, marks, numbers};
 use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::guard;
+use crate::limits::TEXT_BYTES;
 use crate::show::encoding::{BYTE_ORDER_MARK, unmistakable};
 use crate::show::grid::{Column, Grid};
 use crate::show::names::key_names;
@@ -33,7 +34,7 @@ pub fn write(grid: &Grid) -> Result<String> {
     let mut write_row = |cells: &[Cow<str>]| {
         Text::check_room(cells.iter().map(|cell| cell.len()).sum())?;
         writer.write_record(cells.iter().map(|cell| cell.as_bytes())).map_err(failure)?;
-        if writer.get_ref().len() > crate::limits::TEXT_BYTES {
+        if writer.get_ref().len() > TEXT_BYTES {
             Text::check_room(writer.get_ref().len())?;
         }
         guard::poll()

@@ -6,9 +6,10 @@ use std::fmt;
 
 use serde_core::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
-use crate::diagnostic::{Cause, Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::guard;
 use crate::limits::DATA_NESTING;
+use crate::show::errors::on_line;
 use crate::show::numeral;
 use crate::value::{Dict, Entries, Value};
 
@@ -17,19 +18,13 @@ pub fn read(text: &str) -> Result<Value> {
     parser.disable_recursion_limit();
     let failure = Cell::new(None);
     let parsed = Reader { depth: 0, failure: &failure }.deserialize(&mut parser);
-    parsed.and_then(|item| parser.end().map(|()| item.into_value())).map_err(|error| match failure
-        .take()
-    {
-        Some(failure) if failure.cause == Cause::Interrupted => failure,
-        Some(failure) => {
-            let message = format!("{}, on line {}", failure.message, error.line());
-            let placed = Diagnostic::new(failure.cause, message);
-            failure.hints.iter().fold(placed, Diagnostic::hint)
-        }
+    let explain = |error: serde_json::Error| match failure.take() {
+        Some(failure) => on_line(error.line(), failure),
         None => Diagnostic::error(format!("it is not JSON: {error}")).hint(
             "JSON is one value, with text in double quotes, and no comments or trailing commas",
         ),
-    })
+    };
+    parsed.and_then(|item| parser.end().map(|()| item.into_value())).map_err(explain)
 }
 
 /// To keep every digit, serde_json presents a float or a long number as a map of one entry, whose

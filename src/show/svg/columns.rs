@@ -99,7 +99,7 @@ impl Plot<'_> {
         let point = |at: usize, height: f64| (self.middle(at), self.frame.y(height));
         let heights = || series.heights.iter().copied().enumerate();
         let filled = heights().filter_map(|(at, height)| Some(point(at, height?)));
-        let filled = Line { name: String::new(), points: filled.collect() };
+        let filled = Line::new(String::new(), filled.collect());
         let (Some(first), Some(last)) = (filled.points.first(), filled.points.last()) else {
             return;
         };

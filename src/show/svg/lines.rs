@@ -13,7 +13,7 @@ const INSET: f64 = 14.0;
 
 pub fn draw(document: &mut Document, chart: &Lines) {
     let looks = style::looks(chart.lines.len());
-    let entries: Vec<_> = chart.lines.iter().map(|line| (&*line.name, "")).collect();
+    let entries: Vec<_> = chart.lines.iter().map(|line| (&*line.name, &*line.heading)).collect();
     heading::legend(document, &entries, &looks, Sample::Line);
     let gauge = Gauge::new(chart.points().map(|(_, y)| y), false);
     let frame = Frame::draw(document, gauge, &chart.x_name, &chart.y_name);

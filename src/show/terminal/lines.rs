@@ -51,7 +51,11 @@ pub fn draw(chart: &Lines, columns: usize, page: &mut Page) {
         }
     }
 
-    page.line(&page.bold(&shorten(&chart.y_name, columns)));
+    let caption = match &chart.lines[..] {
+        [only] if !only.heading.is_empty() => &only.heading,
+        _ => &chart.y_name,
+    };
+    page.line(&page.bold(&shorten(caption, columns)));
     for (row, cells) in canvas.cells.iter().enumerate() {
         let tick =
             y_ticks.iter().rev().nth(row / rows_per_tick).filter(|_| row % rows_per_tick == 0);
@@ -72,7 +76,12 @@ fn marker(number: usize, count: usize) -> char {
 fn legend(chart: &Lines, columns: usize, page: &mut Page) {
     let (mut text, mut used) = (String::new(), 0);
     for (number, line) in chart.lines.iter().enumerate().filter(|(_, line)| !line.name.is_empty()) {
-        let name = shorten(&line.name, columns - 2);
+        let name = match line.heading.as_str() {
+            figures if figures.is_empty() || chart.lines.len() == 1 => {
+                shorten(&line.name, columns - 2)
+            }
+            figures => shorten(&format!("{} ({figures})", line.name), columns - 2),
+        };
         if used + 2 + width(&name) > columns {
             page.line(&std::mem::take(&mut text));
             used = 0;
