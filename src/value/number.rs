@@ -247,16 +247,18 @@ pub fn remainder(a: &Value, b: &Value) -> Result<Value> {
     match pair {
         // Only `i64::MIN % -1` is left without an answer.
         Pair::Small(a, b) => Ok(Value::Int(remainder_small(a, b).unwrap_or(0))),
-        Pair::Floats(a, b) => {
-            let rest = libm::fmod(a, b);
-            Value::float(if rest != 0.0 && (rest < 0.0) != (b < 0.0) { rest + b } else { rest })
-        }
+        Pair::Floats(a, b) => Value::float(remainder_of_floats(a, b)),
         Pair::Whole(a, b) => {
             let rest = a % &b;
             Value::whole(if !rest.is_zero() && rest.sign() != b.sign() { rest + b } else { rest })
         }
         Pair::Ratios(a, b) => Value::fraction(&a - RBig::from((&a / &b).floor()) * b),
     }
+}
+
+pub fn remainder_of_floats(a: f64, b: f64) -> f64 {
+    let rest = libm::fmod(a, b);
+    if rest != 0.0 && (rest < 0.0) != (b < 0.0) { rest + b } else { rest }
 }
 
 #[inline(always)]

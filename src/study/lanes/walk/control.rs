@@ -1,0 +1,103 @@
+//! Branches and labels: where the active lanes part, and where they meet again.
+
+use super::variable::Layer;
+use super::{Flow, Idle, Walk};
+use crate::diagnostic::Span;
+use crate::study::lanes::code::{Branch, Op, Slot};
+use crate::study::lanes::column::Mask;
+use crate::study::lanes::compute::Operation;
+use crate::study::lanes::wide::Wide;
+use crate::syntax::ast::LogicOp;
+use crate::value::Value;
+
+/// How a condition divides the active lanes.
+enum Division {
+    All(bool),
+    Split { yes: Mask, no: Mask },
+}
+
+impl Walk<'_> {
+    fn divide(&mut self, condition: Wide, span: Span) -> Flow<Division> {
+        let yes = match &condition {
+            Wide::Flags(flags) => flags.and(&self.active),
+            Wide::Same(Value::True) => return Ok(Division::All(true)),
+            Wide::Same(Value::False) => return Ok(Division::All(false)),
+            _ => {
+                let truth = self.apply(Operation::Truth, &[condition], span)?;
+                return self.divide(truth, span);
+            }
+        };
+        Ok(match yes.count() {
+            0 => Division::All(false),
+            count if count == self.active.count() => Division::All(true),
+            _ => Division::Split { no: self.active.and_not(&yes), yes },
+        })
+    }
+
+    pub(super) fn branch(&mut self, branch: &Branch) -> Flow {
+        let condition = self.eval(&branch.condition)?;
+        match self.divide(condition, branch.span)? {
+            Division::All(true) => self.eval(&branch.then),
+            Division::All(false) => self.eval(&branch.otherwise),
+            Division::Split { yes, no } => {
+                let before = self.active.clone();
+                let keep = |value| if branch.is_valued { value } else { Wide::NULL };
+                let then = self.within(yes, |this| this.eval(&branch.then).map(keep));
+                let otherwise = self.within(no, |this| this.eval(&branch.otherwise).map(keep));
+                self.rejoin(then, otherwise, before)
+            }
+        }
+    }
+
+    pub(super) fn logic(&mut self, op: LogicOp, [left, right]: &[Op; 2], span: Span) -> Flow {
+        let mut left = self.eval(left)?;
+        if matches!(left, Wide::Boxed(_)) {
+            self.calculator.simplify(&mut left, &self.active);
+        }
+        let finish = |this: &mut Self, left: Wide| match this.eval(right)? {
+            right if right.is_boolean() && left.is_single() => Ok(right),
+            right => this.apply(Operation::Logic(op), &[left, right], span),
+        };
+        if left.is_collection() {
+            return finish(self, left);
+        }
+        let decisive = op == LogicOp::Or;
+        match self.divide(left, span)? {
+            Division::All(truth) if truth == decisive => Ok(decisive.into()),
+            Division::All(truth) => finish(self, truth.into()),
+            Division::Split { yes, no } => {
+                let before = self.active.clone();
+                let (decided, open) = if decisive { (yes, no) } else { (no, yes) };
+                let open = self.within(open, |this| finish(this, (!decisive).into()));
+                self.rejoin(Some(Layer { lanes: decided, value: decisive.into() }), open, before)
+            }
+        }
+    }
+
+    pub(super) fn labelled(&mut self, label: Slot, body: &Op) -> Flow {
+        let before = self.active.clone();
+        let arrived = self.within(before.clone(), |this| this.eval(body));
+        let left = self.variables[label.0].take(&mut self.calculator.symbols);
+        self.rejoin(arrived, left, before)
+    }
+
+    /// Runs `work` for `lanes`, and gives those that reach its end.
+    fn within(&mut self, lanes: Mask, work: impl FnOnce(&mut Self) -> Flow) -> Option<Layer> {
+        self.active = lanes;
+        work(self).ok().map(|value| Layer { lanes: self.active.clone(), value })
+    }
+
+    /// Goes on with the lanes of both `a` and `b`, which parted from those active `before`.
+    fn rejoin(&mut self, a: Option<Layer>, b: Option<Layer>, before: Mask) -> Flow {
+        let joined = match (a, b) {
+            (Some(a), Some(b)) if a.lanes.count() + b.lanes.count() == before.count() => {
+                let value = self.calculator.symbols.merge(&a.lanes, &a.value, &b.value, &before);
+                Layer { lanes: before, value }
+            }
+            (Some(a), Some(b)) => a.over(&b, &mut self.calculator.symbols),
+            (a, b) => a.or(b).ok_or(Idle)?,
+        };
+        self.active = joined.lanes;
+        Ok(joined.value)
+    }
+}

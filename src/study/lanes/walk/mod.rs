@@ -1,0 +1,214 @@
+//! The walk: the tree, run once for a batch of trials.
+//!
+//! The *active* lanes are those at the op in hand. An op that ends with none active gives [`Idle`],
+//! which unwinds to the nearest place where other lanes wait. A lane that meets something the walk
+//! cannot do simply stops being active, and so ends the batch without a result.
+
+mod cards;
+mod control;
+mod dice;
+mod draws;
+mod loops;
+mod variable;
+
+use super::code::{Code, Op, Slot};
+use super::column::{Mask, Streams, width_for};
+use super::compute::{Calculator, Operation};
+use super::report::{Hitch, Report};
+use super::wide::Wide;
+use crate::chance::Key;
+use crate::diagnostic::Span;
+use crate::guard::Guard;
+use crate::value::{Value, ops};
+use loops::Attempts;
+use variable::{Layer, Variable};
+
+/// Once a lane has deserted, the rest get this many more steps. Its trial may hold the error that
+/// ends the study, which an endless loop in a later trial must not hide.
+const PATIENCE_STEPS: u64 = 1 << 22;
+
+/// So few trials run quicker on the evaluator, if they are long enough for that to matter.
+const FEW_TRIALS: usize = 8;
+const FEW_TRIALS_STEPS: u64 = 1 << 16;
+
+/// The lanes have lost to the evaluator once they build this many items of ordinary values for
+/// each step of each trial, beyond an allowance for tables.
+const ITEMS_PER_STEP: u64 = 6;
+const ITEMS_ALLOWED: u64 = 1 << 20;
+
+/// No lane is active.
+struct Idle;
+
+type Flow<T = Wide> = Result<T, Idle>;
+
+pub(super) struct Walk<'a> {
+    code: &'a Code,
+    constants: Vec<Value>,
+    guard: Guard,
+    pub calculator: Calculator,
+    pub report: Report,
+    variables: Vec<Variable>,
+    active: Mask,
+    streams: Streams,
+    attempts: Attempts,
+    /// The operations done so far, and those times the lanes that they were done for.
+    pub steps: u64,
+    pub lane_steps: u64,
+    /// The step at which the batch is given up.
+    deadline: u64,
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(code: &'a Code, calculator: Calculator, guard: Guard) -> Self {
+        let width = width_for(0);
+        Self {
+            code,
+            constants: code.constants.iter().map(Value::from).collect(),
+            guard,
+            calculator,
+            report: Report::default(),
+            variables: Vec::new(),
+            active: Mask::filled(false, width),
+            streams: Streams::new(Key::from_seed(0), 0, width),
+            attempts: Attempts::default(),
+            steps: 0,
+            lane_steps: 0,
+            deadline: u64::MAX,
+        }
+    }
+
+    /// Runs `count` trials from `first` on. It gives the lanes that finished, and their results.
+    pub fn batch(&mut self, key: Key, first: u64, count: usize) -> (Mask, Wide) {
+        let width = width_for(count);
+        self.active = Mask::first(count, width);
+        self.streams = Streams::new(key, first, width);
+        self.variables.resize_with(self.code.slot_count, Variable::default);
+        self.attempts = Attempts::default();
+        self.deadline = if count <= FEW_TRIALS { self.steps + FEW_TRIALS_STEPS } else { u64::MAX };
+        let results = self.eval(&self.code.root);
+        self.variables.clear();
+        match results {
+            Ok(results) => (self.active.clone(), results),
+            Err(Idle) => (Mask::filled(false, width), Wide::NULL),
+        }
+    }
+
+    #[inline]
+    fn eval(&mut self, op: &Op) -> Flow {
+        match op {
+            Op::Null => Ok(Wide::NULL),
+            Op::Constant(constant) => Ok(Wide::Same(self.constants[constant.0].clone())),
+            Op::Read(slot, span) => self.read(*slot, *span),
+            _ => self.eval_compound(op),
+        }
+    }
+
+    fn eval_compound(&mut self, op: &Op) -> Flow {
+        match op {
+            Op::Null | Op::Constant(_) | Op::Read(..) => self.eval(op),
+            Op::Store { slot, value, merges } => {
+                let value = self.eval(value)?;
+                self.store(*slot, value, *merges);
+                Ok(Wide::NULL)
+            }
+            Op::Apply(operation, args, span) => match &args[..] {
+                [only] => {
+                    let args = [self.eval(only)?];
+                    self.apply(*operation, &args, *span)
+                }
+                [first, second] => {
+                    let args = [self.eval(first)?, self.eval(second)?];
+                    self.apply(*operation, &args, *span)
+                }
+                _ => {
+                    let args = self.eval_all(args)?;
+                    self.apply(*operation, &args, *span)
+                }
+            },
+            Op::Draw(draw, args, span) => {
+                let args = self.eval_all(args)?;
+                self.draw(*draw, args, *span)
+            }
+            Op::Block(steps) => {
+                let Some((last, others)) = steps.split_last() else { return Ok(Wide::NULL) };
+                for step in others {
+                    self.eval_compound(step)?;
+                }
+                self.eval(last)
+            }
+            Op::Logic(op, sides, span) => self.logic(*op, sides, *span),
+            Op::If(branch) => self.branch(branch),
+            Op::Labelled(label, body) => self.labelled(*label, body),
+            Op::Leave(label, value) => {
+                let value = self.eval(value)?;
+                self.store(*label, value, true);
+                Err(Idle)
+            }
+            Op::Loop(repeat) => Err(self.repeat(repeat)),
+            Op::Collect(collect) => self.collect(collect),
+            Op::Restart(span) => self.restart(*span),
+            Op::Desert(reason, span) => Err(self.desert(reason, *span)),
+        }
+    }
+
+    fn eval_all(&mut self, ops: &[Op]) -> Flow<Vec<Wide>> {
+        let mut values = Vec::with_capacity(ops.len());
+        for op in ops {
+            values.push(self.eval(op)?);
+        }
+        Ok(values)
+    }
+
+    fn read(&mut self, slot: Slot, span: Span) -> Flow {
+        match self.variables[slot.0].layer_for(&self.active, &mut self.calculator.symbols) {
+            Some(layer) if layer.lanes.covers(&self.active) => Ok(layer.value.clone()),
+            _ => Err(self.desert("this name holds code that is not known beforehand, or is unset", span)),
+        }
+    }
+
+    fn store(&mut self, slot: Slot, value: Wide, merges: bool) {
+        let (variable, layer) = (&mut self.variables[slot.0], Layer { lanes: self.active.clone(), value });
+        if merges {
+            variable.store(layer, &mut self.calculator.symbols);
+        } else {
+            *variable = Some(layer).into();
+        }
+    }
+
+    fn count_steps(&mut self, steps: usize) {
+        self.steps += steps as u64;
+        self.lane_steps += (steps * self.active.count()) as u64;
+    }
+
+    fn apply(&mut self, operation: Operation, args: &[Wide], span: Span) -> Flow {
+        self.count_steps(1);
+        if let (Operation::Binary(op), [Wide::Same(Value::Int(a)), Wide::Same(Value::Int(b))]) = (operation, args)
+            && let Some(result) = ops::small(op, *a, *b)
+        {
+            return Ok(Wide::Same(result));
+        }
+        let result = self.calculator.at_once(operation, args, &self.active).or_else(|| {
+            self.report.note_slow(span, self.active.count());
+            self.calculator.one_by_one(operation, args, &self.active)
+        });
+        if self.calculator.items_built > ITEMS_ALLOWED + ITEMS_PER_STEP * self.lane_steps {
+            self.deadline = self.steps;
+            return Err(self.desert("most of its work is on values that do not fit in columns", span));
+        }
+        result.ok_or_else(|| self.desert("this fails, or gives too large a value", span))
+    }
+
+    /// Leaves the trials of the active lanes to the evaluator.
+    #[cold]
+    fn desert(&mut self, reason: &str, span: Span) -> Idle {
+        self.report.note_desertion(Hitch { reason: reason.into(), span, trials: self.active.count() as u64 });
+        self.deadline = self.deadline.min(self.steps + PATIENCE_STEPS);
+        Idle
+    }
+
+    /// Every loop asks this once a round.
+    fn may_go_on(&mut self) -> Flow<()> {
+        self.steps += 1;
+        if self.steps > self.deadline || self.guard.is_raised() { Err(Idle) } else { Ok(()) }
+    }
+}
