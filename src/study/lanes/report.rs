@@ -16,16 +16,9 @@ pub(super) struct Report {
     /// The trials that the lanes started, and those that they finished.
     pub started: u64,
     pub finished: u64,
-    hitches: BTreeMap<Place, Hitch>,
+    hitches: BTreeMap<Span, Hitch>,
     /// The operations that went one lane at a time, and for how many lanes.
-    slow: BTreeMap<Place, (Span, u64)>,
-}
-
-/// A span, in an order that does not depend on threads.
-type Place = (u32, u32, u32);
-
-fn place(span: Span) -> Place {
-    (span.source.0, span.start, span.end)
+    slow: BTreeMap<Span, u64>,
 }
 
 impl Report {
@@ -36,18 +29,18 @@ impl Report {
 
     pub fn note_desertion(&mut self, hitch: Hitch) {
         let trials = hitch.trials;
-        self.hitches.entry(place(hitch.span)).and_modify(|known| known.trials += trials).or_insert(hitch);
+        self.hitches.entry(hitch.span).and_modify(|known| known.trials += trials).or_insert(hitch);
     }
 
     pub fn note_slow(&mut self, span: Span, lanes: usize) {
-        self.slow.entry(place(span)).or_insert((span, 0)).1 += lanes as u64;
+        *self.slow.entry(span).or_default() += lanes as u64;
     }
 
     pub fn absorb(&mut self, other: Self) {
         self.started += other.started;
         self.finished += other.finished;
         other.hitches.into_values().for_each(|hitch| self.note_desertion(hitch));
-        other.slow.into_values().for_each(|(span, lanes)| self.note_slow(span, lanes as usize));
+        other.slow.into_iter().for_each(|(span, lanes)| self.note_slow(span, lanes as usize));
     }
 
     /// The note for the study at `study`.
@@ -64,8 +57,8 @@ impl Report {
             let (again, all) = (self.started - self.finished, self.started);
             note = note.label(*span, format!("the evaluator ran {again} of {all} trials again: {reason}"));
         }
-        let slowest = self.slow.values().max_by_key(|(_, lanes)| *lanes);
-        if let Some((span, _)) = slowest.filter(|(_, lanes)| 2 * lanes >= self.started) {
+        let slowest = self.slow.iter().max_by_key(|(_, lanes)| **lanes);
+        if let Some((span, _)) = slowest.filter(|(_, lanes)| 2 * **lanes >= self.started) {
             note = note.label(*span, "this was worked out one trial at a time");
         }
         note

@@ -29,10 +29,14 @@ impl Harvest {
 
     /// Each result, and how many trials it stands for.
     pub(super) fn into_iter(self) -> impl Iterator<Item = (Value, u64)> {
-        let (values, tally) = match self {
+        let (values, mut tally) = match self {
             Self::InOrder { values, .. } => (values, Tally::default()),
             Self::Counted(tally) => (Vec::new(), tally),
         };
+        // A reducer that refuses a result must name the same one, whichever walker saw it first.
+        if !tally.keys().all(Value::is_numeric) {
+            tally.sort_keys();
+        }
         values.into_iter().map(|value| (value, 1)).chain(tally)
     }
 }

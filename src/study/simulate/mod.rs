@@ -12,10 +12,10 @@ use std::ops::Range;
 
 pub use harvest::Harvest;
 
-use super::lanes::Lanes;
+use super::lanes::{self, Lanes};
 use crate::builtins::Fold;
 use crate::chance::Key;
-use crate::diagnostic::{Cause, Diagnostic, Result, Span};
+use crate::diagnostic::{Result, Span};
 use crate::eval::{Machine, StudyCall, repetitions};
 use crate::host::Progress;
 use crate::tree::{Plan, Purpose, Reach};
@@ -27,7 +27,11 @@ const FIRST_CHUNK_TRIALS: u64 = 256;
 const MOST_CHUNK_TRIALS: u64 = 1 << 16;
 
 /// The work is cut into about this many chunks or more, to share it evenly and show progress.
-const FEWEST_CHUNKS: u64 = 64;
+const USUAL_CHUNKS: u64 = 64;
+
+/// A small study has fewer, down to this many, so that a chunk can still fill the lanes.
+const FEWEST_CHUNKS: u64 = 16;
+const FULL_LANES_TRIALS: u64 = 4096;
 
 /// What every thread needs to run trials.
 struct Job {
@@ -41,7 +45,8 @@ struct Job {
 
 impl Job {
     fn chunk(&self, index: u64) -> Option<Range<u64>> {
-        let size = (self.trials / FEWEST_CHUNKS).next_power_of_two();
+        let size = (self.trials / FEWEST_CHUNKS).min(FULL_LANES_TRIALS);
+        let size = size.max(self.trials / USUAL_CHUNKS).next_power_of_two();
         let size = size.clamp(FIRST_CHUNK_TRIALS, MOST_CHUNK_TRIALS);
         let end_of = |index: u64| (FIRST_CHUNK_TRIALS + index * size).min(self.trials);
         let chunk = index.checked_sub(1).map_or(0, end_of)..end_of(index);
@@ -74,7 +79,7 @@ pub fn run(m: &mut Machine, call: StudyCall) -> Result<Value> {
     let is_outermost = !std::mem::replace(&mut m.in_study, true);
     let plan = super::plan(m, call.body, call.locals, Purpose::Simulate);
     let reach = Reach::of(&plan.body, &m.shared.program, &m.world, m.frame());
-    let lanes = choose_lanes(m, &plan, call.span, is_outermost);
+    let lanes = m.shared.settings.lanes.then(|| Lanes::compile(&plan, m));
     let job = Job { plan, reach, lanes, key, trials, is_reduced: call.fold.is_some() };
 
     let mut results = match call.fold {
@@ -82,11 +87,14 @@ pub fn run(m: &mut Machine, call: StudyCall) -> Result<Value> {
         None => Results::Stored { values: Array::buffer(trials)?, items: 0 },
     };
     let thread_count = if is_outermost && job.chunk(1).is_some() { threads::count(m) } else { 1 };
-    if thread_count > 1 {
-        threads::run(m, &job, thread_count, &mut results)?;
-    } else {
-        run_here(m, &job, is_outermost, &mut results)?;
+    let outcome = match thread_count {
+        0 | 1 => run_here(m, &job, is_outermost, &mut results),
+        _ => threads::run(m, &job, thread_count, &mut results),
+    };
+    if m.shared.settings.explain && is_outermost {
+        explain(m, &job, call.span);
     }
+    outcome?;
     match results {
         Results::Stored { values, .. } => Value::array(values),
         Results::Reduced(fold) => fold.finish(),
@@ -109,23 +117,9 @@ fn run_here(m: &mut Machine, job: &Job, shows_progress: bool, results: &mut Resu
     })
 }
 
-fn choose_lanes(m: &mut Machine, plan: &Plan, span: Span, is_outermost: bool) -> Option<Lanes> {
-    let settings = m.shared.settings;
-    let lanes = if settings.lanes {
-        Lanes::compile(plan, m)
-    } else {
-        Err(Diagnostic::error("the lanes are turned off"))
-    };
-    if settings.explain && is_outermost {
-        let note = match &lanes {
-            Ok(_) => Diagnostic::new(Cause::Note, "`simulate` runs on the lanes").at(span),
-            Err(reason) => {
-                let message =
-                    format!("`simulate` runs on the ordinary evaluator: {}", reason.message);
-                Diagnostic::new(Cause::Note, message).at(reason.span.unwrap_or(span))
-            }
-        };
-        m.report(&note);
-    }
-    lanes.ok()
+fn explain(m: &mut Machine, job: &Job, span: Span) {
+    m.report(&match &job.lanes {
+        Some(lanes) => lanes.explain(span),
+        None => lanes::on_evaluator("the lanes are turned off", span),
+    });
 }

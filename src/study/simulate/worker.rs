@@ -16,7 +16,7 @@ pub(super) struct Worker<'a> {
     pub m: &'a mut Machine,
     job: &'a Job,
     code: Code,
-    walker: Option<Walker>,
+    walker: Option<Walker<'a>>,
     /// The variables that a trial may change, and what they hold when it starts.
     globals: Vec<(GlobalId, Option<Value>)>,
     locals: Vec<(LocalId, Value)>,
@@ -32,7 +32,7 @@ impl Worker<'_> {
             let starting = |id: &LocalId| (*id, m.frame()[id.0 as usize].clone());
             let locals = reach.writes_locals.iter().map(starting).collect();
             let code = eval::compile(&plan.body, &plan.locals);
-            let walker = job.lanes.as_ref().map(|lanes| lanes.walker());
+            let walker = job.lanes.as_ref().map(|lanes| lanes.walker(m));
             work(&mut Worker { m, job, code, walker, globals, locals })
         });
         m.chance = outer_chance;
@@ -40,15 +40,14 @@ impl Worker<'_> {
     }
 
     /// Runs `trials`, or fails with the error of the lowest that fails.
-    pub fn run(&mut self, trials: Range<u64>) -> Result<Harvest> {
+    pub fn run(&mut self, mut trials: Range<u64>) -> Result<Harvest> {
         let mut harvest = Harvest::new(trials.clone(), self.job.is_reduced);
-        match &mut self.walker {
-            Some(walker) => {
-                let left_over = walker.run(self.job.key, trials, &mut harvest)?;
-                self.evaluate(left_over, &mut harvest)?;
-            }
-            None => self.evaluate(trials, &mut harvest)?,
+        while let Some(walker) = self.walker.as_mut().filter(|_| !trials.is_empty()) {
+            let left_over = walker.run_batch(self.job.key, &mut trials, &mut harvest)?;
+            self.walker.take_if(|walker| walker.is_losing());
+            self.evaluate(left_over, &mut harvest)?;
         }
+        self.evaluate(trials, &mut harvest)?;
         Ok(harvest)
     }
 

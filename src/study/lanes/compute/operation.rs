@@ -84,7 +84,7 @@ impl Operation {
             (Self::Truth, [condition]) => condition.truth().ok().map(Value::from),
             (Self::RangeEnd, [end]) => end.to_i64().map(Value::Int),
             (Self::LoopItems, [items]) => eval::items_of_loop(items.take()).ok().map(Value::Array),
-            (Self::Unpack(len), [items]) => eval::unpack(items, len).ok().cloned().map(Value::Array),
+            (Self::Unpack(len), [items]) => eval::unpack(items, len).is_ok().then(|| items.take()),
             (Self::Values { .. }, [items @ Value::Array(_)]) => Some(items.take()),
             (Self::Values { takes_weights }, [Value::Dict(dict)])
                 if takes_weights || dict.distribution().is_none() =>
