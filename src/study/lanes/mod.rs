@@ -20,6 +20,8 @@ mod column;
 mod compute;
 mod report;
 mod results;
+#[cfg(test)]
+mod tests;
 mod walk;
 mod wide;
 
@@ -61,7 +63,8 @@ impl Lanes {
     }
 
     pub fn walker(&self, m: &Machine) -> Walker<'_> {
-        let host = Machine::new(m.shared.clone(), World::default(), Chance::seeded(0), Box::new(Nobody));
+        let host =
+            Machine::new(m.shared.clone(), World::default(), Chance::seeded(0), Box::new(Nobody));
         let walk = Walk::new(&self.code, Calculator::new(Box::new(host)), m.shared.guard.clone());
         Walker { lanes: self, walk, width: USUAL_WIDTH }
     }
@@ -82,8 +85,14 @@ pub struct Walker<'a> {
 impl Walker<'_> {
     /// Runs a batch from the front of `trials` into `harvest`, and takes it off them. It gives
     /// those that the evaluator must run instead, in order.
-    pub fn run_batch(&mut self, key: Key, trials: &mut Range<u64>, harvest: &mut Harvest) -> Result<Vec<u64>> {
-        let (first, count) = (trials.start, (trials.end - trials.start).min(self.width as u64) as usize);
+    pub fn run_batch(
+        &mut self,
+        key: Key,
+        trials: &mut Range<u64>,
+        harvest: &mut Harvest,
+    ) -> Result<Vec<u64>> {
+        let (first, count) =
+            (trials.start, (trials.end - trials.start).min(self.width as u64) as usize);
         trials.start += count as u64;
         let (finished, results) = self.walk.batch(key, first, count);
         guard::poll()?;

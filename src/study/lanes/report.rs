@@ -49,13 +49,16 @@ impl Report {
         if self.is_losing() {
             return match worst {
                 Some(hitch) => on_evaluator(&hitch.reason, hitch.span),
-                None => on_evaluator("it has too few trials to fill the lanes, or was stopped", study),
+                None => {
+                    on_evaluator("it has too few trials to fill the lanes, or was stopped", study)
+                }
             };
         }
         let mut note = Diagnostic::new(Cause::Note, "`simulate` ran on the lanes").at(study);
         if let Some(Hitch { reason, span, .. }) = worst {
             let (again, all) = (self.started - self.finished, self.started);
-            note = note.label(*span, format!("the evaluator ran {again} of {all} trials again: {reason}"));
+            note = note
+                .label(*span, format!("the evaluator ran {again} of {all} trials again: {reason}"));
         }
         let slowest = self.slow.iter().max_by_key(|(_, lanes)| **lanes);
         if let Some((span, _)) = slowest.filter(|(_, lanes)| 2 * **lanes >= self.started) {
@@ -67,5 +70,6 @@ impl Report {
 
 /// The note for a study that the lanes did not run, because of the code at `span`.
 pub fn on_evaluator(reason: &str, span: Span) -> Diagnostic {
-    Diagnostic::new(Cause::Note, format!("`simulate` ran on the ordinary evaluator: {reason}")).at(span)
+    Diagnostic::new(Cause::Note, format!("`simulate` ran on the ordinary evaluator: {reason}"))
+        .at(span)
 }

@@ -13,7 +13,9 @@ pub(super) fn count(results: &Wide, lanes: &Mask, symbols: &Symbols, tally: &mut
     let mut add = |lane, times: usize| {
         *tally.entry(symbols.value_at(results, lane)).or_default() += times as u64;
     };
-    let Some(keys) = keys(results, lanes) else { return lanes.iter().for_each(|lane| add(lane, 1)) };
+    let Some(keys) = keys(results, lanes) else {
+        return lanes.iter().for_each(|lane| add(lane, 1));
+    };
     if keys.span() <= FEW_KEYS {
         for key in keys.low..=keys.high {
             let holding = keys.lanes_where(Test::Equal, &key.into(), lanes);
@@ -46,7 +48,8 @@ fn keys(value: &Wide, lanes: &Mask) -> Option<Ints> {
                 let digit = keys(item, &having)?;
                 let digit = Ints::select(&having, &digit, &digit.low.into());
                 let digit = digit.pair(Pairing::Subtract, &digit.low.into(), lanes)?;
-                let shifted = so_far.pair(Pairing::Multiply, &(digit.span() as i32).into(), lanes)?;
+                let shifted =
+                    so_far.pair(Pairing::Multiply, &(digit.span() as i32).into(), lanes)?;
                 shifted.pair(Pairing::Add, &digit, lanes).filter(|keys| keys.span() <= MOST_KEYS)
             })?
         }

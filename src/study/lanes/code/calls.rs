@@ -37,10 +37,16 @@ impl Lowering<'_> {
                 let (condition, mut steps) = (self.value(&args[0]), Vec::new());
                 let holds = Op::Read(self.hold(condition, &mut steps), span);
                 steps.extend(self.values(&args[1..]));
-                steps.extend([Op::unless(holds, desert("a trial fails here", span), span), Op::Null]);
+                steps.extend([
+                    Op::unless(holds, desert("a trial fails here", span), span),
+                    Op::Null,
+                ]);
                 Op::Block(steps)
             }
-            ("floor" | "ceil", [NodeKind::Binary(op @ (BinaryOp::Divide | BinaryOp::Multiply), a, b)]) => {
+            (
+                "floor" | "ceil",
+                [NodeKind::Binary(op @ (BinaryOp::Divide | BinaryOp::Multiply), a, b)],
+            ) => {
                 let args = vec![self.value(a), self.value(b)];
                 Op::Apply(Operation::Rounded(Named(builtin), *op), args, span)
             }
@@ -98,7 +104,8 @@ impl Lowering<'_> {
     }
 
     fn call_with<const N: usize>(&mut self, function: Callback, args: [Op; N]) -> Op {
-        let pass = |(param, arg): (&LocalId, Op)| Op::store(self.slot(Variable::Local(*param)), arg);
+        let pass =
+            |(param, arg): (&LocalId, Op)| Op::store(self.slot(Variable::Local(*param)), arg);
         let mut steps: Vec<Op> = function.params.iter().zip(args).map(pass).collect();
         steps.push(self.call(function.body, true));
         Op::Block(steps)

@@ -19,7 +19,12 @@ impl Lowering<'_> {
         self.guarded_loop(test, condition.span, |this| vec![this.loop_body(body)])
     }
 
-    fn guarded_loop(&mut self, test: Op, span: Span, round: impl FnOnce(&mut Self) -> Vec<Op>) -> Op {
+    fn guarded_loop(
+        &mut self,
+        test: Op,
+        span: Span,
+        round: impl FnOnce(&mut Self) -> Vec<Op>,
+    ) -> Op {
         self.labelled(Exit::Break, false, |this| {
             let mut steps = vec![Op::unless(test, this.leave(Exit::Break, None, span), span)];
             steps.extend(round(this));
@@ -32,7 +37,8 @@ impl Lowering<'_> {
     }
 
     pub fn for_loop(&mut self, variable: LocalId, items: &Node, body: &Node) -> Op {
-        let (slot, span, mut steps) = (self.slot(Variable::Local(variable)), items.span, Vec::new());
+        let (slot, span, mut steps) =
+            (self.slot(Variable::Local(variable)), items.span, Vec::new());
         let round = |this: &mut Self, item| vec![Op::store(slot, item), this.loop_body(body)];
         let run = if let NodeKind::Binary(BinaryOp::Range, first, last) = &items.kind {
             let [first, last] = [first, last].map(|end| {
@@ -77,8 +83,9 @@ impl Lowering<'_> {
         span: Span,
         round: impl FnOnce(&mut Self) -> Vec<Op>,
     ) -> Op {
-        let on_counter =
-            |op, other| Op::Apply(Operation::Binary(op), vec![Op::Read(counter, span), other], span);
+        let on_counter = |op, other| {
+            Op::Apply(Operation::Binary(op), vec![Op::Read(counter, span), other], span)
+        };
         self.guarded_loop(on_counter(relation, Op::Read(end, span)), span, |this| {
             let mut steps = round(this);
             steps.push(Op::store(counter, on_counter(BinaryOp::Add, this.constant(Datum::Int(1)))));
@@ -93,7 +100,12 @@ impl Lowering<'_> {
     }
 
     /// The array of what `body` gives for each element of the array in `items`.
-    pub fn mapped(&mut self, items: Slot, span: Span, body: impl FnOnce(&mut Self, Op) -> Op) -> Op {
+    pub fn mapped(
+        &mut self,
+        items: Slot,
+        span: Span,
+        body: impl FnOnce(&mut Self, Op) -> Op,
+    ) -> Op {
         let (count, position, id) = (length(items, span), self.temporary(), self.next_loop_id());
         let body = body(self, element(items, position, span));
         Op::Collect(Box::new(Collect { count, position, body, is_summed: false, span, id }))

@@ -66,7 +66,10 @@ impl Lowering<'_> {
     fn trial(&mut self, body: &Node) -> Op {
         self.labelled(Exit::Return, true, |this| {
             let attempt = this.labelled(Exit::Retry, false, |this| {
-                Op::Block(vec![Op::Restart(body.span), this.leave(Exit::Return, Some(body), body.span)])
+                Op::Block(vec![
+                    Op::Restart(body.span),
+                    this.leave(Exit::Return, Some(body), body.span),
+                ])
             });
             this.repeated(attempt)
         })
@@ -161,7 +164,12 @@ impl Lowering<'_> {
     }
 
     /// Lowers `body` with a new label for `exit` to leave for.
-    pub fn labelled(&mut self, exit: Exit, is_valued: bool, body: impl FnOnce(&mut Self) -> Op) -> Op {
+    pub fn labelled(
+        &mut self,
+        exit: Exit,
+        is_valued: bool,
+        body: impl FnOnce(&mut Self) -> Op,
+    ) -> Op {
         let slot = self.temporary();
         self.labels.push(Label { exit, slot, is_valued, is_used: false });
         let body = body(self);

@@ -34,7 +34,8 @@ impl Lowering<'_> {
             Target::Place(place) => return steps.push(self.store(place, value)),
             Target::Each(targets) => targets,
         };
-        let items = self.hold(Op::Apply(Operation::Unpack(targets.len()), vec![value], span), steps);
+        let items =
+            self.hold(Op::Apply(Operation::Unpack(targets.len()), vec![value], span), steps);
         for (position, target) in (0..).zip(targets) {
             let args = vec![Op::Read(items, span), self.constant(Datum::Int(position))];
             self.unpack(target, Op::Apply(Operation::Index, args, span), span, steps);
@@ -74,8 +75,10 @@ impl Lowering<'_> {
         let part = if rest.is_empty() {
             read(value)
         } else {
-            let getting = if let Step::Index(_) = step { Operation::Index } else { Operation::Field };
-            let inner = self.hold(Op::Apply(getting, vec![read(base), read(*key)], span), &mut steps);
+            let getting =
+                if let Step::Index(_) = step { Operation::Index } else { Operation::Field };
+            let inner =
+                self.hold(Op::Apply(getting, vec![read(base), read(*key)], span), &mut steps);
             self.replaced(inner, rest, value, span)
         };
         steps.push(Op::Apply(putting(step), vec![read(*key), part, read(base)], span));

@@ -148,7 +148,12 @@ impl Ints {
 
 /// Puts the earlier cards back, the latest first. Each moves along the cards from its position on.
 #[inline(always)]
-fn step_over<S: Simd>(simd: S, positions: &Cells<i32>, earlier: &[&[i32]], out: &mut [[i32; BLOCK]]) {
+fn step_over<S: Simd>(
+    simd: S,
+    positions: &Cells<i32>,
+    earlier: &[&[i32]],
+    out: &mut [[i32; BLOCK]],
+) {
     let positions = positions.blocks();
     for (block, out) in out.iter_mut().enumerate() {
         let mut places = [i32x16::splat(simd, 0); BLOCK / 16];

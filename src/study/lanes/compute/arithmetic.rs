@@ -86,7 +86,9 @@ pub(super) fn whole(x: &Wide, rounding: RealFunction, lanes: &Mask) -> Option<Wi
 /// `round(x, 0)`
 pub(super) fn nearest(x: &Wide, lanes: &Mask) -> Option<Wide> {
     match x {
-        Wide::Reals(reals) => Some(narrowed(Reals::from_fn(lanes, |lane| reals.at(lane).round())?, lanes)),
+        Wide::Reals(reals) => {
+            Some(narrowed(Reals::from_fn(lanes, |lane| reals.at(lane).round())?, lanes))
+        }
         _ => x.ints().map(Wide::from),
     }
 }
@@ -116,6 +118,7 @@ pub(super) fn sqrt(x: &Wide, lanes: &Mask) -> Option<Wide> {
 }
 
 pub(super) fn clamp(x: &Wide, low: &Wide, high: &Wide, lanes: &Mask) -> Option<Wide> {
-    let is_ordered = super::comparison::test(Test::LessEqual, low, high, lanes.width())?.covers(lanes);
+    let is_ordered =
+        super::comparison::test(Test::LessEqual, low, high, lanes.width())?.covers(lanes);
     pair(Pairing::Min, &pair(Pairing::Max, x, low, lanes)?, high, lanes).filter(|_| is_ordered)
 }

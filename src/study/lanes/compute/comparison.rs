@@ -28,7 +28,13 @@ pub(super) fn test(test: Test, a: &Wide, b: &Wide, width: usize) -> Option<Mask>
 }
 
 impl Calculator {
-    pub(super) fn compare(&mut self, op: BinaryOp, a: &Wide, b: &Wide, lanes: &Mask) -> Option<Wide> {
+    pub(super) fn compare(
+        &mut self,
+        op: BinaryOp,
+        a: &Wide,
+        b: &Wide,
+        lanes: &Mask,
+    ) -> Option<Wide> {
         let width = lanes.width();
         if a.is_boolean() || b.is_boolean() {
             return self.compare(op, &a.counted(), &b.counted(), lanes);
@@ -49,14 +55,16 @@ impl Calculator {
             Wide::Codes(codes) => Wide::Codes(Symbols::counted(codes.clone(), lanes)),
             _ => value.clone(),
         };
-        test(Test::Equal, a, b, lanes.width()).or_else(|| self.same(&counted(a), &counted(b), lanes))
+        test(Test::Equal, a, b, lanes.width())
+            .or_else(|| self.same(&counted(a), &counted(b), lanes))
     }
 
     /// Where two whole values are the same. Outside `lanes` it is rubbish.
     pub(super) fn same(&mut self, a: &Wide, b: &Wide, lanes: &Mask) -> Option<Mask> {
         let width = lanes.width();
         let is_word = |x: &Wide| matches!(x, Wide::Same(Value::Null | Value::Text(_)));
-        let differ = |a: &Wide, b: &Wide| a.is_collection() && b.is_single() || a.is_number() && is_word(b);
+        let differ =
+            |a: &Wide, b: &Wide| a.is_collection() && b.is_single() || a.is_number() && is_word(b);
         match (a, b) {
             (Wide::Same(a), Wide::Same(b)) => Some(Mask::filled(a == b, width)),
             _ if a.is_number() && b.is_number() => test(Test::Equal, a, b, width),

@@ -41,7 +41,10 @@ impl Calculator {
         let (front, back) = (front.elements(lanes)?, back.elements(lanes)?);
         self.by_cases(&front.len(), lanes, |_, front_len, lanes| {
             let len = back.len().pair(Pairing::Add, &front_len.into(), lanes)?;
-            Wide::of_parts(Shape::List(len), [&front.items[..front_len as usize], &back.items].concat())
+            Wide::of_parts(
+                Shape::List(len),
+                [&front.items[..front_len as usize], &back.items].concat(),
+            )
         })
     }
 
@@ -58,7 +61,13 @@ impl Calculator {
     }
 
     /// A built-in of a list and a count. Cutting from the front only shares columns.
-    pub(super) fn sliced(&mut self, named: Named, whole: &Wide, count: &Ints, lanes: &Mask) -> Option<Wide> {
+    pub(super) fn sliced(
+        &mut self,
+        named: Named,
+        whole: &Wide,
+        count: &Ints,
+        lanes: &Mask,
+    ) -> Option<Wide> {
         let list = whole.elements(lanes)?;
         let taken = |count: &Ints| {
             let len = list.len().pair(Pairing::Min, count, lanes)?;
@@ -80,10 +89,18 @@ impl Calculator {
     }
 
     /// A built-in that only moves elements. It is run on their positions, once for each length.
-    pub(super) fn rearranged(&mut self, named: Named, list: &Wide, count: Option<i32>, lanes: &Mask) -> Option<Wide> {
+    pub(super) fn rearranged(
+        &mut self,
+        named: Named,
+        list: &Wide,
+        count: Option<i32>,
+        lanes: &Mask,
+    ) -> Option<Wide> {
         fn fill(positions: &Value, items: &[Wide]) -> Option<Wide> {
             match positions {
-                Value::Array(inner) => Wide::list(inner.iter().map(|at| fill(at, items)).collect::<Option<_>>()?),
+                Value::Array(inner) => {
+                    Wide::list(inner.iter().map(|at| fill(at, items)).collect::<Option<_>>()?)
+                }
                 _ => items.get(positions.to_i64()? as usize).cloned(),
             }
         }
@@ -98,7 +115,9 @@ impl Calculator {
     pub(super) fn remove_at(&mut self, list: &Wide, index: &Ints, lanes: &Mask) -> Option<Wide> {
         let list = list.elements(lanes)?;
         let gone = position(index, &list.len(), lanes)?;
-        self.closed_up(&list, lanes, |at| gone.lanes_where(Test::LessEqual, &(at as i32).into(), lanes))
+        self.closed_up(&list, lanes, |at| {
+            gone.lanes_where(Test::LessEqual, &(at as i32).into(), lanes)
+        })
     }
 
     pub(super) fn without(&mut self, list: &Wide, unwanted: &Wide, lanes: &Mask) -> Option<Wide> {
@@ -107,7 +126,11 @@ impl Calculator {
             return unwanted.items.iter().enumerate().try_fold(list.clone(), |list, (at, item)| {
                 let having = unwanted.having(at, lanes);
                 let left = self.without_one(&list, item, &having)?;
-                Some(if having.covers(lanes) { left } else { self.symbols.merge(&having, &left, &list, lanes) })
+                Some(if having.covers(lanes) {
+                    left
+                } else {
+                    self.symbols.merge(&having, &left, &list, lanes)
+                })
             });
         }
         self.without_one(list, unwanted, lanes)
@@ -123,7 +146,12 @@ impl Calculator {
     }
 
     /// The list less one element. `is_past` gives the lanes whose element is at or before a position.
-    fn closed_up(&mut self, list: &Parts, lanes: &Mask, is_past: impl Fn(usize) -> Mask) -> Option<Wide> {
+    fn closed_up(
+        &mut self,
+        list: &Parts,
+        lanes: &Mask,
+        is_past: impl Fn(usize) -> Mask,
+    ) -> Option<Wide> {
         let close = |(at, pair): (usize, &[Wide])| match is_past(at) {
             moved if moved.is_empty() => pair[0].clone(),
             moved if moved.covers(lanes) => pair[1].clone(),

@@ -34,8 +34,14 @@ impl Operation {
 
 impl Calculator {
     /// Pairs the parts of the arguments that have them, and repeats the others.
-    pub(super) fn elementwise(&mut self, operation: Operation, args: &[Wide], lanes: &Mask) -> Option<Wide> {
-        let parts_of = |arg: &Wide| if arg.is_single() { Some(None) } else { arg.parts(lanes).map(Some) };
+    pub(super) fn elementwise(
+        &mut self,
+        operation: Operation,
+        args: &[Wide],
+        lanes: &Mask,
+    ) -> Option<Wide> {
+        let parts_of =
+            |arg: &Wide| if arg.is_single() { Some(None) } else { arg.parts(lanes).map(Some) };
         let parts: Vec<Option<Rc<Parts>>> = args.iter().map(parts_of).collect::<Option<_>>()?;
         let mut wholes = parts.iter().flatten();
         let first = wholes.next()?;

@@ -38,7 +38,8 @@ impl Calculator {
         let at = position(index, &list.len(), lanes)?;
         let (low, high) = (at.low as usize, at.high as usize);
         if at.span() > MOST_BLENDED
-            && let Some(columns) = list.items[..=high].iter().map(Wide::ints).collect::<Option<Vec<_>>>()
+            && let Some(columns) =
+                list.items[..=high].iter().map(Wide::ints).collect::<Option<Vec<_>>>()
         {
             return Some(Ints::pick(&columns, &at, lanes).into());
         }
@@ -55,16 +56,27 @@ impl Calculator {
         let indices = selection.elements(lanes).filter(|_| base.is_list())?;
         if indices.items.iter().all(|index| index.ints().is_some()) {
             return self.map_parts(&indices, lanes, |this, position, lanes| {
-                this.at_once(Operation::Index, &[base.clone(), indices.items[position].clone()], lanes)
+                this.at_once(
+                    Operation::Index,
+                    &[base.clone(), indices.items[position].clone()],
+                    lanes,
+                )
             });
         }
         let len = base.elements(lanes)?.len();
         let fits = len.lanes_where(Test::Equal, &indices.len(), lanes).covers(lanes);
-        (fits && indices.items.iter().all(Wide::is_boolean)).then(|| self.filtered(base, selection, lanes))?
+        (fits && indices.items.iter().all(Wide::is_boolean))
+            .then(|| self.filtered(base, selection, lanes))?
     }
 
     /// `base[index] set value`
-    pub(super) fn put(&mut self, base: &Wide, index: &Wide, value: &Wide, lanes: &Mask) -> Option<Wide> {
+    pub(super) fn put(
+        &mut self,
+        base: &Wide,
+        index: &Wide,
+        value: &Wide,
+        lanes: &Mask,
+    ) -> Option<Wide> {
         if !base.is_list() {
             return self.put_entry(base, index, value, lanes);
         }

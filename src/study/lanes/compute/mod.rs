@@ -79,7 +79,12 @@ impl Calculator {
     }
 
     /// The result in `lanes`, unless one of them fails or has too large a result.
-    pub fn one_by_one(&mut self, operation: Operation, args: &[Wide], lanes: &Mask) -> Option<Wide> {
+    pub fn one_by_one(
+        &mut self,
+        operation: Operation,
+        args: &[Wide],
+        lanes: &Mask,
+    ) -> Option<Wide> {
         let (mut results, mut values) = (vec![Value::Null; lanes.width()], Vec::new());
         for lane in lanes.iter() {
             guard::poll().ok()?;

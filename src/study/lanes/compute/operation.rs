@@ -74,7 +74,9 @@ impl Operation {
             }
             (Self::InRange, [x, first, last]) => ops::in_range(x.take(), first, last).ok(),
             (Self::Array, items) => Value::array(items.to_vec()).ok(),
-            (Self::Dict, parts) => Value::dict(parts.as_chunks().0.iter().cloned().map(Into::into)).ok(),
+            (Self::Dict, parts) => {
+                Value::dict(parts.as_chunks().0.iter().cloned().map(Into::into)).ok()
+            }
             (Self::Index, [base, at]) => index::get(base, at).ok(),
             (Self::Field, [base, name]) => index::field(base, name).ok(),
             (Self::Put | Self::PutField, [key, value, base]) => {
@@ -106,9 +108,9 @@ impl Operation {
             (Self::Refilled, Value::Dict(dict)) => {
                 Value::dict(dict.keys().cloned().zip(results.iter().cloned()))
             }
-            (Self::Filtered, Value::Array(items)) => {
-                Value::array(items.iter().zip(results.iter()).filter_map(passing).cloned().collect())
-            }
+            (Self::Filtered, Value::Array(items)) => Value::array(
+                items.iter().zip(results.iter()).filter_map(passing).cloned().collect(),
+            ),
             (Self::Filtered, Value::Dict(dict)) => {
                 let kept = dict.iter().zip(results.iter()).filter_map(passing);
                 Value::dict(kept.map(|(key, value)| (key.clone(), value.clone())))

@@ -26,7 +26,12 @@ fn network(len: usize) -> Vec<(usize, usize)> {
 }
 
 /// Puts the `kept` first of `numbers` in order: the least if `first` is `Min`, else the greatest.
-pub fn sort_leading(first: Pairing, numbers: &mut Vec<Wide>, kept: usize, lanes: &Mask) -> Option<()> {
+pub fn sort_leading(
+    first: Pairing,
+    numbers: &mut Vec<Wide>,
+    kept: usize,
+    lanes: &Mask,
+) -> Option<()> {
     let second = if first == Pairing::Min { Pairing::Max } else { Pairing::Min };
     // Going backwards finds the steps, and the halves of steps, that reach what is kept.
     let mut is_needed: Vec<bool> = (0..numbers.len()).map(|at| at < kept).collect();
@@ -66,23 +71,37 @@ impl Calculator {
     pub(super) fn extreme(&mut self, which: Pairing, whole: &Wide, lanes: &Mask) -> Option<Wide> {
         let parts = whole.parts(lanes).filter(|parts| parts.len().low > 0)?;
         let numbers = self.contenders(which, &parts, lanes)?;
-        numbers[1..].iter().try_fold(numbers[0].clone(), |best, next| pair(which, &best, next, lanes))
+        numbers[1..]
+            .iter()
+            .try_fold(numbers[0].clone(), |best, next| pair(which, &best, next, lanes))
     }
 
     /// `argmin` or `argmax`.
-    pub(super) fn place_of_extreme(&mut self, which: Pairing, whole: &Wide, lanes: &Mask) -> Option<Wide> {
+    pub(super) fn place_of_extreme(
+        &mut self,
+        which: Pairing,
+        whole: &Wide,
+        lanes: &Mask,
+    ) -> Option<Wide> {
         if let Some(keys) = records::keys(whole) {
             let position = self.place_of_extreme(which, &records::values(whole)?, lanes)?;
             return self.at_once(Operation::Index, &[keys, position], lanes);
         }
         let best = self.extreme(which, whole, lanes)?;
         let matches = self.matches(whole, &best, lanes)?;
-        let earliest = |later, (at, here): (usize, &Mask)| Ints::select(here, &(at as i32).into(), &later);
+        let earliest =
+            |later, (at, here): (usize, &Mask)| Ints::select(here, &(at as i32).into(), &later);
         Some(matches.iter().enumerate().rfold(0.into(), earliest).into())
     }
 
     /// `lowest` or `highest`.
-    pub(super) fn leading(&mut self, first: Pairing, list: &Wide, count: &Ints, lanes: &Mask) -> Option<Wide> {
+    pub(super) fn leading(
+        &mut self,
+        first: Pairing,
+        list: &Wide,
+        count: &Ints,
+        lanes: &Mask,
+    ) -> Option<Wide> {
         let list = list.elements(lanes)?;
         let len = list.len().pair(Pairing::Min, &count.within(0, i32::MAX, lanes)?, lanes)?;
         let mut numbers = self.contenders(first, &list, lanes)?;
@@ -98,8 +117,10 @@ impl Calculator {
             let swaps = test(Test::Less, &keys[at], &keys[at - 1], lanes.width())?;
             for values in [&mut keys, &mut items] {
                 let (a, b) = (&values[at - 1], &values[at]);
-                (values[at - 1], values[at]) =
-                    (self.symbols.merge(&swaps, b, a, lanes), self.symbols.merge(&swaps, a, b, lanes));
+                (values[at - 1], values[at]) = (
+                    self.symbols.merge(&swaps, b, a, lanes),
+                    self.symbols.merge(&swaps, a, b, lanes),
+                );
             }
         }
         Wide::of_parts(list.shape.clone(), items)
@@ -113,14 +134,17 @@ impl Calculator {
         for at in (0..sorted.items.len()).rev() {
             let having = sorted.having(at, lanes);
             let repeats = match at.checked_sub(1) {
-                Some(before) => self.same(&sorted.items[at], &sorted.items[before], &having)?.and(&having),
+                Some(before) => {
+                    self.same(&sorted.items[at], &sorted.items[before], &having)?.and(&having)
+                }
                 None => Mask::filled(false, lanes.width()),
             };
             runs.insert(0, Wide::from(run.clone()));
             firsts.insert(0, having.and_not(&repeats));
             run = Ints::select(&repeats, &run.pair(Pairing::Add, &1.into(), lanes)?, &1.into());
         }
-        let lists = vec![self.kept(&sorted.items, &firsts, lanes)?, self.kept(&runs, &firsts, lanes)?];
+        let lists =
+            vec![self.kept(&sorted.items, &firsts, lanes)?, self.kept(&runs, &firsts, lanes)?];
         Wide::of_parts(Shape::Tally, lists)
     }
 }

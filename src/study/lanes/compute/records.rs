@@ -9,14 +9,20 @@ use crate::value::{Dict, Entries, Value};
 /// The keys and the values of a record.
 fn record(whole: &Wide) -> Option<(Dict, Vec<Wide>)> {
     let parts = whole.as_parts()?;
-    if let Shape::Record(keys) = &parts.shape { Some((keys.clone(), parts.items.clone())) } else { None }
+    if let Shape::Record(keys) = &parts.shape {
+        Some((keys.clone(), parts.items.clone()))
+    } else {
+        None
+    }
 }
 
 /// `{key: value, …}`
 pub(super) fn literal(parts: &[Wide]) -> Option<Wide> {
     let pairs = parts.as_chunks().0;
     let keys = pairs.iter().map(|[key, _]| Some((key.same()?.clone(), Value::Null)));
-    let keys = Dict::new(keys.collect::<Option<Entries>>()?).ok().filter(|keys| keys.len() == pairs.len())?;
+    let keys = Dict::new(keys.collect::<Option<Entries>>()?)
+        .ok()
+        .filter(|keys| keys.len() == pairs.len())?;
     Wide::of_parts(Shape::Record(keys), pairs.iter().map(|[_, value]| value.clone()).collect())
 }
 
@@ -57,7 +63,9 @@ impl Calculator {
         if let Some((outcomes, counts)) = dict.tally() {
             // The outcomes are numbers, and a key of another kind is an error.
             let (matches, counts) = (self.matches(outcomes, key, lanes)?, counts.elements(lanes)?);
-            let pick = |count, (here, item): (&Mask, &Wide)| Some(Ints::select(here, &item.ints()?, &count));
+            let pick = |count, (here, item): (&Mask, &Wide)| {
+                Some(Ints::select(here, &item.ints()?, &count))
+            };
             let count = matches.iter().zip(&counts.items).try_fold(0.into(), pick)?;
             return key.is_number().then(|| count.into());
         }
@@ -79,7 +87,13 @@ impl Calculator {
     }
 
     /// `dict[key] set value`
-    pub(super) fn put_entry(&mut self, dict: &Wide, key: &Wide, value: &Wide, lanes: &Mask) -> Option<Wide> {
+    pub(super) fn put_entry(
+        &mut self,
+        dict: &Wide,
+        key: &Wide,
+        value: &Wide,
+        lanes: &Mask,
+    ) -> Option<Wide> {
         let (mut keys, mut items) = record(dict)?;
         match key.same().map(|key| (key, keys.get_index_of(key))) {
             Some((_, Some(position))) => items[position] = value.clone(),
@@ -96,12 +110,19 @@ impl Calculator {
         Wide::of_parts(Shape::Record(keys), items)
     }
 
-    pub(super) fn get(&mut self, dict: &Wide, key: &Wide, default: &Wide, lanes: &Mask) -> Option<Wide> {
+    pub(super) fn get(
+        &mut self,
+        dict: &Wide,
+        key: &Wide,
+        default: &Wide,
+        lanes: &Mask,
+    ) -> Option<Wide> {
         // With one argument that varies, a table does it in one step.
         if dict.is_list() || !dict.is_collection() || dict.same().and(default.same()).is_some() {
             return None;
         }
-        let has_key = self.at_once(Operation::Binary(BinaryOp::In), &[key.clone(), dict.clone()], lanes)?;
+        let has_key =
+            self.at_once(Operation::Binary(BinaryOp::In), &[key.clone(), dict.clone()], lanes)?;
         let found = has_key.flags(lanes.width())?.and(lanes);
         if found.is_empty() {
             return Some(default.clone());

@@ -8,7 +8,12 @@ use crate::syntax::ast::{BinaryOp, LogicOp, UnaryOp};
 use super::{arithmetic, comparison, editing, records};
 
 impl Calculator {
-    pub(super) fn route(&mut self, operation: Operation, args: &[Wide], lanes: &Mask) -> Option<Wide> {
+    pub(super) fn route(
+        &mut self,
+        operation: Operation,
+        args: &[Wide],
+        lanes: &Mask,
+    ) -> Option<Wide> {
         use Operation::*;
         if operation.reaches_inside(args) && args.iter().any(Wide::is_collection) {
             return self.elementwise(operation, args, lanes);
@@ -24,7 +29,9 @@ impl Calculator {
             (Binary(BinaryOp::Range), [first, last]) => editing::range(first, last, lanes),
             (Binary(op), [a, b]) if op.is_comparison() => self.compare(op, a, b, lanes),
             (Binary(op), [a, b]) => arithmetic::binary(op, a, b, lanes),
-            (Unary(UnaryOp::Negate), [x]) => arithmetic::binary(BinaryOp::Subtract, &0.into(), x, lanes),
+            (Unary(UnaryOp::Negate), [x]) => {
+                arithmetic::binary(BinaryOp::Subtract, &0.into(), x, lanes)
+            }
             (Unary(UnaryOp::Not), [x]) => Some(Wide::Flags(truth(x)?.not())),
             (Logic(LogicOp::And), [a, b]) => Some(Wide::Flags(truth(a)?.and(&truth(b)?))),
             (Logic(LogicOp::Or), [a, b]) => Some(Wide::Flags(truth(a)?.or(&truth(b)?))),
@@ -65,11 +72,15 @@ impl Calculator {
             ("sign", [x]) => arithmetic::sign(x, lanes),
             ("floor", [x]) => arithmetic::whole(x, RealFunction::Floor, lanes),
             ("ceil", [x]) => arithmetic::whole(x, RealFunction::Ceil, lanes),
-            ("round", [x, places]) if places.ints()?.same() == Some(0) => arithmetic::nearest(x, lanes),
+            ("round", [x, places]) if places.ints()?.same() == Some(0) => {
+                arithmetic::nearest(x, lanes)
+            }
             ("sqrt", [x]) => arithmetic::sqrt(x, lanes),
             ("clamp", [x, low, high]) => arithmetic::clamp(x, low, high, lanes),
 
-            ("len", [a]) => Some(a.tally().map_or(a, |(outcomes, _)| outcomes).parts(lanes)?.len().into()),
+            ("len", [a]) => {
+                Some(a.tally().map_or(a, |(outcomes, _)| outcomes).parts(lanes)?.len().into())
+            }
             ("sum", [a]) => self.sum(a.tally().map_or(a, |(_, counts)| counts), lanes),
             ("product", [a]) => self.product(a, lanes),
             ("mean", [a]) => self.mean(a, lanes),
@@ -77,15 +88,19 @@ impl Calculator {
             ("count", [flags]) => self.count_true(flags, lanes),
             ("count", [a, x]) => self.count_same(a, x, lanes),
             ("any", [flags]) => self.any_is(true, flags, lanes).map(Wide::Flags),
-            ("all", [flags]) => self.any_is(false, flags, lanes).map(|found| Wide::Flags(found.not())),
+            ("all", [flags]) => {
+                self.any_is(false, flags, lanes).map(|found| Wide::Flags(found.not()))
+            }
 
             ("min", [a]) => self.extreme(Min, a.tally().map_or(a, |(outcomes, _)| outcomes), lanes),
             ("max", [a]) => self.extreme(Max, a.tally().map_or(a, |(outcomes, _)| outcomes), lanes),
             ("min", [a, b]) => arithmetic::pair(Min, a, b, lanes),
             ("max", [a, b]) => arithmetic::pair(Max, a, b, lanes),
-            ("min" | "max", [first, rest @ ..]) => rest.iter().try_fold(first.clone(), |best, next| {
-                self.at_once(Operation::Builtin(named), &[best, next.clone()], lanes)
-            }),
+            ("min" | "max", [first, rest @ ..]) => {
+                rest.iter().try_fold(first.clone(), |best, next| {
+                    self.at_once(Operation::Builtin(named), &[best, next.clone()], lanes)
+                })
+            }
             ("argmin", [a]) => self.place_of_extreme(Min, a, lanes),
             ("argmax", [a]) => self.place_of_extreme(Max, a, lanes),
             ("sort", [a]) => self.leading(Min, a, &i32::MAX.into(), lanes),
@@ -105,7 +120,9 @@ impl Calculator {
             ("concat", [first, rest @ ..]) => {
                 rest.iter().try_fold(first.clone(), |front, back| self.concat(&front, back, lanes))
             }
-            ("take" | "drop" | "cut" | "rotate", [a, n]) => self.sliced(named, a, &n.ints()?, lanes),
+            ("take" | "drop" | "cut" | "rotate", [a, n]) => {
+                self.sliced(named, a, &n.ints()?, lanes)
+            }
             ("reverse", [a]) => self.rearranged(named, a, None, lanes),
             ("remove_at", [a, index]) => self.remove_at(a, &index.ints()?, lanes),
             ("without", [a, items]) => self.without(a, items, lanes),

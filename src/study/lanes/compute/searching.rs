@@ -10,7 +10,8 @@ use crate::value::Value;
 
 /// For each item, the lanes that have it and in which it is true.
 pub(super) fn truths(flags: &Parts, lanes: &Mask) -> Option<Vec<Mask>> {
-    let holds = |(position, flag)| Some(truth(flag, lanes.width())?.and(&flags.having(position, lanes)));
+    let holds =
+        |(position, flag)| Some(truth(flag, lanes.width())?.and(&flags.having(position, lanes)));
     flags.items.iter().enumerate().map(holds).collect()
 }
 
@@ -20,7 +21,12 @@ pub(super) fn union(masks: &[Mask], width: usize) -> Mask {
 
 impl Calculator {
     /// For each item of `whole`, the lanes that have it and in which it is the same as `sought`.
-    pub(super) fn matches(&mut self, whole: &Wide, sought: &Wide, lanes: &Mask) -> Option<Vec<Mask>> {
+    pub(super) fn matches(
+        &mut self,
+        whole: &Wide,
+        sought: &Wide,
+        lanes: &Mask,
+    ) -> Option<Vec<Mask>> {
         let parts = whole.parts(lanes)?;
         let matching = |(position, item)| {
             let having = parts.having(position, lanes);
@@ -46,7 +52,13 @@ impl Calculator {
     }
 
     /// `sought in first..last`
-    pub(super) fn in_range(&mut self, sought: &Wide, first: &Wide, last: &Wide, lanes: &Mask) -> Option<Wide> {
+    pub(super) fn in_range(
+        &mut self,
+        sought: &Wide,
+        first: &Wide,
+        last: &Wide,
+        lanes: &Mask,
+    ) -> Option<Wide> {
         first.ints().and(last.ints())?;
         if sought.is_list() {
             return self.for_each_sought(Operation::InRange, &[sought, first, last], lanes);
@@ -56,7 +68,12 @@ impl Calculator {
     }
 
     /// Does `operation` with each element in place of its first argument.
-    fn for_each_sought(&mut self, operation: Operation, args: &[&Wide], lanes: &Mask) -> Option<Wide> {
+    fn for_each_sought(
+        &mut self,
+        operation: Operation,
+        args: &[&Wide],
+        lanes: &Mask,
+    ) -> Option<Wide> {
         let sought = args[0].elements(lanes)?;
         let mut args: Vec<Wide> = args.iter().copied().cloned().collect();
         self.map_parts(&sought, lanes, |this, position, lanes| {
@@ -83,9 +100,10 @@ impl Calculator {
         let (list, mut firsts) = (list.elements(lanes)?, Vec::new());
         for (position, item) in list.items.iter().enumerate() {
             let having = list.having(position, lanes);
-            let is_new = list.items[..position].iter().try_fold(having.clone(), |is_new, earlier| {
-                Some(is_new.and_not(&self.same(item, earlier, &having)?))
-            });
+            let is_new =
+                list.items[..position].iter().try_fold(having.clone(), |is_new, earlier| {
+                    Some(is_new.and_not(&self.same(item, earlier, &having)?))
+                });
             firsts.push(is_new?);
         }
         self.kept(&list.items, &firsts, lanes)

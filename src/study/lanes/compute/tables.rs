@@ -52,12 +52,18 @@ impl Table {
     fn read(&self, codes: &Ints, lanes: &Mask) -> Option<Wide> {
         let positions = codes.pair(Pairing::Subtract, &self.first.into(), lanes)?;
         let fails = |failures: &Mask| failures.gather(&positions, lanes.width()).meets(lanes);
-        (!self.failures.as_ref().is_some_and(fails)).then(|| self.results.gather(&positions, lanes.width()))
+        (!self.failures.as_ref().is_some_and(fails))
+            .then(|| self.results.gather(&positions, lanes.width()))
     }
 }
 
 impl Calculator {
-    pub(super) fn tabulated(&mut self, operation: Operation, args: &[Wide], lanes: &Mask) -> Option<Wide> {
+    pub(super) fn tabulated(
+        &mut self,
+        operation: Operation,
+        args: &[Wide],
+        lanes: &Mask,
+    ) -> Option<Wide> {
         let mut varying = args.iter().filter(|arg| arg.same().is_none());
         let (Some(key), None) = (varying.next(), varying.next()) else { return None };
         let codes = self.symbols.codes(key, lanes)?;
@@ -67,7 +73,10 @@ impl Calculator {
             return self.look_up(operation, args, codes, lanes);
         }
         let kinds = [lanes.and_not(&symbols), symbols.clone()];
-        let mut results = kinds.iter().filter(|kind| !kind.is_empty()).map(|kind| self.look_up(operation, args, codes.measured(kind), kind));
+        let mut results = kinds
+            .iter()
+            .filter(|kind| !kind.is_empty())
+            .map(|kind| self.look_up(operation, args, codes.measured(kind), kind));
         let (first, second) = (results.next()??, results.next());
         Some(match second {
             Some(for_symbols) => self.symbols.merge(&symbols, &for_symbols?, &first, lanes),
@@ -75,12 +84,19 @@ impl Calculator {
         })
     }
 
-    fn look_up(&mut self, operation: Operation, args: &[Wide], mut codes: Ints, lanes: &Mask) -> Option<Wide> {
+    fn look_up(
+        &mut self,
+        operation: Operation,
+        args: &[Wide],
+        mut codes: Ints,
+        lanes: &Mask,
+    ) -> Option<Wide> {
         let known = self.tables.0.iter().rposition(|table| table.is_for(operation, args, &codes));
         if !known.is_some_and(|at| self.tables.0[at].covers(&codes)) {
             codes = codes.measured(lanes);
         }
-        if let Some(table) = known.map(|at| &self.tables.0[at]).filter(|table| table.covers(&codes)) {
+        if let Some(table) = known.map(|at| &self.tables.0[at]).filter(|table| table.covers(&codes))
+        {
             return table.read(&codes, lanes);
         }
         let mut table = known.map(|at| self.tables.0.remove(at)).unwrap_or_else(|| Table {
@@ -115,7 +131,9 @@ impl Calculator {
             }
             let held = code.checked_sub(table.first).and_then(|at| table.entries.get(at as usize));
             entries.push(held.cloned().unwrap_or_else(|| {
-                let arg = |held: &Option<Value>| held.clone().unwrap_or_else(|| self.symbols.decode(code));
+                let arg = |held: &Option<Value>| {
+                    held.clone().unwrap_or_else(|| self.symbols.decode(code))
+                };
                 let mut args: Vec<Value> = table.args.iter().map(arg).collect();
                 let entry = self.on_values(table.operation, &mut args);
                 table.items += entry.as_ref().map_or(1, Value::item_count);
@@ -124,7 +142,8 @@ impl Calculator {
         }
         let width = width_for(entries.len());
         let successes = Mask::from_fn(width, |at| matches!(entries.get(at), Some(Some(_))));
-        let values: Vec<Value> = entries.iter().map(|entry| entry.clone().unwrap_or_default()).collect();
+        let values: Vec<Value> =
+            entries.iter().map(|entry| entry.clone().unwrap_or_default()).collect();
         table.results = self.symbols.widen(&values, &successes);
         table.failures = (successes.count() < entries.len()).then(|| successes.not());
         (table.first, table.entries) = (first, entries);

@@ -9,12 +9,16 @@ use crate::syntax::ast::BinaryOp;
 
 /// How many of `masks` each lane is in.
 pub(super) fn count(masks: &[Mask], lanes: &Mask) -> Option<Ints> {
-    masks.iter().try_fold(Ints::from(0), |total, mask| total.pair(Pairing::Add, &mask.into(), lanes))
+    masks
+        .iter()
+        .try_fold(Ints::from(0), |total, mask| total.pair(Pairing::Add, &mask.into(), lanes))
 }
 
 /// Whether it holds only small whole numbers and booleans, at any depth.
 fn is_whole(value: &Wide, lanes: &Mask) -> bool {
-    let has_whole_parts = || value.parts(lanes).is_some_and(|parts| parts.items.iter().all(|item| is_whole(item, lanes)));
+    let has_whole_parts = || {
+        value.parts(lanes).is_some_and(|parts| parts.items.iter().all(|item| is_whole(item, lanes)))
+    };
     value.ints().is_some() || value.is_boolean() || has_whole_parts()
 }
 
@@ -36,39 +40,54 @@ impl Calculator {
     pub(super) fn sum(&mut self, whole: &Wide, lanes: &Mask) -> Option<Wide> {
         let parts = whole.parts(lanes)?;
         if parts.items.iter().any(Wide::is_collection) {
-            let is_table = !parts.is_ragged() && parts.items.iter().all(|row| row.is_collection() && is_whole(row, lanes));
-            let add = |total, row: &Wide| self.at_once(Operation::Binary(BinaryOp::Add), &[total, row.clone()], lanes);
+            let is_table = !parts.is_ragged()
+                && parts.items.iter().all(|row| row.is_collection() && is_whole(row, lanes));
+            let add = |total, row: &Wide| {
+                self.at_once(Operation::Binary(BinaryOp::Add), &[total, row.clone()], lanes)
+            };
             return is_table.then(|| parts.items.iter().try_fold(0.into(), add))?;
         }
         let terms = self.terms(whole, 0, lanes)?;
         if terms.iter().all(|term| term.ints().is_some()) {
-            return terms.iter().try_fold(0.into(), |total, term| pair(Pairing::Add, &total, term, lanes));
+            return terms
+                .iter()
+                .try_fold(0.into(), |total, term| pair(Pairing::Add, &total, term, lanes));
         }
         let terms: Vec<Reals> = terms.iter().map(Wide::reals).collect::<Option<_>>()?;
-        Reals::from_fn(lanes, |lane| exact_sum(terms.iter().map(|term| term.at(lane)))).map(Wide::Reals)
+        Reals::from_fn(lanes, |lane| exact_sum(terms.iter().map(|term| term.at(lane))))
+            .map(Wide::Reals)
     }
 
     /// The parts as numbers, with `neutral` for those that a lane lacks.
     fn terms(&mut self, whole: &Wide, neutral: i32, lanes: &Mask) -> Option<Vec<Wide>> {
         let parts = whole.parts(lanes)?;
         let counted = parts.with_items(parts.items.iter().map(Wide::counted).collect());
-        counted.items.iter().all(Wide::is_number).then(|| self.padded(&counted, &neutral.into(), lanes))
+        counted
+            .items
+            .iter()
+            .all(Wide::is_number)
+            .then(|| self.padded(&counted, &neutral.into(), lanes))
     }
 
     /// [`Self::terms`], if they are whole, so that the order of working does not matter.
     fn whole_terms(&mut self, whole: &Wide, neutral: i32, lanes: &Mask) -> Option<Vec<Wide>> {
-        self.terms(whole, neutral, lanes).filter(|terms| terms.iter().all(|term| term.ints().is_some()))
+        self.terms(whole, neutral, lanes)
+            .filter(|terms| terms.iter().all(|term| term.ints().is_some()))
     }
 
     pub(super) fn product(&mut self, whole: &Wide, lanes: &Mask) -> Option<Wide> {
         let factors = self.whole_terms(whole, 1, lanes)?;
-        factors.iter().try_fold(1.into(), |so_far, factor| pair(Pairing::Multiply, &so_far, factor, lanes))
+        factors
+            .iter()
+            .try_fold(1.into(), |so_far, factor| pair(Pairing::Multiply, &so_far, factor, lanes))
     }
 
     pub(super) fn mean(&mut self, list: &Wide, lanes: &Mask) -> Option<Wide> {
         let elements = list.elements(lanes)?;
         let is_plain = elements.items.iter().all(|item| item.is_single() && is_whole(item, lanes));
-        is_plain.then(|| binary(BinaryOp::Divide, &self.sum(list, lanes)?, &elements.len().into(), lanes))?
+        is_plain.then(|| {
+            binary(BinaryOp::Divide, &self.sum(list, lanes)?, &elements.len().into(), lanes)
+        })?
     }
 
     /// `cumsum`
@@ -86,7 +105,9 @@ impl Calculator {
 
     /// Counting an array among single values is a slip that the built-in reports.
     pub(super) fn count_same(&mut self, whole: &Wide, sought: &Wide, lanes: &Mask) -> Option<Wide> {
-        sought.is_single().then(|| count(&self.matches(whole, sought, lanes)?, lanes).map(Wide::from))?
+        sought
+            .is_single()
+            .then(|| count(&self.matches(whole, sought, lanes)?, lanes).map(Wide::from))?
     }
 
     /// The lanes in which some flag, at any depth, is `wanted`.

@@ -14,7 +14,8 @@ fn laid_out(deck: &Wide) -> Option<Wide> {
     let Wide::Same(Value::Dict(counts)) = deck else { return deck.is_list().then(|| deck.clone()) };
     let mut cards = Vec::new();
     for (card, copies) in counts.iter() {
-        let copies = usize::try_from(copies.to_i64()?).ok().filter(|n| *n <= MOST_PARTS - cards.len())?;
+        let copies =
+            usize::try_from(copies.to_i64()?).ok().filter(|n| *n <= MOST_PARTS - cards.len())?;
         cards.extend(std::iter::repeat_n(card, copies).cloned());
     }
     Value::array(cards).ok().map(Wide::Same)
@@ -29,7 +30,9 @@ impl Walk<'_> {
             _ => deck.elements(&everyone)?.len(),
         };
         let count = count.unwrap_or_else(|| size.clone()).measured(&everyone);
-        if count.high > MOST_DRAWN || !count.lanes_where(Test::LessEqual, &size, &everyone).covers(&everyone) {
+        if count.high > MOST_DRAWN
+            || !count.lanes_where(Test::LessEqual, &size, &everyone).covers(&everyone)
+        {
             return None;
         }
         let mut positions = Vec::new();
@@ -51,7 +54,8 @@ impl Walk<'_> {
     pub(super) fn deal(&mut self, deck: &Wide, hands: &Wide, each: &Wide) -> Option<Wide> {
         let positive = |count: &Wide| count.ints()?.same().filter(|count| *count > 0);
         let (hands, each) = (positive(hands)?, positive(each)?);
-        let cards = self.cards(deck, Some(hands.checked_mul(each)?.into()))?.elements(&self.active)?;
+        let cards =
+            self.cards(deck, Some(hands.checked_mul(each)?.into()))?.elements(&self.active)?;
         let hands = cards.items.chunks(each as usize).map(|hand| Wide::list(hand.to_vec()));
         Wide::list(hands.collect::<Option<_>>()?)
     }

@@ -13,13 +13,16 @@ impl Walk<'_> {
     pub(super) fn roll(&mut self, dice: &Dice) -> Option<Wide> {
         let count = (dice.count <= MOST_DICE).then_some(dice.count as i32)?;
         let (lowest, faces) = (i32::try_from(dice.lowest).ok()?, i32::try_from(dice.faces).ok()?);
-        let add = |this: &Self, total: Ints, die: &Ints| total.pair(Pairing::Add, die, &this.active);
+        let add =
+            |this: &Self, total: Ints, die: &Ints| total.pair(Pairing::Add, die, &this.active);
         let one_die = |this: &mut Self| match dice.explodes {
             true => this.exploding(lowest, faces),
             false => this.faces(1, lowest, &faces.into()),
         };
         let (first, kept) = match dice.keep {
-            Keep::All if !dice.explodes => return self.faces(count, lowest, &faces.into()).map(Wide::from),
+            Keep::All if !dice.explodes => {
+                return self.faces(count, lowest, &faces.into()).map(Wide::from);
+            }
             Keep::All => {
                 let with_next = |total, _| one_die(self).and_then(|die| add(self, total, &die));
                 return (0..count).try_fold(0.into(), with_next).map(Wide::from);

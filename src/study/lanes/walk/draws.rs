@@ -19,7 +19,10 @@ impl Walk<'_> {
         }
         let drawn = match (draw, &args[..]) {
             (Draw::Dice(dice), _) => self.roll(&dice),
-            (Draw::Die, [faces]) => self.whole_from(1, faces.clone()).and_then(|faces| self.faces(1, 1, &faces)).map(Wide::from),
+            (Draw::Die, [faces]) => self
+                .whole_from(1, faces.clone())
+                .and_then(|faces| self.faces(1, 1, &faces))
+                .map(Wide::from),
             (Draw::Choose, [options]) => {
                 if let Some((options, position)) = self.choice(options) {
                     return self.apply(Operation::Index, &[options, position.into()], span);
@@ -30,11 +33,15 @@ impl Walk<'_> {
             (Draw::Random, _) => Some(Wide::Reals(self.unit())),
             (Draw::Normal, [mean, sd]) => self.normal(mean, sd),
             (Draw::Shuffle, [deck]) => self.cards(deck, None),
-            (Draw::Sample, [deck, count]) => self.whole_from(0, count.clone()).and_then(|count| self.cards(deck, Some(count))),
+            (Draw::Sample, [deck, count]) => {
+                self.whole_from(0, count.clone()).and_then(|count| self.cards(deck, Some(count)))
+            }
             (Draw::Deal, [deck, hands, each]) => self.deal(deck, hands, each),
             _ => None,
         };
-        drawn.ok_or_else(|| self.desert("this draw fails, or is from more than the lanes can hold", span))
+        drawn.ok_or_else(|| {
+            self.desert("this draw fails, or is from more than the lanes can hold", span)
+        })
     }
 
     /// A count that must be at least `least`.
@@ -66,17 +73,23 @@ impl Walk<'_> {
 
     fn happens(&mut self, p: &Wide) -> Option<Wide> {
         let p = match p.same() {
-            Some(p @ Value::Fraction(_)) if *p > Value::Int(0) && *p < Value::Int(1) => Reals::Same(p.to_f64()?),
+            Some(p @ Value::Fraction(_)) if *p > Value::Int(0) && *p < Value::Int(1) => {
+                Reals::Same(p.to_f64()?)
+            }
             _ => p.counted().reals()?,
         };
-        let is_probability = self.is_ordered(&Reals::Same(0.0), &p) && self.is_ordered(&p, &Reals::Same(1.0));
+        let is_probability =
+            self.is_ordered(&Reals::Same(0.0), &p) && self.is_ordered(&p, &Reals::Same(1.0));
         is_probability.then(|| Wide::Flags(self.unit().test(Test::Less, &p, self.active.width())))
     }
 
     fn normal(&mut self, mean: &Wide, sd: &Wide) -> Option<Wide> {
-        let (mean, sd) = (mean.reals()?, sd.reals().filter(|sd| self.is_ordered(&Reals::Same(0.0), sd))?);
+        let (mean, sd) =
+            (mean.reals()?, sd.reals().filter(|sd| self.is_ordered(&Reals::Same(0.0), sd))?);
         let (first, second) = (self.unit(), self.unit());
-        let draw = |lane| mean.at(lane) + sd.at(lane) * Stream::box_muller(first.at(lane), second.at(lane));
+        let draw = |lane| {
+            mean.at(lane) + sd.at(lane) * Stream::box_muller(first.at(lane), second.at(lane))
+        };
         Reals::from_fn(&self.active, draw).map(Wide::Reals)
     }
 
@@ -91,19 +104,31 @@ impl Walk<'_> {
     }
 
     fn weighted_choice(&mut self, dict: &Wide) -> Option<(Wide, Ints)> {
-        let mut part = |name| self.calculator.at_once(Operation::named(name), std::slice::from_ref(dict), &self.active);
+        let mut part = |name| {
+            self.calculator.at_once(
+                Operation::named(name),
+                std::slice::from_ref(dict),
+                &self.active,
+            )
+        };
         let (keys, weights) = (part("keys")?, part("values")?);
-        let weights = weights.elements(&self.active).filter(|weights| !weights.is_ragged() && weights.items.len() < MOST_PARTS)?;
+        let weights = weights
+            .elements(&self.active)
+            .filter(|weights| !weights.is_ragged() && weights.items.len() < MOST_PARTS)?;
         let (zero, width) = (Reals::Same(0.0), self.active.width());
         let mut running = vec![zero.clone()];
         for weight in &weights.items {
             let weight = match weight.same() {
-                Some(share @ Value::Fraction(_)) if *share > Value::Int(0) => Reals::Same(share.to_f64()?),
+                Some(share @ Value::Fraction(_)) if *share > Value::Int(0) => {
+                    Reals::Same(share.to_f64()?)
+                }
                 _ => weight.counted().reals().filter(|weight| self.is_ordered(&zero, weight))?,
             };
             running.push(running.last()?.pair_checked(Pairing::Add, &weight, &self.active)?);
         }
-        let total = running.pop().filter(|total| self.is_ordered(&Reals::Same(f64::MIN_POSITIVE), total))?;
+        let total = running
+            .pop()
+            .filter(|total| self.is_ordered(&Reals::Same(f64::MIN_POSITIVE), total))?;
         let target = self.unit().pair_checked(Pairing::Multiply, &total, &self.active)?;
         self.count_steps(running.len());
         let position = (0..).zip(&running).skip(1).fold(Ints::from(0), |position, (at, before)| {

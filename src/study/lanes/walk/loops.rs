@@ -50,7 +50,8 @@ impl Walk<'_> {
     }
 
     fn packing_cost(&self, repeat: &Loop) -> usize {
-        let columns: usize = repeat.cargo.iter().map(|cargo| self.variables[cargo.slot.0].size()).sum();
+        let columns: usize =
+            repeat.cargo.iter().map(|cargo| self.variables[cargo.slot.0].size()).sum();
         COLUMN_COST * columns + if repeat.draws { STREAMS_COST } else { 0 }
     }
 
@@ -59,12 +60,14 @@ impl Walk<'_> {
         let mut set_aside = Vec::with_capacity(repeat.cargo.len());
         for cargo in &repeat.cargo {
             let variable = &mut self.variables[cargo.slot.0];
-            let held = cargo.goes_in.then(|| variable.layer_for(&lanes, &mut self.calculator.symbols));
+            let held =
+                cargo.goes_in.then(|| variable.layer_for(&lanes, &mut self.calculator.symbols));
             let packed = held.flatten().map(|layer| layer.pack(&lanes));
             set_aside.push(std::mem::replace(variable, packed.into()));
         }
         let packed_streams = repeat.draws.then(|| self.streams.pack(&lanes));
-        let wide_streams = packed_streams.map(|packed| std::mem::replace(&mut self.streams, packed));
+        let wide_streams =
+            packed_streams.map(|packed| std::mem::replace(&mut self.streams, packed));
 
         self.active = lanes.packed();
         self.repeat(repeat);
@@ -73,7 +76,8 @@ impl Walk<'_> {
             std::mem::replace(&mut self.streams, wide).unpack_into(&lanes, &mut self.streams);
         }
         for (cargo, wide) in repeat.cargo.iter().zip(set_aside) {
-            let (variable, symbols) = (&mut self.variables[cargo.slot.0], &mut self.calculator.symbols);
+            let (variable, symbols) =
+                (&mut self.variables[cargo.slot.0], &mut self.calculator.symbols);
             let mut packed = std::mem::replace(variable, wide);
             if let Some(layer) = cargo.comes_out.then(|| packed.take(symbols)).flatten() {
                 variable.store(layer.unpack(&lanes), symbols);
@@ -84,7 +88,8 @@ impl Walk<'_> {
 
     pub(super) fn restart(&mut self, span: Span) -> Flow {
         let (attempts, count) = (&mut self.attempts, self.active.count());
-        attempts.in_vain = if count == attempts.lanes_left { attempts.in_vain + count as u64 } else { 0 };
+        attempts.in_vain =
+            if count == attempts.lanes_left { attempts.in_vain + count as u64 } else { 0 };
         (attempts.rounds, attempts.lanes_left) = (attempts.rounds + 1, count);
         if attempts.rounds.max(attempts.in_vain) > GIVEN_RETRIES {
             return Err(self.desert("`given` almost never holds", span));
@@ -106,13 +111,15 @@ impl Walk<'_> {
             return self.collect_total(collect, &len);
         }
         let (mut items, mut size) = (Vec::new(), 0);
-        let too_large = |this: &mut Self| this.desert("this array is too large for the lanes", collect.span);
+        let too_large =
+            |this: &mut Self| this.desert("this array is too large for the lanes", collect.span);
         self.each_round(collect, &len, |this, item| {
             size += item.size();
             items.push(item);
             if size < MOST_PARTS { Ok(()) } else { Err(too_large(this)) }
         })?;
-        Wide::of_parts(Shape::List(len.measured(&self.active)), items).ok_or_else(|| too_large(self))
+        Wide::of_parts(Shape::List(len.measured(&self.active)), items)
+            .ok_or_else(|| too_large(self))
     }
 
     /// An array of one item, which has the sum of the one that was asked for.
@@ -122,7 +129,8 @@ impl Walk<'_> {
             if item.counted().ints().is_none() {
                 return Err(this.desert("this array is too large for the lanes", collect.span));
             }
-            let sum = this.apply(Operation::Binary(BinaryOp::Add), &[total.clone(), item], collect.span)?;
+            let sum =
+                this.apply(Operation::Binary(BinaryOp::Add), &[total.clone(), item], collect.span)?;
             total = match this.active.covers(&everyone) {
                 true => sum,
                 false => this.calculator.symbols.merge(&this.active, &sum, &total, &everyone),
@@ -133,7 +141,12 @@ impl Walk<'_> {
     }
 
     /// Gives `take` the value of the body, as many times in each lane as `len` says.
-    fn each_round(&mut self, collect: &Collect, len: &Ints, mut take: impl FnMut(&mut Self, Wide) -> Flow<()>) -> Flow<()> {
+    fn each_round(
+        &mut self,
+        collect: &Collect,
+        len: &Ints,
+        mut take: impl FnMut(&mut Self, Wide) -> Flow<()>,
+    ) -> Flow<()> {
         let mut finished = Mask::filled(false, self.active.width());
         let rounds = (0..len.high).try_for_each(|position| {
             if position >= len.low {

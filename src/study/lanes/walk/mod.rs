@@ -162,12 +162,16 @@ impl<'a> Walk<'a> {
     fn read(&mut self, slot: Slot, span: Span) -> Flow {
         match self.variables[slot.0].layer_for(&self.active, &mut self.calculator.symbols) {
             Some(layer) if layer.lanes.covers(&self.active) => Ok(layer.value.clone()),
-            _ => Err(self.desert("this name holds code that is not known beforehand, or is unset", span)),
+            _ => {
+                Err(self
+                    .desert("this name holds code that is not known beforehand, or is unset", span))
+            }
         }
     }
 
     fn store(&mut self, slot: Slot, value: Wide, merges: bool) {
-        let (variable, layer) = (&mut self.variables[slot.0], Layer { lanes: self.active.clone(), value });
+        let (variable, layer) =
+            (&mut self.variables[slot.0], Layer { lanes: self.active.clone(), value });
         if merges {
             variable.store(layer, &mut self.calculator.symbols);
         } else {
@@ -182,7 +186,8 @@ impl<'a> Walk<'a> {
 
     fn apply(&mut self, operation: Operation, args: &[Wide], span: Span) -> Flow {
         self.count_steps(1);
-        if let (Operation::Binary(op), [Wide::Same(Value::Int(a)), Wide::Same(Value::Int(b))]) = (operation, args)
+        if let (Operation::Binary(op), [Wide::Same(Value::Int(a)), Wide::Same(Value::Int(b))]) =
+            (operation, args)
             && let Some(result) = ops::small(op, *a, *b)
         {
             return Ok(Wide::Same(result));
@@ -193,7 +198,9 @@ impl<'a> Walk<'a> {
         });
         if self.calculator.items_built > ITEMS_ALLOWED + ITEMS_PER_STEP * self.lane_steps {
             self.deadline = self.steps;
-            return Err(self.desert("most of its work is on values that do not fit in columns", span));
+            return Err(
+                self.desert("most of its work is on values that do not fit in columns", span)
+            );
         }
         result.ok_or_else(|| self.desert("this fails, or gives too large a value", span))
     }
@@ -201,7 +208,11 @@ impl<'a> Walk<'a> {
     /// Leaves the trials of the active lanes to the evaluator.
     #[cold]
     fn desert(&mut self, reason: &str, span: Span) -> Idle {
-        self.report.note_desertion(Hitch { reason: reason.into(), span, trials: self.active.count() as u64 });
+        self.report.note_desertion(Hitch {
+            reason: reason.into(),
+            span,
+            trials: self.active.count() as u64,
+        });
         self.deadline = self.deadline.min(self.steps + PATIENCE_STEPS);
         Idle
     }

@@ -71,7 +71,10 @@ impl Variable {
 
     /// How many columns it takes, more or less.
     pub fn size(&self) -> usize {
-        self.newer.as_ref().filter(|layer| layer.value.same().is_none()).map_or(0, |layer| layer.value.size())
+        self.newer
+            .as_ref()
+            .filter(|layer| layer.value.same().is_none())
+            .map_or(0, |layer| layer.value.size())
     }
 
     fn settle(&mut self, symbols: &mut Symbols) {

@@ -80,11 +80,19 @@ impl Symbols {
             true => Some(start.into()),
             false => {
                 let codes = codes.measured(kind);
-                codes.pair(Pairing::Subtract, &codes.low.into(), kind)?.pair(Pairing::Add, &start.into(), kind)
+                codes.pair(Pairing::Subtract, &codes.low.into(), kind)?.pair(
+                    Pairing::Add,
+                    &start.into(),
+                    kind,
+                )
             }
         };
         let of_symbols = from(0, &symbols)?;
-        Some(Ints::select(&symbols, &of_symbols, &from(of_symbols.high + 1, &lanes.and_not(&symbols))?))
+        Some(Ints::select(
+            &symbols,
+            &of_symbols,
+            &from(of_symbols.high + 1, &lanes.and_not(&symbols))?,
+        ))
     }
 
     /// `codes` with 1 and 0 for booleans, as `=` sees them.
