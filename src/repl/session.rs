@@ -19,6 +19,8 @@ pub struct Session<'a> {
     start: Snapshot,
     ans: GlobalId,
     is_ans_taken: bool,
+    /// Whether `ans` is the value of the very last statement.
+    is_ans_fresh: bool,
 }
 
 impl<'a> Session<'a> {
@@ -26,19 +28,20 @@ impl<'a> Session<'a> {
         let ans = runner.global(ANS);
         let (start, journal) = (runner.snapshot(), Journal::default());
         let is_ans_taken = runner.machine.world.is_pinned(ans);
-        Self { runner, output, journal, pins, start, ans, is_ans_taken }
+        Self { runner, output, journal, pins, start, ans, is_ans_taken, is_ans_fresh: false }
     }
 
     pub(super) fn reset(&mut self) {
         self.runner.restore(self.start.clone());
         self.runner.program_mut().stores.clear();
         self.journal = Journal::default();
+        self.is_ans_fresh = false;
         self.is_ans_taken = self.runner.machine.world.is_pinned(self.ans);
     }
 
-    /// Runs typed code. If it starts with `|>`, it carries on from the last value.
+    /// Runs typed code. If it starts with `|>`, it carries on from the expression before it.
     pub(super) fn run_code(&mut self, code: &str) -> Result<(), Vec<Diagnostic>> {
-        let is_sequel = code.trim_start().starts_with("|>");
+        let is_sequel = self.is_ans_fresh && code.trim_start().starts_with("|>");
         let text = if is_sequel { format!("{ANS} {}", code.trim_start()) } else { code.into() };
         self.run_source(Source { name: "<input>".into(), path: None, text })
     }
@@ -83,6 +86,7 @@ impl<'a> Session<'a> {
             self.journal.keep_last_answer();
         }
         self.journal.succeed(statement);
+        self.is_ans_fresh = false;
         self.is_ans_taken |= reach.writes.contains(&self.ans);
         match &statement.action {
             Action::Run { echo: Echo::Value(_), .. } => self.answer(value),
@@ -98,6 +102,7 @@ impl<'a> Session<'a> {
         if !self.is_ans_taken && !value.is_null() {
             self.runner.machine.world[self.ans].value = Some(value);
             self.journal.mark_answer();
+            self.is_ans_fresh = true;
         }
     }
 }

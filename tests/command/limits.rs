@@ -1,0 +1,67 @@
+//! The timeout, the memory limit, and the limits on what the command reads.
+
+use crate::{Folder, binary, pipe, run};
+
+const GROWS: &str = r#"{ a set []; while true { a set append(a, 100 # d6) } }"#;
+
+#[test]
+fn the_timeout_stops_every_kind_of_work() {
+    for code in ["while true { 1 }", "sum(1e12 # d6)", "mean(simulate(1e12, d6))"] {
+        let code = format!("print(1); {code}");
+        let output = run(&["--timeout", "0.5", "-e", &code]).ends(1, "time limit");
+        // On a very slow machine the time may pass before anything runs.
+        assert!(matches!(&*output, "1\n" | ""), "{output}");
+    }
+    assert_eq!(run(&["--timeout", "600", "-e", "1"]).clean(), "1 → 1\n");
+}
+
+#[test]
+fn the_timeout_ends_a_run_that_is_blocked() {
+    for code in ["ask(\"Well?\")", "while true { print(1) }"] {
+        let folder = Folder::with(&[]);
+        let mut command = binary::command(folder.path(), &["--timeout", "0.2", "-e", code]);
+        let mut child = command.spawn().unwrap();
+        // Its input stays open and silent, and nobody reads its output.
+        let _pipes = (child.stdin.take(), child.stdout.take());
+        assert_eq!(child.wait().unwrap().code(), Some(1), "{code}");
+    }
+}
+
+#[test]
+fn the_memory_limit_stops_growth_and_allows_what_fits() {
+    let limited = |code: &str| run(&["--max-memory", "100M", "-q", "-e", code]);
+    limited(GROWS).ends(1, "100 MB of memory");
+    limited("reverse(1e8 # 0)").ends(1, "100 MB of memory");
+    limited(&format!("simulate(1e6, {GROWS})")).ends(1, "100 MB of memory");
+    assert_eq!(limited("print(len(reverse(1e6 # 0)))").clean(), "1000000\n");
+}
+
+#[test]
+fn a_script_may_be_as_long_as_the_limit_and_no_longer() {
+    let longest = format!("1{}", " ".repeat((16 << 20) - 1));
+    assert_eq!(pipe(&longest, &[]).clean(), "1 → 1\n");
+    let too_long = longest + " ";
+    pipe(&too_long, &[]).ends(1, "16 MiB");
+    Folder::with(&[("long.dsl", &too_long)]).run(&["long.dsl"]).ends(1, "16 MB");
+}
+
+#[test]
+fn the_repl_survives_every_limit() {
+    let brackets = "(".repeat(300_000);
+    let excesses = [
+        "{ x gets x + 1; x }",
+        "1e15 # 0",
+        "9^9^9^9",
+        "{ t set \"ab\"; while true { t set t + t } }",
+        "{ a set [1]; while true { a set concat(a, a) } }",
+        "{ a set 1; for i in 1..1e6 { a set [a] } }",
+        "{ a set 1; for i in 1..60 { a set [a, a] } }",
+        &brackets,
+        GROWS,
+    ];
+    // The memory that an excess took must be free again for the statement after it.
+    let entries = excesses.map(|excess| format!("{excess}\nprint(kept, len(reverse(1e6 # 0)))\n"));
+    let run = pipe(&entries.concat(), &["-e", "kept set 7", "-qi", "--max-memory", "100M"]);
+    assert_eq!(run.stderr.matches("error: ").count(), excesses.len(), "{}", run.stderr);
+    assert_eq!((run.status, run.stdout), (0, "7 1000000\n".repeat(excesses.len())));
+}
