@@ -15,6 +15,19 @@ use crate::{chance, show, value};
 ///
 /// It never touches the standard streams: what a script prints waits for [`Self::take_output`], and
 /// `ask` finds no input. `use`, `load` and `save` reach the real file system.
+///
+/// ```
+/// let mut gelt = gelt::Interpreter::with_seed(7);
+/// gelt.eval("ability gets 4d6kh3")?;
+///
+/// let roll = gelt.eval("ability")?.as_i64().unwrap();
+/// assert!((3..=18).contains(&roll));
+/// assert_eq!(gelt.eval("mean(fractions(ability))")?.to_string(), "15869/1296");
+///
+/// let error = gelt.eval("abilty").unwrap_err();
+/// assert!(error.to_string().contains("did you mean `ability`?"));
+/// # Ok::<(), gelt::Error>(())
+/// ```
 pub struct Interpreter {
     runner: Runner,
     captured: Rc<RefCell<Captured>>,
