@@ -52,6 +52,12 @@ pub const CHART_SERIES: usize = 26;
 /// States that `exact` holds at once.
 pub const EXACT_STATES: usize = 5_000_000;
 
+/// Multiplications of floats, or their worth in fractions, in one sum of dice or one chain of `exact`.
+pub const EXACT_OPERATIONS: u64 = 20_000_000_000;
+
+/// The probability that `exact` may leave out of a game with no end to its outcomes.
+pub const EXACT_TAIL: f64 = 1e-15;
+
 /// Threads that `--threads` may ask for.
 pub const THREADS: u16 = 1_024;
 

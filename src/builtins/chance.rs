@@ -112,6 +112,9 @@ fn choose(host: &mut dyn Host, args: Args) -> Result<Value> {
         Value::Array(items) => Ok(items[host.chance().below(items.len() as u64)? as usize].clone()),
         Value::Dict(weights) => {
             statistics::check_weights("choose", weights)?;
+            if let Some(probe) = host.chance().probe() {
+                probe.tail = weights.distribution().and_then(|known| known.cut_off);
+            }
             Ok(weights.keys()[host.chance().weighted(weights.values())?].clone())
         }
         Value::Int(_) => Err(args

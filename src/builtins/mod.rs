@@ -26,6 +26,7 @@ use std::sync::LazyLock;
 
 pub use args::Args;
 pub use declare::{Builtin, Code, Effect, Fold, StartFold, Study, count_arguments};
+pub use statistics::Outcomes;
 pub use statistics::Total;
 
 use crate::value::{Closure, CodeId, Text, Value};

@@ -77,7 +77,7 @@ fn extreme(mut args: Args, wanted: Ordering) -> Result<Value> {
     match &*args {
         [Value::Dict(dict)] if dict.distribution().is_some() => {
             let outcomes = Outcomes::of_dict(name, dict)?;
-            Ok(if wanted == Less { outcomes.smallest() } else { outcomes.largest() }.clone())
+            outcomes.extreme(wanted).cloned().ok_or_else(|| statistics::depends_on_tail(name))
         }
         [Value::Array(_) | Value::Dict(_)] => Ok(find_extreme(&args, wanted)?.1.clone()),
         [single] => Err(statistics::one_result(name, single)

@@ -22,6 +22,8 @@ pub struct Probe {
     answers: Vec<u64>,
     given: usize,
     unanswered: Option<Question>,
+    /// What was cut off the distribution that the latest weighted draw is from.
+    pub tail: Option<f64>,
 }
 
 impl Probe {
@@ -29,7 +31,7 @@ impl Probe {
     pub fn restart(&mut self, answers: &[u64]) {
         self.answers.clear();
         self.answers.extend_from_slice(answers);
-        (self.given, self.unanswered) = (0, None);
+        (self.given, self.unanswered, self.tail) = (0, None, None);
     }
 
     /// The question that ended the run, if one did.

@@ -8,6 +8,9 @@ use super::Value;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Distribution {
     pub weights: Weights,
+    /// If `exact` stopped following a game that had no end to its outcomes, the probability of what
+    /// it left out.
+    pub cut_off: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,7 +23,7 @@ pub enum Weights {
 
 impl Distribution {
     pub fn new(weights: Weights) -> Self {
-        Self { weights }
+        Self { weights, cut_off: None }
     }
 }
 

@@ -13,8 +13,12 @@ pub fn median(outcomes: Outcomes, _: &[Value]) -> Result<Value> {
 }
 
 pub fn quantile(outcomes: Outcomes, rest: &[Value]) -> Result<Value> {
+    let is_open = |end| outcomes.extreme(end).is_none();
+    let (is_open_below, is_open_above) = (is_open(Ordering::Less), is_open(Ordering::Greater));
     let cumulative = Cumulative::of(outcomes, Side::AtMost)?;
     ops::each("quantile", rest[0].clone(), &|q| match q.to_f64() {
+        Some(0.0) if is_open_below => Err(super::depends_on_tail("quantile(x, 0)")),
+        Some(1.0) if is_open_above => Err(super::depends_on_tail("quantile(x, 1)")),
         Some(share) if (0.0..=1.0).contains(&share) => Ok(cumulative.reaching(share)),
         _ => Err(q
             .mismatch("`quantile(x, q)` needs a share from 0 to 1 for `q`")

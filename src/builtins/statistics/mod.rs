@@ -8,10 +8,13 @@ mod cumulative;
 mod moments;
 mod outcomes;
 mod summary;
+mod tail;
 mod total;
 
 pub(super) use columns::Columns;
-pub(super) use outcomes::{Outcomes, check_weights, no_results, one_result, weights_tie};
+pub use outcomes::Outcomes;
+pub(super) use outcomes::{check_weights, no_results, one_result, weights_tie};
+pub(super) use tail::depends_on_tail;
 pub use total::Total;
 
 use moments::Moment;

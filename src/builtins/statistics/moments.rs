@@ -22,7 +22,11 @@ impl Moment {
         if let Value::Array(results) = &args[0] {
             return reducers::fold_all(fold, results.iter());
         }
-        for (step, (outcome, weight)) in Outcomes::read(&args)?.entries.iter().enumerate() {
+        let outcomes = Outcomes::read(&args)?;
+        if !outcomes.has_settled_moment(if self == Self::Mean { 1 } else { 2 }) {
+            return Err(super::depends_on_tail(self.name()));
+        }
+        for (step, (outcome, weight)) in outcomes.entries.iter().enumerate() {
             guard::poll_every(step)?;
             fold.add_weighted(outcome, weight)?;
         }

@@ -16,6 +16,8 @@ const HANDFUL: usize = 14;
 pub struct Outcomes {
     pub entries: Vec<(Value, Value)>,
     pub weights: Weights,
+    /// The weight of the tail that `exact` cut off, if it did.
+    pub cut_off: Option<f64>,
 }
 
 /// A function of the outcomes and of a built-in's other arguments.
@@ -38,13 +40,15 @@ impl Outcomes {
         let entries = dict.iter().map(|(outcome, weight)| (outcome.clone(), weight.clone()));
         if let Some(distribution) = dict.distribution() {
             // A weight of 0 here has underflowed, so its outcome can still happen.
-            return Ok(Self { entries: entries.collect(), weights: distribution.weights });
+            let Distribution { weights, cut_off } = *distribution;
+            return Ok(Self { entries: entries.collect(), weights, cut_off });
         }
         let mut entries: Vec<_> =
             entries.filter(|(_, weight)| weight.to_i64() != Some(0)).collect();
         ordering::sort_by(&mut entries, &|a, b| a.0.cmp(&b.0))?;
         let are_counts = dict.values().all(|weight| weight.to_whole().is_some());
-        Ok(Self { entries, weights: if are_counts { Weights::Counts } else { Weights::Shares } })
+        let weights = if are_counts { Weights::Counts } else { Weights::Shares };
+        Ok(Self { entries, weights, cut_off: None })
     }
 
     /// Puts booleans among the numbers, as 1 and 0, if there are both.
@@ -59,10 +63,6 @@ impl Outcomes {
             ordering::sort_by(&mut self.entries, &|a, b| a.0.cmp(&b.0))?;
         }
         Ok(self)
-    }
-
-    pub fn smallest(&self) -> &Value {
-        &self.entries[0].0
     }
 
     pub fn largest(&self) -> &Value {

@@ -1,5 +1,7 @@
 //! `summary`, and the 95% confidence intervals for a mean.
 
+use std::cmp::Ordering::{Greater, Less};
+
 use super::moments::{Moment, Sums};
 use super::{Columns, Outcomes, cumulative};
 use crate::builtins::ordering;
@@ -37,12 +39,15 @@ pub fn summary(outcomes: Outcomes, _: &[Value]) -> Result<Value> {
     }
     columns.read(&|column| {
         ordering::sort_by(column, &|a, b| a.0.cmp(&b.0))?;
-        let column = Outcomes { entries: std::mem::take(column), weights: outcomes.weights };
+        let column = Outcomes { entries: std::mem::take(column), ..outcomes };
         summarise(column.in_numeric_order()?)
     })
 }
 
 fn summarise(column: Outcomes) -> Result<Value> {
+    if !column.has_settled_moment(1) {
+        return Err(super::depends_on_tail("summary"));
+    }
     let mut sums = Sums::default();
     for (step, (x, weight)) in column.entries.iter().enumerate() {
         guard::poll_every(step)?;
@@ -62,7 +67,9 @@ fn summarise(column: Outcomes) -> Result<Value> {
         fields.insert(0, ("count", count));
         fields.extend([("low", low), ("high", high)]);
     }
-    let (min, max) = (column.smallest().clone(), column.largest().clone());
+    // What depends on a tail that was cut off is null.
+    let sd = if column.has_settled_moment(2) { sd } else { Value::Null };
+    let [min, max] = [Less, Greater].map(|end| column.extreme(end).cloned().unwrap_or_default());
     let median = cumulative::median(column, &[])?;
     fields.extend([("sd", sd), ("min", min), ("median", median), ("max", max)]);
     Value::record(fields)

@@ -1,9 +1,46 @@
-//! `exact` and `fractions`.
+//! `exact` and `fractions`: the distribution of a game, by following every way that it can go.
+//!
+//! [`plan`] turns the game into steps, and finds what can still matter at each. [`walk`] carries a
+//! weighted table of states (see [`state`]) through those steps, merging the states that agree. It
+//! hands whatever does not draw to the evaluator, pools and decks to [`draw`], and loops that can
+//! come back to a state to [`chain`].
+//!
+//! In floats, an endless process is cut off, and its remaining weight is carried to the end like any
+//! other outcome. If too much of it is left after `given`, the game is solved again more deeply.
 
-use crate::diagnostic::{Result, bail};
+mod chain;
+mod draw;
+mod plan;
+mod refusal;
+mod state;
+mod walk;
+
+use dashu_ratio::RBig;
+
+use crate::builtins::Outcomes;
+use crate::diagnostic::Result;
 use crate::eval::Machine;
-use crate::tree::{Local, Node};
-use crate::value::Value;
+use crate::limits::EXACT_TAIL;
+use crate::tree::{Local, Node, Purpose};
+use crate::value::{Dict, Distribution, Entries, Value, Weights};
+use plan::{Doubts, Linked};
+use state::{Weight, Wide, total};
+use walk::{Ending, Walked};
+
+/// Where each endless process is first cut off. Many of them together must stay under the limit.
+const FIRST_CUT: f64 = EXACT_TAIL / 1e3;
+
+const DEEPER_CUTS: [f64; 2] = [1e-30, 1e-60];
+
+/// Fractions are never cut off. A process that is still going at this weight is taken as endless.
+const FRACTIONS_GIVE_UP: f64 = 1e-60;
+
+/// A distribution that was cut off before the study began cannot be solved more deeply. The result
+/// stands if it is still as accurate as promised.
+const ACCURACY: f64 = 1e-12;
+
+/// How often the cut goes deeper in search of any game that meets `given`.
+const MOST_DEEPENINGS: usize = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arithmetic {
@@ -13,6 +50,97 @@ pub enum Arithmetic {
 
 /// The distribution of `body`, which runs in the machine's newest frame. The machine's draws go to
 /// a probe, and the caller restores its world and frame afterwards.
-pub fn solve(_m: &mut Machine, _body: &Node, _locals: &[Local], _in: Arithmetic) -> Result<Value> {
-    bail!("not yet")
+pub fn solve(
+    m: &mut Machine,
+    body: &Node,
+    locals: &[Local],
+    arithmetic: Arithmetic,
+) -> Result<Value> {
+    let linked = plan::link(super::plan(m, body, locals, Purpose::Exact), m);
+    match arithmetic {
+        Arithmetic::Floats => solve_in_floats(m, &linked),
+        Arithmetic::Fractions => solve_in::<RBig>(m, &linked, Wide::new(FRACTIONS_GIVE_UP)),
+    }
+}
+
+/// A game whose rarest outcomes are huge is followed further, in case its mean then settles.
+fn solve_in_floats(m: &mut Machine, linked: &Linked) -> Result<Value> {
+    let mut distribution = solve_in::<Wide>(m, linked, Wide::new(FIRST_CUT))?;
+    for depth in DEEPER_CUTS {
+        let Value::Dict(dict) = &distribution else { break };
+        if dict.distribution().is_some_and(|it| it.cut_off.is_none())
+            || Outcomes::of_dict("exact", dict)?.has_settled_moment(2)
+        {
+            break;
+        }
+        match solve_in::<Wide>(m, linked, Wide::new(depth)) {
+            Ok(deeper) => distribution = deeper,
+            Err(error) if walk::is_overflow(&error) => break,
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(distribution)
+}
+
+fn solve_in<W: Weight>(m: &mut Machine, linked: &Linked, mut cut: Wide) -> Result<Value> {
+    let (mut doubts, mut last_cut_off) = (Doubts::default(), None);
+    for deepenings in 0.. {
+        let ending: Ending<W> = walk_until_sure(m, linked, &mut doubts, cut)?;
+        let (kept, cut_off) = (total(&ending.weights), ending.cut_off.to_wide());
+        if !ending.endless.is_zero() {
+            return Err(refusal::endless(&ending.endless, &kept, ending.endless_loop));
+        }
+        let missing = if kept.is_zero() { Wide::ONE } else { cut_off / kept.to_wide() };
+        let is_stuck = deepenings == MOST_DEEPENINGS
+            || last_cut_off.replace(cut_off).is_some_and(|last| cut_off * Wide::new(2.0) > last);
+        match missing.to_f64() {
+            _ if kept.is_zero() && (cut_off.is_zero() || is_stuck) => {
+                return Err(refusal::impossible(!cut_off.is_zero(), ending.rejected_at));
+            }
+            _ if kept.is_zero() => cut = cut * cut,
+            ..EXACT_TAIL => return distribution(ending, &kept, missing),
+            ..ACCURACY if is_stuck => return distribution(ending, &kept, missing),
+            share if is_stuck => return Err(refusal::heavy_tail(share)),
+            _ => cut = cut * Wide::new(FIRST_CUT) / missing,
+        }
+    }
+    unreachable!("the deepenings are limited")
+}
+
+/// Plans and walks the game, starting over whenever an assumption of the plan fails.
+fn walk_until_sure<W: Weight>(
+    m: &mut Machine,
+    linked: &Linked,
+    doubts: &mut Doubts,
+    cut: Wide,
+) -> Result<Ending<W>> {
+    let (world, frame) = (m.world.clone(), m.frame().to_vec());
+    loop {
+        let game = plan::plan(linked, doubts);
+        let walked =
+            m.in_frame(frame.clone(), game.locals.len(), |m| walk::walk(m, &game, doubts, cut));
+        m.world = world.clone();
+        match walked? {
+            Walked::Ended(ending) => return Ok(ending),
+            Walked::Doubted(doubt) if doubts.insert(doubt) => {}
+            Walked::Doubted(_) => return Err(refusal::unsure()),
+        }
+    }
+}
+
+fn distribution<W: Weight>(ending: Ending<W>, kept: &W, missing: Wide) -> Result<Value> {
+    // Outcomes that are equal but not identical, such as dictionaries in two orders, are one.
+    let mut merged: indexmap::IndexMap<Value, W, foldhash::fast::FixedState> = Default::default();
+    for (step, (outcome, weight)) in ending.outcomes.into_iter().zip(ending.weights).enumerate() {
+        crate::guard::poll_every(step)?;
+        merged.entry(outcome).or_insert(W::ZERO).add(&weight);
+    }
+    let is_certain = merged.len() == 1;
+    let share = |weight: W| if is_certain { W::ONE } else { weight.over(kept) }.to_value();
+    let entries = merged.into_iter().map(|(outcome, weight)| Ok((outcome, share(weight)?)));
+    let known = Distribution {
+        weights: Weights::Shares,
+        cut_off: (!missing.is_zero()).then(|| missing.to_f64().max(f64::MIN_POSITIVE)),
+    };
+    Dict::distribution_of(entries.collect::<Result<Entries>>()?, known).map(Value::Dict)
 }

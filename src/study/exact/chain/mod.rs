@@ -1,0 +1,15 @@
+//! Absorbing Markov chains, with no knowledge of the language.
+//!
+//! Weight flows through the strongly connected components in order. In each one that has a cycle, a
+//! linear system gives the expected visits to each state: see [`visits`]. Edges that change a counter
+//! are not followed at once. What crosses them makes up the next generation, with its new totals.
+
+mod components;
+mod eliminate;
+mod flow;
+mod net;
+mod sparse;
+mod visits;
+
+pub use flow::{Counting, Flowed, estimate, flow};
+pub use net::{Edge, Net};

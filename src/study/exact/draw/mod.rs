@@ -1,0 +1,12 @@
+//! The combinatorics of pools and hands, with no knowledge of the language.
+//!
+//! Rolls are never listed in order unless the order is asked for. A pool is built kind by kind: of the
+//! draws that are left, so many are of this kind, and the others of later kinds.
+
+mod listing;
+mod sums;
+mod urn;
+
+pub use listing::{multisets, sequences};
+pub use sums::{roll, summable, totals, varieties};
+pub use urn::{Urn, geometric};

@@ -1,0 +1,194 @@
+//! The distribution of a pool's total, without listing the pools.
+
+use std::collections::BTreeMap;
+
+use super::urn::{Splits, Urn, geometric};
+use crate::diagnostic::Result;
+use crate::guard;
+use crate::limits::{EXACT_OPERATIONS, EXACT_STATES};
+use crate::study::exact::refusal;
+use crate::study::exact::state::{Id, Weight, Wide, total};
+use crate::syntax::ast::{Dice, Keep};
+use crate::value::Value;
+
+/// Whole numbers in ascending order, each with a weight that is not zero.
+pub type Sums<W> = Vec<(i64, W)>;
+
+/// The kinds as numbers, if they are whole, ordered as numbers, and `draws` of them cannot overflow.
+pub fn summable(kinds: &[Value], draws: u64) -> Option<Vec<i64>> {
+    let is_small = |n: &i64| n.unsigned_abs().checked_mul(draws).is_some_and(|most| most < 1 << 61);
+    let number =
+        |kind: &Value| kind.to_i64().filter(|n| is_small(n) && kind.kind() == kinds[0].kind());
+    kinds.iter().map(number).collect()
+}
+
+/// The total of dice notation, and the weight of the explosions that were cut off.
+pub fn roll<W: Weight>(dice: &Dice, cut: Wide) -> Result<(Sums<W>, W)> {
+    if dice.faces > EXACT_STATES as u64 {
+        return Err(refusal::too_many_states());
+    }
+    let (faces, share) = (dice.faces as i64, W::ratio(1, dice.faces));
+    let (mut die, mut cut_off, mut all_land) = (Vec::new(), W::ZERO, W::ONE);
+    if dice.explodes && dice.count > 0 {
+        if W::IS_EXACT {
+            return Err(refusal::infinite_in_fractions());
+        }
+        let (top, mut so_far, mut goes_on) = (dice.lowest + faces - 1, 0, W::ONE);
+        while goes_on.to_wide() * Wide::new(dice.count as f64) >= cut {
+            goes_on = goes_on.times(&share);
+            die.extend((dice.lowest..top).map(|face| (so_far + face, goes_on.clone())));
+            so_far += top;
+            guard::reserve(size_of_val(&die[..]))?;
+        }
+        // Fudge dice can reach one total in several ways.
+        let zero = [(0, W::ONE)];
+        let terms: Vec<_> = die.into_iter().map(|(sum, weight)| (&zero[..], sum, weight)).collect();
+        die = Mixer::default().mix(&terms)?;
+        let lands = total(&die.iter().map(|(_, weight)| weight.clone()).collect::<Vec<_>>());
+        die.iter_mut().for_each(|(_, weight)| *weight = weight.over(&lands));
+        let tries;
+        (tries, all_land) = geometric(&lands, dice.count);
+        cut_off = goes_on.times(&tries);
+    } else {
+        die.extend((0..faces).map(|face| (dice.lowest + face, share.clone())));
+    }
+    let kept = match dice.keep {
+        Keep::All => dice.count,
+        Keep::Lowest(kept) => kept,
+        Keep::Highest(kept) => {
+            die.reverse();
+            kept
+        }
+    };
+    let (numbers, faces): (Vec<i64>, _) =
+        die.into_iter().map(|(face, weight)| (face, (Id::NULL, weight))).unzip();
+    let mut sums = totals(&Urn::Dice(faces), &numbers, dice.count, kept)?;
+    sums.iter_mut().for_each(|(_, weight)| *weight = weight.times(&all_land));
+    Ok((sums, cut_off))
+}
+
+/// The total of the `kept` draws of the earliest kinds, where each kind is worth its number.
+pub fn totals<W: Weight>(urn: &Urn<W>, numbers: &[i64], draws: u64, kept: u64) -> Result<Sums<W>> {
+    match urn {
+        Urn::Dice(faces) if kept == draws => {
+            let mut die: Sums<W> =
+                numbers.iter().zip(faces).map(|(n, (_, weight))| (*n, weight.clone())).collect();
+            die.sort_by_key(|(n, _)| *n);
+            convolve(die, draws)
+        }
+        _ => by_kinds(urn, draws, kept, |kind, count| numbers[kind] * count as i64),
+    }
+}
+
+/// How many different kinds there are among `draws`.
+pub fn varieties<W: Weight>(urn: &Urn<W>, draws: u64) -> Result<Sums<W>> {
+    by_kinds(urn, draws, draws, |_, count| i64::from(count > 0))
+}
+
+/// The sum of `count` rolls of `die`.
+fn convolve<W: Weight>(mut die: Sums<W>, count: u64) -> Result<Sums<W>> {
+    if count <= 1 {
+        return Ok(if count == 0 { vec![(0, W::ONE)] } else { die });
+    }
+    // In fractions, whole weights spare a reduction at every step.
+    let scale = die
+        .iter()
+        .fold(W::ONE, |scale, (_, weight)| scale.times(&weight.times(&scale).denominator()));
+    die.iter_mut().for_each(|(_, weight)| *weight = weight.times(&scale));
+    let mut mixer = Mixer::default();
+    let mut add = |a: &Sums<W>, b: &Sums<W>| {
+        mixer.mix(
+            &b.iter().map(|(shift, factor)| (&a[..], *shift, factor.clone())).collect::<Vec<_>>(),
+        )
+    };
+    let mut sums = die.clone();
+    if W::IS_EXACT {
+        // Multiplying long numbers by short ones beats squaring.
+        (1..count).try_for_each(|_| add(&sums, &die).map(|next| sums = next))?;
+    } else {
+        for bit in (0..count.ilog2()).rev() {
+            sums = add(&sums, &sums)?;
+            if count >> bit & 1 == 1 {
+                sums = add(&sums, &die)?;
+            }
+        }
+    }
+    let whole = scale.power(count);
+    sums.iter_mut().for_each(|(_, weight)| *weight = weight.over(&whole));
+    Ok(sums)
+}
+
+/// Goes over the kinds, not the draws. Its state is how many draws are kept so far, and their score.
+fn by_kinds<W: Weight>(
+    urn: &Urn<W>,
+    draws: u64,
+    kept: u64,
+    score: impl Fn(usize, u64) -> i64,
+) -> Result<Sums<W>> {
+    if kept.saturating_mul(draws) > EXACT_OPERATIONS / urn.len().max(1) as u64
+        || kept > EXACT_STATES.isqrt() as u64
+    {
+        return Err(refusal::too_much_work());
+    }
+    let (splits, mut mixer) = (Splits::new(urn), Mixer::default());
+    let (mut open, mut finished): (Vec<Sums<W>>, _) = (vec![vec![(0, W::ONE)]], Vec::new());
+    for kind in (0..urn.len()).take_while(|_| kept > 0) {
+        let mut terms = vec![Vec::new(); kept as usize + 1];
+        for (placed, sums) in (0..).zip(&open).filter(|(_, sums)| !sums.is_empty()) {
+            guard::poll()?;
+            let chances = (0..).zip(splits.of(kind, draws - placed, kept - placed));
+            for (count, chance) in chances.filter(|(_, chance)| !chance.is_zero()) {
+                terms[(placed + count) as usize].push((&sums[..], score(kind, count), chance));
+            }
+        }
+        open = terms.iter().map(|terms| mixer.mix(terms)).collect::<Result<_>>()?;
+        finished.extend(open.pop());
+    }
+    finished.extend(open.into_iter().filter(|_| kept == 0));
+    mixer.mix(&finished.iter().map(|sums| (&sums[..], 0, W::ONE)).collect::<Vec<_>>())
+}
+
+/// Adds up distributions, within the limit on work.
+#[derive(Default)]
+struct Mixer {
+    operations: u64,
+}
+
+impl Mixer {
+    /// Each term is some sums, a number to add to them, and a factor for their weights.
+    fn mix<W: Weight>(&mut self, terms: &[(&[(i64, W)], i64, W)]) -> Result<Sums<W>> {
+        let (mut low, mut high, mut products) = (i64::MAX, i64::MIN, 0);
+        for (sums, shift, factor) in terms {
+            if let (Some((first, weight)), Some((last, _))) = (sums.first(), sums.last()) {
+                (low, high) = (low.min(first + shift), high.max(last + shift));
+                products += sums.len() as u64;
+                self.operations += sums.len() as u64 * weight.cost().max(factor.cost());
+            }
+        }
+        if self.operations > EXACT_OPERATIONS {
+            return Err(refusal::too_much_work());
+        }
+        if products > 0 && high.abs_diff(low) < (4 * products).min(EXACT_STATES as u64) {
+            let mut dense = vec![W::ZERO; (high - low) as usize + 1];
+            for (sums, shift, factor) in terms {
+                guard::poll()?;
+                sums.iter().for_each(|(sum, weight)| {
+                    dense[(sum + shift - low) as usize].add(&weight.times(factor))
+                });
+            }
+            return Ok((low..).zip(dense).filter(|(_, weight)| !weight.is_zero()).collect());
+        }
+        let mut sparse = BTreeMap::new();
+        for (sums, shift, factor) in terms {
+            guard::poll()?;
+            sums.iter().for_each(|(sum, weight)| {
+                sparse.entry(sum + shift).or_insert(W::ZERO).add(&weight.times(factor))
+            });
+            self.operations += 20 * sums.len() as u64;
+            if sparse.len() > EXACT_STATES || self.operations > EXACT_OPERATIONS {
+                return Err(refusal::too_many_states());
+            }
+        }
+        Ok(sparse.into_iter().collect())
+    }
+}

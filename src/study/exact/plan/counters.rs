@@ -1,0 +1,89 @@
+//! Finding counters: variables that some code adds to and never otherwise looks at.
+//!
+//! Such code does the same whatever the counter holds. So it is solved with the counter at 0, and
+//! the change is added afterwards.
+
+use std::collections::BTreeSet;
+
+use super::effects::{Effects, Footprint, reads_here};
+use super::shapes::{self, as_read, as_store};
+use crate::syntax::ast::BinaryOp;
+use crate::tree::{Node, NodeKind, Variable};
+
+#[derive(Default)]
+pub struct Additions {
+    added_to: BTreeSet<Variable>,
+    /// The variables that are read or written in any other way.
+    used: BTreeSet<Variable>,
+}
+
+impl Additions {
+    /// For a statement, whose value is thrown away.
+    pub fn of(statement: &Node, effects: &Effects) -> Self {
+        let mut additions = Self::default();
+        additions.visit(statement, false, effects);
+        additions
+    }
+
+    pub fn none_of(footprint: &Footprint) -> Self {
+        Self { added_to: BTreeSet::new(), used: &footprint.reads | &footprint.writes }
+    }
+
+    pub fn include(&mut self, other: Self) {
+        self.added_to.extend(other.added_to);
+        self.used.extend(other.used);
+    }
+
+    pub fn only_adds_to(&self, variable: Variable) -> bool {
+        self.added_to.contains(&variable) && !self.used.contains(&variable)
+    }
+
+    fn visit(&mut self, node: &Node, is_value_used: bool, effects: &Effects) {
+        if shapes::is_study(node) {
+            return self.include(Self::none_of(&effects.of(node)));
+        }
+        if let Some((counter, value)) = as_store(node).filter(|_| !is_value_used)
+            && let Some(terms) = other_terms(value, counter)
+            && !effects.coded.contains(&counter)
+            && !terms.iter().any(|term| effects.of(term).touches(counter))
+        {
+            self.added_to.insert(counter);
+            return terms.into_iter().for_each(|term| self.visit(term, true, effects));
+        }
+        self.used.extend(reads_here(node));
+        effects.hidden(node).into_iter().for_each(|hidden| self.include(Self::none_of(hidden)));
+        match &node.kind {
+            NodeKind::Set { target, .. } => {
+                target.each_place(&mut |place| _ = self.used.insert(place.variable))
+            }
+            NodeKind::Define { global, .. } => _ = self.used.insert((*global).into()),
+            NodeKind::For { variable, .. } => _ = self.used.insert((*variable).into()),
+            _ => {}
+        }
+        let children = shapes::children(node);
+        for (at, child) in children.iter().enumerate() {
+            let is_last = at + 1 == children.len();
+            let is_used = match node.kind {
+                NodeKind::Block(_) => is_last && is_value_used,
+                NodeKind::If { .. } => at % 2 == 0 && !is_last || is_value_used,
+                NodeKind::While { .. } | NodeKind::For { .. } => !is_last,
+                NodeKind::Inlined { .. } => is_value_used,
+                _ => true,
+            };
+            self.visit(child, is_used, effects);
+        }
+    }
+}
+
+/// The other terms of `sum`, if it is `counter` plus or minus them.
+fn other_terms(sum: &Node, counter: Variable) -> Option<Vec<&Node>> {
+    let with = |terms: Option<Vec<_>>, other| terms.map(|terms| [terms, vec![other]].concat());
+    match &sum.kind {
+        NodeKind::Binary(BinaryOp::Subtract, left, right) => {
+            with(other_terms(left, counter), &**right)
+        }
+        NodeKind::Binary(BinaryOp::Add, left, right) => with(other_terms(left, counter), &**right)
+            .or_else(|| with(other_terms(right, counter), &**left)),
+        _ => (as_read(sum) == Some(counter)).then(Vec::new),
+    }
+}

@@ -1,0 +1,319 @@
+//! What a node may do, counting the code that it runs without writing it out.
+//!
+//! A call of a fixed definition does what that definition does. Any other hidden code, such as a
+//! quote held in a dictionary, may do whatever some unit that the study can reach does.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::link::Routine;
+use super::shapes::{self, named};
+use crate::builtins::Effect;
+use crate::eval::Machine;
+use crate::tree::{LocalId, Node, NodeKind, Reach, Variable};
+use crate::value::{UnitId, Value};
+use crate::world::GlobalId;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Footprint {
+    pub reads: BTreeSet<Variable>,
+    pub writes: BTreeSet<Variable>,
+    pub draws: bool,
+}
+
+impl Footprint {
+    pub fn include(&mut self, other: &Self) {
+        self.reads.extend(&other.reads);
+        self.writes.extend(&other.writes);
+        self.draws |= other.draws;
+    }
+
+    pub fn touches(&self, variable: Variable) -> bool {
+        self.reads.contains(&variable) || self.writes.contains(&variable)
+    }
+
+    fn of_globals(mut self) -> Self {
+        self.reads.retain(|variable| variable.as_local().is_none());
+        self.writes.retain(|variable| variable.as_local().is_none());
+        self
+    }
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Effects {
+    definitions: BTreeMap<GlobalId, UnitId>,
+    units: BTreeMap<UnitId, UnitEffects>,
+    anything: Footprint,
+    /// Whether a quote can turn up anywhere but in a fixed definition.
+    has_loose_quotes: bool,
+    /// Unset globals whose bare name runs a built-in.
+    commands: BTreeSet<Variable>,
+    /// The variables that may hold a quote or a function, at any depth.
+    pub coded: BTreeSet<Variable>,
+    /// The variables that may hold a deck.
+    pub decks: BTreeSet<Variable>,
+}
+
+#[derive(Clone, Default, PartialEq)]
+struct UnitEffects {
+    param_count: usize,
+    footprint: Footprint,
+    gives_code: bool,
+}
+
+impl Effects {
+    pub fn new(
+        main: &Node,
+        routines: &BTreeMap<UnitId, Routine>,
+        definitions: BTreeMap<GlobalId, UnitId>,
+        m: &Machine,
+        reach: &Reach,
+    ) -> Self {
+        let mut effects = Self { definitions, ..Self::default() };
+        effects.note_start(m, reach);
+        for (id, routine) in routines {
+            let param_count = routine.params.len();
+            effects.units.insert(*id, UnitEffects { param_count, ..UnitEffects::default() });
+        }
+        loop {
+            let before = effects.clone();
+            main.walk(&mut |node| effects.note(node, routines));
+            for (id, routine) in routines {
+                routine.body.walk(&mut |node| effects.note(node, routines));
+                effects.note_routine(*id, routine);
+            }
+            if effects == before {
+                return effects;
+            }
+        }
+    }
+
+    fn note_start(&mut self, m: &Machine, reach: &Reach) {
+        self.anything.draws = reach.draws;
+        if reach.writes.contains(&GlobalId::MODULE_STATE) {
+            self.anything.reads.insert(GlobalId::MODULE_STATE.into());
+            self.anything.writes.insert(GlobalId::MODULE_STATE.into());
+        }
+        for global in &reach.reads {
+            match (m.world.get(*global), m.shared.program.fallback(*global, &m.world)) {
+                (Some(_), _) if self.definitions.contains_key(global) => {}
+                (Some(value), _) => self.note_value((*global).into(), value),
+                (None, Some(builtin)) if builtin.runs_bare() => {
+                    self.commands.insert((*global).into());
+                }
+                (None, Some(_)) => _ = self.coded.insert((*global).into()),
+                (None, None) => {}
+            }
+        }
+        for (local, value) in (0..).map(LocalId).zip(m.frame()) {
+            if reach.reads_locals.contains(&local) {
+                self.note_value(local.into(), value);
+            }
+        }
+    }
+
+    fn note_value(&mut self, variable: Variable, value: &Value) {
+        if !value.is_data() {
+            self.coded.insert(variable);
+            self.has_loose_quotes |= holds_quote(value);
+        }
+    }
+
+    fn note(&mut self, node: &Node, routines: &BTreeMap<UnitId, Routine>) {
+        match &node.kind {
+            NodeKind::Const(datum) if datum.has_code() => {
+                self.has_loose_quotes |= holds_quote(&datum.into());
+            }
+            NodeKind::Quote(_) => self.has_loose_quotes = true,
+            NodeKind::Define { global, code } if !self.definitions.contains_key(global) => {
+                self.coded.insert((*global).into());
+                self.has_loose_quotes |= routines[&code.unit].params.is_empty();
+            }
+            NodeKind::Set { target, value } => {
+                if self.gives_code(value) {
+                    target.each_place(&mut |place| _ = self.coded.insert(place.variable));
+                }
+                let whole = shapes::as_whole(target).filter(|_| self.gives_deck(value));
+                self.decks.extend(whole);
+            }
+            NodeKind::For { variable, items, .. } if self.gives_code(items) => {
+                self.coded.insert((*variable).into());
+            }
+            NodeKind::Builtin { args, .. } if args.iter().any(|arg| self.gives_code(arg)) => {
+                for arg in args {
+                    if let NodeKind::Callback { params, .. } = &arg.kind {
+                        self.coded.extend(params.iter().copied().map(Variable::Local));
+                    }
+                }
+            }
+            _ => {}
+        }
+        if let Some((unit, args)) = self.callee(node) {
+            for (param, arg) in routines[&unit].params.iter().zip(args) {
+                self.decks.extend(self.gives_deck(arg).then_some(param));
+            }
+        }
+    }
+
+    fn note_routine(&mut self, id: UnitId, routine: &Routine) {
+        if self.has_loose_quotes {
+            self.coded.extend(&routine.params);
+        }
+        self.coded.extend(&routine.captures);
+        let mut footprint = self.of(&routine.body).of_globals();
+        // A function that it was given may come back as its result: its caller sees to that.
+        let gives_code = shapes::any_returned(&routine.body, &|node| self.gives_code(node));
+        if gives_code && self.has_loose_quotes {
+            footprint.include(&self.anything);
+        }
+        self.anything.include(&footprint);
+        self.units
+            .insert(id, UnitEffects { param_count: routine.params.len(), footprint, gives_code });
+    }
+
+    /// The unit and the arguments, if `node` runs a fixed definition that gives data.
+    pub fn callee<'a>(&self, node: &'a Node) -> Option<(UnitId, &'a [Node])> {
+        let (global, args) = match &node.kind {
+            NodeKind::Read(Variable::Global(global)) => (global, &[][..]),
+            NodeKind::Apply { variable: Variable::Global(global), args, .. } => (global, &args[..]),
+            _ => return None,
+        };
+        let id = self.definitions.get(global)?;
+        let unit = self.units.get(id)?;
+        (unit.param_count == args.len() && !unit.gives_code).then_some((*id, args))
+    }
+
+    /// What the code that `node` itself runs may do, leaving its children aside.
+    pub fn hidden(&self, node: &Node) -> Option<&Footprint> {
+        if let Some((unit, _)) = self.callee(node) {
+            return Some(&self.units[&unit].footprint);
+        }
+        let may_give_quote = || self.has_loose_quotes && self.gives_code(node);
+        let runs_code = match &node.kind {
+            NodeKind::Read(variable) => match self.defined(*variable) {
+                Some(unit) => unit.param_count == 0,
+                None => self.commands.contains(variable) || may_give_quote(),
+            },
+            NodeKind::Apply { .. } | NodeKind::Call { .. } => true,
+            NodeKind::Builtin { builtin, args } => match builtin.effect {
+                Effect::Plays | Effect::Commands => true,
+                Effect::Calls if args.len() > 1 && self.may_be_function(&args[1]) => true,
+                _ => may_give_quote(),
+            },
+            NodeKind::Index { .. }
+            | NodeKind::Field { .. }
+            | NodeKind::Inlined { .. }
+            | NodeKind::Callback { .. } => may_give_quote(),
+            _ => false,
+        };
+        runs_code.then_some(&self.anything)
+    }
+
+    /// A parameter is not marked as `coded` unless there are loose quotes.
+    fn may_be_function(&self, node: &Node) -> bool {
+        let reads_local = |node: &Node| matches!(node.kind, NodeKind::Read(Variable::Local(_)));
+        let may_be_parameter = !self.units.is_empty() && node.any(reads_local);
+        !matches!(node.kind, NodeKind::Callback { .. })
+            && (self.gives_code(node) || may_be_parameter)
+    }
+
+    fn defined(&self, variable: Variable) -> Option<&UnitEffects> {
+        let Variable::Global(global) = variable else { return None };
+        self.units.get(self.definitions.get(&global)?)
+    }
+
+    /// Whether its value may hold a quote or a function.
+    pub fn gives_code(&self, node: &Node) -> bool {
+        use NodeKind::*;
+        let any_child = || shapes::children(node).into_iter().any(|child| self.gives_code(child));
+        match &node.kind {
+            _ if self.callee(node).is_some() => any_child(),
+            Const(datum) => datum.has_code(),
+            Read(variable) => {
+                self.coded.contains(variable)
+                    || self.commands.contains(variable)
+                    || self.defined(*variable).is_some()
+            }
+            Quote(_) | Lambda(_) | Apply { .. } | Call { .. } => true,
+            Block(_) | If { .. } | Set { .. } => {
+                shapes::any_result(node, &|end| self.gives_code(end))
+            }
+            Inlined { body, .. } | Callback { body, .. } => {
+                shapes::any_returned(body, &|end| self.gives_code(end))
+            }
+            Builtin { builtin, .. } if builtin.effect == Effect::Commands => true,
+            Array(_) | Dict(_) | Repeat { .. } | Builtin { .. } => any_child(),
+            Index { base, .. } | Field { base, .. } => self.gives_code(base),
+            _ => false,
+        }
+    }
+
+    /// Whether its value may be an array that need not be drawn until it is looked at.
+    pub fn gives_deck(&self, node: &Node) -> bool {
+        shapes::any_result(node, &|node| match (&node.kind, named(node)) {
+            (NodeKind::Read(variable), _) => self.decks.contains(variable),
+            (NodeKind::Repeat { body, .. }, _) => self.draws(body),
+            (NodeKind::Inlined { body, .. }, _) => {
+                shapes::any_returned(body, &|end| self.gives_deck(end))
+            }
+            (_, Some(("shuffle" | "sample", _))) => true,
+            _ => matches!(shapes::window(node), Some((base, true)) if self.gives_deck(base)),
+        })
+    }
+
+    /// Whether `node` itself draws, leaving its children aside.
+    pub fn draws_here(&self, node: &Node) -> bool {
+        match &node.kind {
+            NodeKind::Dice(_) => true,
+            NodeKind::Builtin { builtin, .. } if builtin.effect == Effect::Draws => true,
+            _ => self.hidden(node).is_some_and(|hidden| hidden.draws),
+        }
+    }
+
+    pub fn draws(&self, node: &Node) -> bool {
+        node.any(|node| self.draws_here(node))
+    }
+
+    pub fn of(&self, node: &Node) -> Footprint {
+        let mut footprint = Footprint { draws: self.draws(node), ..Footprint::default() };
+        node.each_write(&mut |variable| _ = footprint.writes.insert(variable));
+        node.walk(&mut |node| {
+            footprint.reads.extend(reads_here(node));
+            self.hidden(node).into_iter().for_each(|hidden| footprint.include(hidden));
+        });
+        footprint
+    }
+
+    pub fn of_unit(&self, unit: UnitId) -> &Footprint {
+        &self.units[&unit].footprint
+    }
+}
+
+/// The variables that `node` itself names in order to read them.
+pub fn reads_here(node: &Node) -> Vec<Variable> {
+    match &node.kind {
+        NodeKind::Read(variable) | NodeKind::Apply { variable, .. } => vec![*variable],
+        NodeKind::IsSet(global) => vec![(*global).into()],
+        NodeKind::Set { target, .. } => {
+            let mut in_part = Vec::new();
+            target.each_place(&mut |place| {
+                in_part.extend((!place.path.is_empty()).then_some(place.variable));
+            });
+            in_part
+        }
+        _ => {
+            let captures = node.deferred().map_or(&[][..], |code| &code.captures);
+            captures.iter().copied().map(Variable::Local).collect()
+        }
+    }
+}
+
+fn holds_quote(value: &Value) -> bool {
+    match value {
+        Value::Quote(_) => true,
+        Value::Function(function) => function.captures().iter().any(holds_quote),
+        _ if value.is_data() => false,
+        Value::Array(items) => items.iter().any(holds_quote),
+        Value::Dict(dict) => dict.values().any(holds_quote),
+        _ => false,
+    }
+}

@@ -1,0 +1,421 @@
+//! Splitting a tree into steps.
+//!
+//! A node is *lively* if it draws, looks into a deck, jumps out of itself or may loop for ever. Each
+//! lively operand is moved out into a temporary, so that states can merge between one draw and the
+//! next. Everything else is calm, and goes to the evaluator in one piece.
+
+use std::sync::Arc;
+
+use super::effects::Effects;
+use super::link::Linked;
+use super::rewrite::temporary;
+use super::shapes::{self, apply, as_read, as_store, branch, named, read};
+use super::step::{Action, Game, Interface, Label, Pace, Procedure, Step, StepKind};
+use super::{Doubts, intrinsics, loops};
+use crate::diagnostic::Span;
+use crate::syntax::ast::LogicOp;
+use crate::tree::{Local, Node, NodeKind, Role, Variable};
+use crate::value::{Datum, UnitId};
+
+/// Where a node's value goes.
+#[derive(Clone, Copy)]
+pub enum Sink {
+    Nowhere,
+    Into(Variable),
+    /// Into the result of the procedure, which then ends.
+    Result(Variable),
+}
+
+impl Sink {
+    pub fn variable(self) -> Option<Variable> {
+        match self {
+            Self::Nowhere => None,
+            Self::Into(variable) | Self::Result(variable) => Some(variable),
+        }
+    }
+}
+
+pub struct Flattener<'a> {
+    pub linked: &'a Linked,
+    pub doubts: &'a Doubts,
+    pub effects: Effects,
+    pub locals: Vec<Local>,
+    steps: Vec<Step>,
+    step_count: usize,
+    label_count: u32,
+    /// Where `break` and `continue` lead in each open loop.
+    pub loops: Vec<(Label, Label)>,
+    /// Where `return` leads in each open call.
+    pub returns: Vec<(Label, Sink)>,
+    /// The units that are called, by the number of their procedure.
+    pub called: Vec<UnitId>,
+    pub tail_calls: super::calls::TailCalls,
+}
+
+pub fn flatten(linked: &Linked, doubts: &Doubts) -> (Game, Effects) {
+    let mut this = Flattener {
+        linked,
+        doubts,
+        effects: linked.effects.clone(),
+        locals: linked.locals.clone(),
+        steps: Vec::new(),
+        step_count: 0,
+        label_count: Label::FIRST_SCOPE.0,
+        loops: Vec::new(),
+        returns: Vec::new(),
+        called: Vec::new(),
+        tail_calls: Default::default(),
+    };
+    let result = this.temporary(linked.main.span);
+    let steps =
+        this.gather(|this| this.function(None, &linked.main, Sink::Into(result), linked.main.span));
+    let main = Procedure::new("".into(), Vec::new(), result, steps);
+    let mut procedures = Vec::new();
+    while let Some(&unit) = this.called.get(procedures.len()) {
+        procedures.push(this.procedure(unit));
+    }
+    let Flattener { effects, locals, step_count, label_count, .. } = this;
+    let (labels, decks) = (vec![Vec::new(); label_count as usize], effects.decks.clone());
+    (Game { main, procedures, locals, labels, views: Vec::new(), decks, step_count }, effects)
+}
+
+impl Flattener<'_> {
+    pub fn is_lively(&self, node: &Node) -> bool {
+        self.has_lively_part(node) || shapes::jumps_out(node)
+    }
+
+    fn has_lively_part(&self, node: &Node) -> bool {
+        let is_deck = |node| self.effects.gives_deck(node);
+        let is_lively_itself = match &node.kind {
+            _ if shapes::is_study(node) => return false,
+            _ if matches!(named(node), Some(("all", [flags])) if shapes::compared_with_own_element(flags).is_some()) =>
+            {
+                return false;
+            }
+            NodeKind::While { condition, body } => loops::pace(condition, body) != Pace::Bounded,
+            NodeKind::For { items, .. } => is_deck(items),
+            NodeKind::Set { .. } => as_store(node).is_some_and(|(_, value)| is_deck(value)),
+            _ => {
+                self.effects.draws_here(node)
+                    || shapes::window(node).is_some_and(|(base, _)| is_deck(base))
+            }
+        };
+        is_lively_itself
+            || shapes::children(node).into_iter().any(|child| self.has_lively_part(child))
+    }
+
+    /// Adds the steps that work out `node`.
+    pub fn lower(&mut self, node: &Node, sink: Sink) {
+        let span = node.span;
+        let moves_deck = sink.variable().is_some() && self.effects.gives_deck(node);
+        if !moves_deck && !self.is_lively(node) {
+            return self.evaluate(node.clone(), sink);
+        }
+        match &node.kind {
+            NodeKind::Block(statements) => self.block(statements, sink),
+            NodeKind::If { arms, otherwise } => self.branch(arms, otherwise, sink, span),
+            NodeKind::Logic(op, left, right) if self.is_lively(right) => {
+                self.logic(*op, left, right, sink, span);
+            }
+            NodeKind::While { condition, body } => {
+                self.while_loop(condition, body, span);
+                self.evaluate(Node::null(span), sink);
+            }
+            NodeKind::For { variable, items, body } => {
+                self.for_loop((*variable).into(), items, body, span);
+                self.evaluate(Node::null(span), sink);
+            }
+            NodeKind::Repeat { count, body } if !shapes::gives_bare_quote(body) => {
+                self.repeat(count, body, sink, span);
+            }
+            NodeKind::Break | NodeKind::Continue => {
+                let (end, again) = *self.loops.last().expect("the resolver has checked this");
+                let is_break = matches!(node.kind, NodeKind::Break);
+                self.push(StepKind::Leave(if is_break { end } else { again }), span);
+            }
+            NodeKind::Return(value) => {
+                let (end, sink) = *self.returns.last().expect("the resolver has checked this");
+                self.lower(value, sink);
+                self.push(StepKind::Leave(end), span);
+            }
+            NodeKind::Inlined { name, body } if self.effects.hidden(node).is_some() => {
+                let quote = self.temporary_for(node);
+                self.function(Some(name.clone()), body, Sink::Into(quote), span);
+                self.evaluate(read(quote, span), sink);
+            }
+            NodeKind::Inlined { name, body } => self.function(Some(name.clone()), body, sink, span),
+            _ => match as_store(node) {
+                Some((variable, value)) if self.may_store_directly(variable, value, sink) => {
+                    self.lower(value, Sink::Into(variable));
+                    if sink.variable().is_some() {
+                        self.lower(&read(variable, span), sink);
+                    }
+                }
+                _ => self.operation(node, sink),
+            },
+        }
+    }
+
+    fn may_store_directly(&self, variable: Variable, value: &Node, sink: Sink) -> bool {
+        let can_read_back = sink.variable().is_none() || !shapes::gives_bare_quote(value);
+        can_read_back && !self.linked.pinned.contains(&variable)
+    }
+
+    /// A node that evaluates all its operands, and then does one thing.
+    fn operation(&mut self, node: &Node, sink: Sink) {
+        let span = node.span;
+        if shapes::children(node).into_iter().any(shapes::gives_bare_quote) {
+            return self.evaluate_whole(node, sink);
+        }
+        if self.call(node, sink) || self.loop_of_builtin(node, sink) {
+            return;
+        }
+        if let Some((deck, window)) = self.window(node, true) {
+            let target = self.target(sink, span);
+            return self.act(Action::Look { target, deck, window }, span);
+        }
+        if matches!(node.kind, NodeKind::Apply { builtin: Some(_), .. }) && shapes::is_study(node) {
+            return self.evaluate_whole(node, sink);
+        }
+        let is_draw = self.effects.hidden(node).is_none()
+            && (matches!(node.kind, NodeKind::Dice(_))
+                || matches!(named(node), Some(("shuffle" | "sample" | "deal" | "choose", _))));
+        let calm = self.with_calm_operands(node, is_draw);
+        match named(&calm) {
+            Some(("deal", _)) if is_draw => self.deal(&calm, sink),
+            _ if is_draw => {
+                let target = self.target(sink, span);
+                self.act(Action::Draw { target, node: calm }, span);
+            }
+            _ => self.evaluate(calm, sink),
+        }
+    }
+
+    /// Leaves a lively node to the evaluator, which is right but may be slow.
+    pub fn evaluate_whole(&mut self, node: &Node, sink: Sink) {
+        if !shapes::jumps_out(node) {
+            return self.evaluate(node.clone(), sink);
+        }
+        let refusal = crate::diagnostic::Diagnostic::error(
+            "`exact` cannot follow a jump out of this",
+        )
+        .hint(
+            "move the `break`, `continue` or `return` to a statement of its own, or use `simulate`",
+        );
+        self.evaluate(Node::new(NodeKind::Fail(refusal), node.span), sink);
+    }
+
+    /// `node`, after steps that put its lively operands in temporaries. A calm operand stays where it
+    /// is unless that would change what it reads, or what the others do.
+    pub fn with_calm_operands(&mut self, node: &Node, hoists_writes: bool) -> Node {
+        let operands = shapes::children(node);
+        let is_function = |operand: &Node| matches!(operand.kind, NodeKind::Callback { .. });
+        let footprints: Vec<_> = operands.iter().map(|operand| self.effects.of(operand)).collect();
+        let mut is_hoisted = vec![false; operands.len()];
+        let mut later: Option<super::effects::Footprint> = None;
+        for (at, (operand, own)) in operands.iter().zip(&footprints).enumerate().rev() {
+            let writes = !own.writes.is_empty();
+            let is_disturbed =
+                later.as_ref().is_some_and(|later| writes || !later.writes.is_disjoint(&own.reads));
+            is_hoisted[at] = !is_function(operand)
+                && (is_disturbed || hoists_writes && writes || self.is_lively(operand));
+            if is_hoisted[at] {
+                later.get_or_insert_default().include(own);
+            }
+        }
+        let calm =
+            operands.into_iter().zip(is_hoisted).map(|(operand, is_hoisted)| match is_hoisted {
+                true => read(self.hold(operand), operand.span),
+                false => operand.clone(),
+            });
+        Node::new(node.with_children(calm.collect()), node.span)
+    }
+
+    /// The deck that `node` picks from by position alone, and `node` with calm arguments.
+    fn window(&mut self, node: &Node, is_outermost: bool) -> Option<(Variable, Node)> {
+        if let Some(deck) = as_read(node) {
+            let is_plain = self.effects.hidden(node).is_none();
+            return (is_plain && self.effects.decks.contains(&deck)).then(|| (deck, node.clone()));
+        }
+        let (base, is_array) = shapes::window(node)?;
+        if !(is_array || is_outermost) || !self.effects.gives_deck(base) {
+            return None;
+        }
+        if self.effects.hidden(node).is_some() {
+            return None;
+        }
+        let mut operands: Vec<Node> = shapes::children(node).into_iter().cloned().collect();
+        let arguments: Vec<_> = operands[1..].iter().map(|arg| self.effects.of(arg)).collect();
+        let mut root = base;
+        while let Some((inner, true)) = shapes::window(root) {
+            root = inner;
+        }
+        let base_reads = self.effects.of(base).reads;
+        let is_steady = arguments.iter().all(|arg| arg.writes.is_disjoint(&base_reads));
+        let (deck, inner) =
+            is_steady.then(|| self.window(base, false)).flatten().unwrap_or_else(|| {
+                let deck = self.hold(base);
+                (deck, read(deck, base.span))
+            });
+        operands[0] = inner;
+        for (arg, footprint) in operands[1..].iter_mut().zip(arguments) {
+            let sees_cards = as_read(root).is_some_and(|root| shapes::looks_into(arg, root));
+            if sees_cards || !footprint.writes.is_empty() || self.is_lively(arg) {
+                *arg = read(self.hold(arg), arg.span);
+            }
+        }
+        Some((deck, Node::new(node.with_children(operands), node.span)))
+    }
+
+    fn block(&mut self, statements: &[Node], sink: Sink) {
+        for (at, statement) in statements.iter().enumerate() {
+            let rest = &statements[at + 1..];
+            if rest.is_empty() {
+                self.part(statement.span, |this| this.lower(statement, sink));
+            } else if let Some(rest) = self.without_alias(statement, rest) {
+                return self.block(&rest, sink);
+            } else {
+                self.part(statement.span, |this| this.lower(statement, Sink::Nowhere));
+            }
+        }
+    }
+
+    /// If `statement` only gives a deck a second name for the `rest` of its block, that code with the
+    /// first name instead. A copy would have to be drawn in full, to agree with its original.
+    fn without_alias(&self, statement: &Node, rest: &[Node]) -> Option<Vec<Node>> {
+        let (alias, value) = as_store(statement)?;
+        let deck = as_read(value).filter(|deck| self.effects.decks.contains(deck))?;
+        let role = self.locals[alias.as_local()?.0 as usize].role;
+        let is_binding = role == Role::Parameter
+            && matches!(rest.last()?.kind, NodeKind::Inlined { .. })
+            || role == Role::Temporary
+                && value.span == self.locals[alias.as_local()?.0 as usize].span;
+        let is_steady = |node: &Node| {
+            let writes = self.effects.of(node).writes;
+            let is_named_otherwise = |node: &Node| {
+                as_read(node).is_none() && super::effects::reads_here(node).contains(&alias)
+            };
+            !writes.contains(&alias) && !writes.contains(&deck) && !node.any(is_named_otherwise)
+        };
+        let is_alias =
+            is_binding && self.effects.hidden(value).is_none() && rest.iter().all(is_steady);
+        let is_used_only_here = || self.linked.reads_of(alias) == shapes::count_reads(rest, alias);
+        (is_alias && is_used_only_here()).then(|| {
+            let mut rest = rest.to_vec();
+            rest.iter_mut().for_each(|node| shapes::rename(node, alias, deck));
+            rest
+        })
+    }
+
+    fn branch(&mut self, arms: &[(Node, Node)], otherwise: &Node, sink: Sink, span: Span) {
+        self.scope(None, span, |this, end| {
+            for (condition, then) in arms {
+                this.scope(None, span, |this, next| {
+                    this.test(condition, next);
+                    this.lower(then, sink);
+                    this.push(StepKind::Leave(end), span);
+                });
+            }
+            this.lower(otherwise, sink);
+        });
+    }
+
+    /// Goes on if `condition` holds, and leaves for `otherwise` if not.
+    pub fn test(&mut self, condition: &Node, otherwise: Label) {
+        let span = condition.span;
+        let condition = match self.is_lively(condition) {
+            true => read(self.hold(condition), span),
+            false => condition.clone(),
+        };
+        self.act(Action::Test { condition, otherwise }, span);
+    }
+
+    fn logic(&mut self, op: LogicOp, left: &Node, right: &Node, sink: Sink, span: Span) {
+        let left = read(self.hold(left), left.span);
+        let deciding = Node::new(NodeKind::Const(Datum::Bool(op == LogicOp::Or)), span);
+        let decides = apply(&intrinsics::DECIDES, vec![left.clone(), deciding.clone()], left.span);
+        let held = self.temporary_for(right);
+        let both = NodeKind::Logic(op, Box::new(left), Box::new(read(held, right.span)));
+        let undecided = vec![Node::set(held, right.clone(), right.span), Node::new(both, span)];
+        self.lower(&branch(decides, deciding, shapes::block(undecided, span)), sink);
+    }
+
+    /// The body of a call, which `return` leaves.
+    pub fn function(&mut self, name: Option<Arc<str>>, body: &Node, sink: Sink, span: Span) {
+        self.scope(name, span, |this, end| {
+            this.returns.push((end, sink));
+            this.lower(body, sink);
+            this.returns.pop();
+        });
+    }
+
+    pub fn evaluate(&mut self, node: Node, sink: Sink) {
+        let span = node.span;
+        let statement = match sink.variable() {
+            Some(variable) => Node::set(variable, node, span),
+            None => node,
+        };
+        self.act(Action::Evaluate(statement), span);
+    }
+
+    /// Works out `node` into a new temporary.
+    pub fn hold(&mut self, node: &Node) -> Variable {
+        let held = self.temporary_for(node);
+        self.part(node.span, |this| this.lower(node, Sink::Into(held)));
+        held
+    }
+
+    pub fn target(&mut self, sink: Sink, span: Span) -> Variable {
+        sink.variable().unwrap_or_else(|| self.temporary(span))
+    }
+
+    pub fn temporary(&mut self, span: Span) -> Variable {
+        temporary(&mut self.locals, span)
+    }
+
+    /// A temporary that can hold whatever `node` gives.
+    pub fn temporary_for(&mut self, node: &Node) -> Variable {
+        let held = self.temporary(node.span);
+        self.effects.decks.extend(self.effects.gives_deck(node).then_some(held));
+        self.effects.coded.extend(self.effects.gives_code(node).then_some(held));
+        held
+    }
+
+    pub fn act(&mut self, action: Action, span: Span) {
+        self.push(StepKind::Act(action), span);
+    }
+
+    pub fn push(&mut self, kind: StepKind, span: Span) {
+        self.steps.push(Step { id: self.step_count, kind, span, interface: Interface::default() });
+        self.step_count += 1;
+    }
+
+    /// The steps that `build` adds.
+    pub fn gather(&mut self, build: impl FnOnce(&mut Self)) -> Vec<Step> {
+        let outer = std::mem::take(&mut self.steps);
+        build(self);
+        std::mem::replace(&mut self.steps, outer)
+    }
+
+    pub fn part(&mut self, span: Span, build: impl FnOnce(&mut Self)) {
+        let steps = self.gather(build);
+        match &steps[..] {
+            [] | [Step { kind: StepKind::Act(_) | StepKind::Part(_) | StepKind::Leave(_), .. }] => {
+                self.steps.extend(steps);
+            }
+            _ => self.push(StepKind::Part(steps), span),
+        }
+    }
+
+    pub fn scope(
+        &mut self,
+        name: Option<Arc<str>>,
+        span: Span,
+        build: impl FnOnce(&mut Self, Label),
+    ) {
+        let end = Label(self.label_count);
+        self.label_count += 1;
+        let steps = self.gather(|this| build(this, end));
+        self.push(StepKind::Scope { end, name, steps }, span);
+    }
+}

@@ -1,0 +1,149 @@
+//! Gathering the code that a study can reach into one frame, and settling what its names mean.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::effects::Effects;
+use super::rewrite::rewrite;
+use crate::diagnostic::Diagnostic;
+use crate::eval::Machine;
+use crate::tree::{Local, LocalId, Node, NodeKind, Plan, Reach, Variable};
+use crate::value::{CodeId, UnitId, Value};
+use crate::world::GlobalId;
+
+pub struct Linked {
+    pub main: Node,
+    /// Every unit that was not inlined.
+    pub routines: BTreeMap<UnitId, Routine>,
+    pub locals: Vec<Local>,
+    pub pinned: BTreeSet<Variable>,
+    /// For each definition that the study itself makes, the error for using it too early.
+    pub undefined: BTreeMap<GlobalId, Diagnostic>,
+    pub effects: Effects,
+}
+
+/// A unit whose locals have been given slots in the study's frame.
+pub struct Routine {
+    pub name: Arc<str>,
+    pub params: Vec<Variable>,
+    pub captures: Vec<Variable>,
+    pub body: Node,
+}
+
+impl Linked {
+    /// How many mentions of `variable` there are in all.
+    pub fn reads_of(&self, variable: Variable) -> usize {
+        let bodies = self.routines.values().map(|routine| &routine.body).chain([&self.main]);
+        super::shapes::count_reads(bodies, variable)
+    }
+}
+
+pub fn link(plan: Plan, m: &Machine) -> Linked {
+    let Plan { body: mut main, mut locals } = plan;
+    let (program, world) = (&*m.shared.program, &m.world);
+    let reach = Reach::of(&main, program, world, m.frame());
+    let mut routines = BTreeMap::new();
+    for id in &reach.units {
+        let (unit, first) = (program.unit(*id), locals.len() as u32);
+        locals.extend_from_slice(&unit.locals);
+        let slot = |local: LocalId| Variable::Local(LocalId(first + local.0));
+        let params = (0..unit.param_count as u32).map(LocalId).map(slot).collect();
+        let captures = unit.captures.iter().copied().map(slot).collect();
+        let mut body = unit.body.clone();
+        move_locals(&mut body, first);
+        routines.insert(*id, Routine { name: unit.name.clone(), params, captures, body });
+    }
+    for body in routines.values_mut().map(|routine| &mut routine.body).chain([&mut main]) {
+        find_builtins(body, m, &reach);
+        rewrite(body, &mut locals);
+    }
+    let definitions = fixed_definitions(&main, &routines, m, &reach);
+    let undefined = (definitions.keys().filter(|global| world.get(**global).is_none()))
+        .map(|global| (*global, m.unset_error(*global, main.span)))
+        .collect();
+    let pinned = reach.writes.iter().filter(|global| world.is_pinned(**global));
+    Linked {
+        effects: Effects::new(&main, &routines, definitions, m, &reach),
+        pinned: pinned.copied().map(Variable::Global).collect(),
+        main,
+        routines,
+        locals,
+        undefined,
+    }
+}
+
+fn move_locals(node: &mut Node, by: u32) {
+    let shift = |local: &mut LocalId| local.0 += by;
+    let shift_variable = |variable: &mut Variable| {
+        if let Variable::Local(local) = variable {
+            shift(local);
+        }
+    };
+    match &mut node.kind {
+        NodeKind::Read(variable) | NodeKind::Apply { variable, .. } => shift_variable(variable),
+        NodeKind::For { variable, .. } => shift(variable),
+        NodeKind::Set { target, .. } => {
+            target.each_place_mut(&mut |place| shift_variable(&mut place.variable));
+        }
+        NodeKind::Define { code, .. } | NodeKind::Quote(code) | NodeKind::Lambda(code) => {
+            code.captures.iter_mut().for_each(shift);
+        }
+        _ => {}
+    }
+    node.each_child_mut(&mut |child| move_locals(child, by));
+}
+
+/// Turns each applied name that must reach a built-in into a call of it.
+fn find_builtins(node: &mut Node, m: &Machine, reach: &Reach) {
+    node.each_child_mut(&mut |child| find_builtins(child, m, reach));
+    if let NodeKind::Apply { variable: Variable::Global(global), builtin, args } = &mut node.kind
+        && !reach.writes.contains(global)
+    {
+        let program = &m.shared.program;
+        let named = builtin.or_else(|| program.fallback(*global, &m.world));
+        if let Some(builtin) = program.applied(m.world.get(*global), named, args.len()) {
+            node.kind = NodeKind::Builtin { builtin, args: std::mem::take(args) };
+        }
+    }
+}
+
+/// The globals that hold one unit, with no captures, whenever they hold anything.
+fn fixed_definitions(
+    main: &Node,
+    routines: &BTreeMap<UnitId, Routine>,
+    m: &Machine,
+    reach: &Reach,
+) -> BTreeMap<GlobalId, UnitId> {
+    let mut held: BTreeMap<GlobalId, Option<UnitId>> = BTreeMap::new();
+    let mut may_hold = |global, unit: Option<UnitId>| {
+        held.entry(global).and_modify(|old| *old = unit.filter(|_| *old == unit)).or_insert(unit);
+    };
+    let takes_arguments = |unit: &UnitId| !routines[unit].params.is_empty();
+    for global in &reach.reads {
+        let unit_of = |code| if let CodeId::Unit(unit) = code { Some(unit) } else { None };
+        match m.world.get(*global) {
+            Some(Value::Quote(quote)) if quote.captures().is_empty() => {
+                may_hold(*global, unit_of(quote.code));
+            }
+            Some(Value::Function(function)) if function.captures().is_empty() => {
+                may_hold(*global, unit_of(function.code).filter(takes_arguments));
+            }
+            None if m.shared.program.fallback(*global, &m.world).is_none() => {}
+            _ => may_hold(*global, None),
+        }
+    }
+    for body in routines.values().map(|routine| &routine.body).chain([main]) {
+        body.walk(&mut |node| match &node.kind {
+            NodeKind::Define { global, code } => {
+                may_hold(*global, code.captures.is_empty().then_some(code.unit));
+            }
+            NodeKind::Set { target, .. } => target.each_place(&mut |place| {
+                if let Variable::Global(global) = place.variable {
+                    may_hold(global, None);
+                }
+            }),
+            _ => {}
+        });
+    }
+    held.into_iter().filter_map(|(global, unit)| Some((global, unit?))).collect()
+}

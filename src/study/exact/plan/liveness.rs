@@ -1,0 +1,227 @@
+//! The backward walk through a game's steps, which records what matters at each.
+
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
+
+use super::Doubts;
+use super::demand::{Demand, Demands};
+use super::effects::{Effects, Footprint};
+use super::interface::footprint;
+use super::step::{Action, Game, Interface, Label, Procedure, Step, StepKind};
+use super::uses::Uses;
+use crate::diagnostic::Span;
+use crate::tree::{NodeKind, Variable};
+
+struct Liveness<'a> {
+    uses: Uses<'a>,
+    labels: Vec<Demands>,
+    /// What matters at the head of each loop, by the id of its step.
+    heads: HashMap<usize, Demands>,
+    calls: Vec<Boundary>,
+    /// The places of pools whose repetitions turn out to affect one another.
+    dependent: Vec<Span>,
+}
+
+/// What matters of the globals as a procedure starts, and after any call of it.
+#[derive(Clone, PartialEq)]
+struct Boundary {
+    params: Vec<Variable>,
+    footprint: Footprint,
+    entry: Demands,
+    exit: Demands,
+}
+
+/// Fills in what is live at each step, and drops the work that does not matter. If it gives the
+/// places of any pools, the game must be planned again with those as loops.
+pub fn analyse(game: &mut Game, effects: &Effects, doubts: &Doubts) -> Vec<Span> {
+    let boundary = |procedure: &Procedure| Boundary {
+        params: procedure.params.clone(),
+        footprint: procedure.footprint.clone(),
+        entry: Demands::default(),
+        exit: Demands::default(),
+    };
+    let mut this = Liveness {
+        uses: Uses::new(effects, doubts),
+        labels: vec![Demands::default(); game.labels.len()],
+        heads: HashMap::default(),
+        calls: game.procedures.iter().map(boundary).collect(),
+        dependent: Vec::new(),
+    };
+    let view_reads =
+        |this: &Liveness| this.uses.views.iter().map(|view| view.reads.len()).sum::<usize>();
+    loop {
+        let before = (this.calls.clone(), view_reads(&this));
+        this.procedure(&mut game.main, Demands::default());
+        for (number, procedure) in game.procedures.iter_mut().enumerate() {
+            let entry = this.procedure(procedure, this.calls[number].exit.clone());
+            this.calls[number].entry.join(&without_views(entry));
+            procedure.entry = this.calls[number].entry.variables();
+        }
+        if before == (this.calls.clone(), view_reads(&this)) {
+            break;
+        }
+    }
+    for procedure in game.procedures.iter_mut().chain([&mut game.main]) {
+        this.edit(&mut procedure.steps);
+    }
+    game.labels = this.labels.iter().map(Demands::variables).collect();
+    game.views = this.uses.views;
+    this.dependent
+}
+
+fn without_views(mut demands: Demands) -> Demands {
+    demands.0.values_mut().for_each(|demand| demand.drop_views(|_| true));
+    demands
+}
+
+impl Liveness<'_> {
+    fn procedure(&mut self, procedure: &mut Procedure, mut live: Demands) -> Demands {
+        live.add(procedure.result, &Demand::WHOLE);
+        procedure.exit = live.variables();
+        self.steps(&mut procedure.steps, &mut live);
+        procedure.entry = live.variables();
+        live
+    }
+
+    fn steps(&mut self, steps: &mut [Step], live: &mut Demands) {
+        for step in steps.iter_mut().rev() {
+            step.interface.onward = live.variables();
+            match &mut step.kind {
+                StepKind::Part(steps) => self.steps(steps, live),
+                StepKind::Scope { end, steps, .. } => {
+                    self.labels[end.0 as usize] = live.clone();
+                    self.steps(steps, live);
+                }
+                StepKind::Leave(label) => *live = self.at(*label).clone(),
+                StepKind::Loop { steps, .. } => {
+                    *live = Demands::default();
+                    self.settle(step.id, live, |this, live| this.steps(steps, live));
+                }
+                StepKind::Act(action) => {
+                    self.action(action, step.id, step.span, &mut step.interface, live)
+                }
+            }
+            step.interface.before = live.variables();
+        }
+    }
+
+    fn at(&self, label: Label) -> &Demands {
+        &self.labels[label.0 as usize]
+    }
+
+    /// Grows `live` until going back through one more `round` adds nothing.
+    fn settle(
+        &mut self,
+        id: usize,
+        live: &mut Demands,
+        mut round: impl FnMut(&mut Self, &mut Demands),
+    ) {
+        live.join(self.heads.entry(id).or_default());
+        loop {
+            let mut before = live.clone();
+            round(self, &mut before);
+            before.join(live);
+            if before == *live {
+                break;
+            }
+            *live = before;
+        }
+        self.heads.insert(id, live.clone());
+    }
+
+    fn action(
+        &mut self,
+        action: &mut Action,
+        id: usize,
+        span: Span,
+        interface: &mut Interface,
+        live: &mut Demands,
+    ) {
+        if let Action::Test { otherwise, .. } = action {
+            live.join(self.at(*otherwise));
+        }
+        let wanted = action.target().and_then(|target| self.uses.kill(target, live));
+        interface.demands_after = live.clone();
+        interface.wanted.clone_from(&wanted);
+        let wanted = match action {
+            Action::Test { .. } => Some(Demand::WHOLE),
+            Action::Pool { element, steps, .. } => {
+                let each = wanted.as_ref().map_or(Demand::WHOLE, Demand::on_element);
+                self.pool(id, span, (*element, &each), steps, live);
+                Some(Demand::WHOLE)
+            }
+            Action::Call { procedure, args, .. } => {
+                self.call(*procedure, args, live);
+                None
+            }
+            _ => wanted,
+        };
+        if let Some(node) = action.node() {
+            let decks = self.unwritten_decks(node);
+            if !decks.is_empty() {
+                interface.looks = live.clone();
+                interface.looks.0.retain(|variable, _| !decks.contains(variable));
+                self.uses.visit(node, wanted.as_ref(), &mut interface.looks);
+                interface.looks.0.retain(|variable, _| decks.contains(variable));
+            }
+            self.uses.visit(node, wanted.as_ref(), live);
+        }
+        interface.demands_before = live.clone();
+    }
+
+    fn unwritten_decks(&self, node: &crate::tree::Node) -> BTreeSet<Variable> {
+        let Footprint { reads, writes, .. } = self.uses.effects.of(node);
+        &(&reads & &self.uses.effects.decks) - &writes
+    }
+
+    fn pool(
+        &mut self,
+        id: usize,
+        span: Span,
+        (element, each): (Variable, &Demand),
+        steps: &mut [Step],
+        live: &mut Demands,
+    ) {
+        self.settle(id, live, |this, live| {
+            live.add(element, each);
+            this.steps(steps, live);
+        });
+        let calls: Vec<&Footprint> = self.calls.iter().map(|call| &call.footprint).collect();
+        let mut body = Footprint::default();
+        steps.iter().for_each(|step| body.include(&footprint(step, self.uses.effects, &calls)));
+        if body.writes.iter().any(|written| live.is_live(*written)) {
+            self.dependent.push(span);
+        }
+    }
+
+    fn call(&mut self, procedure: usize, args: &[Variable], live: &mut Demands) {
+        let Boundary { params, footprint, entry, exit } = &mut self.calls[procedure];
+        footprint.writes.iter().for_each(|written| self.uses.outdate_all(live, *written));
+        let mut after = live.clone();
+        after.0.retain(|variable, _| footprint.writes.contains(variable));
+        exit.join(&without_views(after));
+        for (variable, demand) in &entry.0 {
+            let position = params.iter().position(|param| param == variable);
+            live.add(position.map_or(*variable, |at| args[at]), demand);
+        }
+    }
+
+    fn edit(&self, steps: &mut Vec<Step>) {
+        for step in steps.iter_mut() {
+            step.children_mut().into_iter().for_each(|steps| self.edit(steps));
+            if let StepKind::Act(action) = &mut step.kind {
+                action.node_mut().into_iter().for_each(|node| self.uses.edit(node));
+            }
+        }
+        steps.retain(|step| match &step.kind {
+            StepKind::Act(
+                Action::Evaluate(node)
+                | Action::Draw { node, .. }
+                | Action::Look { window: node, .. },
+            ) => !matches!(node.kind, NodeKind::Const(_)),
+            StepKind::Part(steps) => !steps.is_empty(),
+            _ => true,
+        });
+    }
+}

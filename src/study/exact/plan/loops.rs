@@ -1,0 +1,276 @@
+//! Every form of repetition as steps: `while`, `for`, `#`, `deal`, and built-ins that call a function.
+
+use super::flatten::{Flattener, Sink};
+use super::shapes::{
+    self, apply, as_int, as_read, as_store, binary, block, call, int, named, read,
+};
+use super::step::{Action, Label, Pace, StepKind};
+use super::{Doubt, intrinsics};
+use crate::diagnostic::Span;
+use crate::syntax::ast::{BinaryOp, LogicOp};
+use crate::tree::{Node, NodeKind, Variable};
+use crate::value::Datum;
+
+/// Looks for a variable that each round moves by a constant, and nothing else in the loop sets.
+pub fn pace(condition: &Node, body: &Node) -> Pace {
+    let mut writes = Vec::new();
+    [condition, body]
+        .iter()
+        .for_each(|node| node.each_write(&mut |variable| writes.push(variable)));
+    let mut clocks = Vec::new();
+    find_clocks(body, &mut clocks);
+    clocks.retain(|(clock, _)| writes.iter().filter(|written| *written == clock).count() == 1);
+    if clocks.iter().any(|(clock, rises)| is_bounded(condition, *clock, *rises, &writes)) {
+        return Pace::Bounded;
+    }
+    clocks.first().map_or(Pace::Free, |(clock, _)| Pace::Clocked(*clock))
+}
+
+/// Gathers each `x += k` that every round reaches, and whether it rises. True if all rounds go on.
+fn find_clocks(node: &Node, clocks: &mut Vec<(Variable, bool)>) -> bool {
+    match (&node.kind, as_store(node)) {
+        (NodeKind::Block(statements), _) => statements.iter().all(|node| find_clocks(node, clocks)),
+        (_, Some((clock, Node { kind: NodeKind::Binary(op, left, right), .. })))
+            if let (BinaryOp::Add | BinaryOp::Subtract, Some(1..)) = (op, as_int(right))
+                && as_read(left) == Some(clock) =>
+        {
+            clocks.push((clock, *op == BinaryOp::Add));
+            true
+        }
+        _ => !node.any(|node| matches!(node.kind, NodeKind::Continue)),
+    }
+}
+
+fn is_bounded(condition: &Node, clock: Variable, rises: bool, writes: &[Variable]) -> bool {
+    use BinaryOp::{Greater, GreaterEqual, Less, LessEqual};
+    let (lesser, greater) = match &condition.kind {
+        NodeKind::Logic(LogicOp::And, left, right) => {
+            return [left, right].iter().any(|side| is_bounded(side, clock, rises, writes));
+        }
+        NodeKind::Binary(Less | LessEqual, lesser, greater)
+        | NodeKind::Binary(Greater | GreaterEqual, greater, lesser) => (lesser, greater),
+        _ => return false,
+    };
+    let (moving, bound) = if rises { (lesser, greater) } else { (greater, lesser) };
+    as_read(moving) == Some(clock)
+        && !writes.iter().any(|written| shapes::mentions(bound, *written))
+}
+
+impl Flattener<'_> {
+    /// A loop whose steps `build` adds, given the labels of its end and of the end of one round.
+    pub(super) fn rounds(
+        &mut self,
+        pace: Pace,
+        span: Span,
+        build: impl FnOnce(&mut Self, Label, Label),
+    ) {
+        self.scope(None, span, |this, end| {
+            let steps =
+                this.gather(|this| this.scope(None, span, |this, again| build(this, end, again)));
+            this.push(StepKind::Loop { pace, steps }, span);
+        });
+    }
+
+    fn loop_body(&mut self, body: &Node, end: Label, again: Label) {
+        self.loops.push((end, again));
+        self.part(body.span, |this| this.lower(body, Sink::Nowhere));
+        self.loops.pop();
+    }
+
+    pub(super) fn while_loop(&mut self, condition: &Node, body: &Node, span: Span) {
+        self.rounds(pace(condition, body), span, |this, end, again| {
+            this.test(condition, end);
+            this.loop_body(body, end, again);
+        });
+    }
+
+    pub(super) fn for_loop(&mut self, variable: Variable, items: &Node, body: &Node, span: Span) {
+        let at = items.span;
+        let (has_next, advance) = match &items.kind {
+            NodeKind::Binary(BinaryOp::Range, first, last) => {
+                let end = |end: &Node| apply(&intrinsics::RANGE_END, vec![end.clone()], at);
+                let next = self.hold(&end(first));
+                let last = if as_int(last).is_some() {
+                    Node::clone(last)
+                } else {
+                    read(self.hold(&end(last)), at)
+                };
+                count_up(next, last, Node::set(variable, read(next, at), at))
+            }
+            NodeKind::Const(all @ Datum::Array(elements)) if !all.has_code() => {
+                let next = self.hold(&int(0, at));
+                let element = NodeKind::Index {
+                    base: Box::new(items.clone()),
+                    index: Box::new(read(next, at)),
+                };
+                let last = int(elements.len() as i64 - 1, at);
+                count_up(next, last, Node::set(variable, Node::new(element, at), at))
+            }
+            _ => self.deal_out(variable, items),
+        };
+        self.rounds(Pace::Bounded, span, |this, end, again| {
+            this.test(&has_next, end);
+            this.part(at, |this| this.lower(&advance, Sink::Nowhere));
+            this.loop_body(body, end, again);
+        });
+    }
+
+    /// The state holds only the items to come, so that games merge as they go.
+    fn deal_out(&mut self, variable: Variable, items: &Node) -> (Node, Node) {
+        let at = items.span;
+        let rest = self.hold(&apply(&intrinsics::ITEMS, vec![items.clone()], at));
+        let take_first = if self.effects.gives_code(items) {
+            // `first` would evaluate a quote.
+            let place = crate::tree::Place { variable, path: Vec::new(), span: at };
+            let target = crate::tree::Target::Each(vec![crate::tree::Target::Place(place)]);
+            let value = Box::new(call("take", vec![read(rest, at), int(1, at)], at));
+            Node::new(NodeKind::Set { target, value }, at)
+        } else {
+            Node::set(variable, call("first", vec![read(rest, at)], at), at)
+        };
+        let drop_first = Node::set(rest, call("drop", vec![read(rest, at), int(1, at)], at), at);
+        let has_next = binary(BinaryOp::Greater, call("len", vec![read(rest, at)], at), int(0, at));
+        (has_next, block(vec![take_first, drop_first], at))
+    }
+
+    pub(super) fn repeat(&mut self, count: &Node, body: &Node, sink: Sink, span: Span) {
+        let mut count = apply(&intrinsics::REPETITIONS, vec![count.clone()], count.span);
+        if shapes::jumps_out(body) || self.doubts.contains(&Doubt::Repetition(span)) {
+            return self.repeat_in_turn(&count, body, sink, span);
+        }
+        if self.is_lively(&count) || !self.effects.of(&count).writes.is_empty() {
+            count = read(self.hold(&count), count.span);
+        }
+        // An element is never a deck: it goes in an array.
+        let element = self.temporary(body.span);
+        let steps = self.gather(|this| this.lower(body, Sink::Into(element)));
+        let target = self.target(sink, span);
+        self.act(Action::Pool { target, count, element, steps }, span);
+    }
+
+    fn repeat_in_turn(&mut self, count: &Node, body: &Node, sink: Sink, span: Span) {
+        let left = self.hold(count);
+        let results = self.collector(body);
+        self.rounds(Pace::Bounded, span, |this, end, _| {
+            this.test(&read(left, span), end);
+            this.evaluate(
+                binary(BinaryOp::Subtract, read(left, span), int(1, span)),
+                Sink::Into(left),
+            );
+            let element = read(this.hold(body), body.span);
+            this.evaluate(
+                call("append", vec![read(results, span), element], span),
+                Sink::Into(results),
+            );
+        });
+        self.evaluate(read(results, span), sink);
+    }
+
+    /// An empty array, for values like those of `element`.
+    fn collector(&mut self, element: &Node) -> Variable {
+        let results = self.hold(&Node::new(NodeKind::Array(Vec::new()), element.span));
+        self.effects.coded.extend(self.effects.gives_code(element).then_some(results));
+        results
+    }
+
+    /// Draws the cards of `deal(a, hands, each)` as one deck, and takes each hand from it in turn.
+    pub(super) fn deal(&mut self, node: &Node, sink: Sink) {
+        let span = node.span;
+        let args = shapes::children(node);
+        let (hands, each) = (read(self.hold(args[1]), span), read(self.hold(args[2]), span));
+        let cards = self.temporary_for(node);
+        self.effects.decks.insert(cards);
+        let whole = call("deal", vec![args[0].clone(), hands.clone(), each.clone()], span);
+        self.act(Action::Draw { target: cards, node: whole }, span);
+        let hand = self.temporary_for(node);
+        let slice = |name| call(name, vec![read(cards, span), each.clone()], span);
+        let statements = vec![
+            Node::set(hand, slice("take"), span),
+            Node::set(cards, slice("drop"), span),
+            read(hand, span),
+        ];
+        let count = apply(&intrinsics::REPETITIONS, vec![hands], span);
+        self.repeat_in_turn(&count, &block(statements, span), sink, span);
+    }
+
+    /// Lowers `map`, `filter`, `count` or `reduce` as a loop, if its function is lively.
+    pub(super) fn loop_of_builtin(&mut self, node: &Node, sink: Sink) -> bool {
+        let Some((name @ ("map" | "filter" | "count" | "reduce"), [_, function, ..])) = named(node)
+        else {
+            return false;
+        };
+        let NodeKind::Callback { name: callee, params, body } = &function.kind else {
+            return false;
+        };
+        let param_count = if name == "reduce" { 2 } else { 1 };
+        if !self.is_lively(function) || self.effects.gives_code(node) || params.len() != param_count
+        {
+            return false;
+        }
+        let span = node.span;
+        let mut args: Vec<Node> = shapes::children(node).into_iter().cloned().collect();
+        for arg in args.iter_mut().step_by(2) {
+            *arg = read(self.hold(arg), arg.span);
+        }
+        let (item, so_far) = (self.temporary(args[0].span), self.temporary(span));
+        let inlined = NodeKind::Inlined { name: callee.clone(), body: body.clone() };
+        let given = [so_far, item].into_iter().skip(2 - param_count);
+        let bindings = params
+            .iter()
+            .zip(given)
+            .map(|(param, arg)| Node::set((*param).into(), read(arg, span), span));
+        let result = block(bindings.chain([Node::new(inlined, function.span)]).collect(), span);
+        let (start, items, step) = fold(name, &args, result, read(item, span), so_far);
+        let as_loop = NodeKind::For {
+            variable: item.as_local().expect("a temporary is a local"),
+            items: Box::new(items),
+            body: Box::new(step),
+        };
+        let as_loop =
+            vec![Node::set(so_far, start, span), Node::new(as_loop, span), read(so_far, span)];
+        self.scope(None, span, |this, end| {
+            this.scope(None, span, |this, other| {
+                this.test(&apply(&intrinsics::HAS_ELEMENTS, vec![args[0].clone()], span), other);
+                this.lower(&block(as_loop, span), sink);
+                this.push(StepKind::Leave(end), span);
+            });
+            this.evaluate(Node::new(node.with_children(args.clone()), span), sink);
+        });
+        true
+    }
+}
+
+/// The test and the step of a loop that counts `next` up to `last`.
+fn count_up(next: Variable, last: Node, bind: Node) -> (Node, Node) {
+    let span = bind.span;
+    let step = Node::set(next, binary(BinaryOp::Add, read(next, span), int(1, span)), span);
+    (binary(BinaryOp::LessEqual, read(next, span), last), block(vec![bind, step], span))
+}
+
+/// A built-in as a fold into `so_far`: its start, its items, and its step given the function's `result`.
+fn fold(
+    name: &str,
+    args: &[Node],
+    result: Node,
+    item: Node,
+    so_far: Variable,
+) -> (Node, Node, Node) {
+    let (span, items) = (result.span, args[0].clone());
+    let store = |value| Node::set(so_far, value, span);
+    let append = |element| store(call("append", vec![read(so_far, span), element], span));
+    let when = |condition, then| shapes::branch(condition, then, Node::null(span));
+    let empty = Node::new(NodeKind::Array(Vec::new()), span);
+    match (name, args.get(2)) {
+        ("map", _) => (empty, items, append(result)),
+        ("filter", _) => (empty, items, when(result, append(item))),
+        ("count", _) => {
+            let add_one = store(binary(BinaryOp::Add, read(so_far, span), int(1, span)));
+            (int(0, span), items, when(result, add_one))
+        }
+        (_, Some(start)) => (start.clone(), items, store(result)),
+        (_, None) => {
+            let first = call("first", vec![items.clone()], span);
+            (first, call("drop", vec![items, int(1, span)], span), store(result))
+        }
+    }
+}

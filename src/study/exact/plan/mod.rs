@@ -1,0 +1,75 @@
+//! From a study's tree to the steps that the solver walks.
+//!
+//! 1. [`link`] gathers the code that the study can reach, and finds what each piece may do.
+//! 2. [`flatten`] splits it where it draws, loops or jumps. The rest stays whole, for the evaluator.
+//! 3. [`liveness`] goes backwards to find what can still matter at each step: see [`Demand`].
+//! 4. [`interface`] works out what each step depends on, so that its results can be remembered.
+//!
+//! Some facts are cheaper to check than to prove, such as that a counter holds a number. The plan
+//! assumes them and the walk checks. If one fails, it becomes a [`Doubt`], and planning starts over.
+
+mod calls;
+mod counters;
+mod demand;
+mod effects;
+mod elementwise;
+mod flatten;
+mod interface;
+mod intrinsics;
+mod link;
+mod liveness;
+mod loops;
+mod order;
+mod rewrite;
+mod shapes;
+mod step;
+mod uses;
+
+use foldhash::HashSet;
+
+pub use demand::{Demand, Detail, Elements, End, Keep, Quantity, View};
+pub use link::{Linked, link};
+pub use shapes::named;
+pub use step::{Action, Game, Interface, Label, Pace, Procedure, Step, StepKind};
+
+use crate::diagnostic::Span;
+use crate::tree::{Local, Variable};
+use crate::world::GlobalId;
+
+/// An assumption that has turned out false.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Doubt {
+    /// The operand here is not the plain value that it was taken for.
+    Operand(Span),
+    /// The repetitions of the `#` here affect one another.
+    Repetition(Span),
+    /// The variable cannot be carried beside the state as a counter.
+    GlobalCounter(GlobalId),
+    LocalCounter(Span),
+    /// Cards that were taken as a hand are later looked at in the deck.
+    HandOrder,
+}
+
+pub type Doubts = HashSet<Doubt>;
+
+impl Doubt {
+    /// Temporaries are numbered afresh in each plan, so a local goes by its place in the script.
+    pub fn counter(variable: Variable, locals: &[Local]) -> Self {
+        match variable {
+            Variable::Global(global) => Self::GlobalCounter(global),
+            Variable::Local(local) => Self::LocalCounter(locals[local.0 as usize].span),
+        }
+    }
+}
+
+pub fn plan(linked: &Linked, doubts: &mut Doubts) -> Game {
+    loop {
+        let (mut game, effects) = flatten::flatten(linked, doubts);
+        let dependent = liveness::analyse(&mut game, &effects, doubts);
+        if dependent.is_empty() {
+            interface::complete(&mut game, &effects, doubts);
+            return game;
+        }
+        doubts.extend(dependent.into_iter().map(Doubt::Repetition));
+    }
+}

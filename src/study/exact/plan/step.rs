@@ -1,0 +1,210 @@
+//! The steps of a game, as the solver walks them.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::demand::{Demand, Demands, View};
+use super::effects::Footprint;
+use crate::diagnostic::Span;
+use crate::tree::{Local, Node, Variable};
+
+pub struct Game {
+    pub main: Procedure,
+    /// The functions that are not inlined because they recur.
+    pub procedures: Vec<Procedure>,
+    /// One frame holds the locals of all of them.
+    pub locals: Vec<Local>,
+    /// The variables that are live where each label leads.
+    pub labels: Vec<Vec<Variable>>,
+    pub views: Vec<View>,
+    /// The variables that may hold a deck.
+    pub decks: BTreeSet<Variable>,
+    pub step_count: usize,
+}
+
+pub struct Procedure {
+    pub name: Arc<str>,
+    pub params: Vec<Variable>,
+    pub result: Variable,
+    pub steps: Vec<Step>,
+    /// What it may do to the globals.
+    pub(super) footprint: Footprint,
+    /// The variables that are live as it starts and as it ends.
+    pub entry: Vec<Variable>,
+    pub exit: Vec<Variable>,
+}
+
+/// Where states go when they do not go on to the next step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Label(pub u32);
+
+impl Label {
+    /// The next step.
+    pub const ONWARD: Self = Self(0);
+    /// `given` failed.
+    pub const REJECTED: Self = Self(1);
+    /// Too unlikely to follow further.
+    pub const CUT_OFF: Self = Self(2);
+    /// Caught in a loop with no way out.
+    pub const ENDLESS: Self = Self(3);
+    /// Waiting on a call that is still being solved.
+    pub const CIRCULAR: Self = Self(4);
+    /// Waiting on a call that is deeper than the solver has gone yet.
+    pub const TOO_DEEP: Self = Self(5);
+    /// Labels from here on are the ends of scopes.
+    pub const FIRST_SCOPE: Self = Self(6);
+
+    pub fn is_waiting(self) -> bool {
+        matches!(self, Self::CIRCULAR | Self::TOO_DEEP)
+    }
+}
+
+pub struct Step {
+    /// Its number in the game.
+    pub id: usize,
+    pub kind: StepKind,
+    pub span: Span,
+    pub interface: Interface,
+}
+
+pub enum StepKind {
+    Act(Action),
+    /// Steps that may be solved once for each value of what they read.
+    Part(Vec<Step>),
+    /// `name` is that of an inlined definition, for the chain of calls in an error.
+    Scope {
+        end: Label,
+        name: Option<Arc<str>>,
+        steps: Vec<Step>,
+    },
+    Leave(Label),
+    /// Goes round until every state has left.
+    Loop {
+        pace: Pace,
+        steps: Vec<Step>,
+    },
+}
+
+/// A step that is worked out for one state at a time. No node in it jumps out of itself.
+pub enum Action {
+    /// The evaluator runs it. Any draws that it makes are enumerated.
+    Evaluate(Node),
+    Test {
+        condition: Node,
+        otherwise: Label,
+    },
+    /// Dice, or a built-in that draws. Its arguments neither draw nor write.
+    Draw {
+        target: Variable,
+        node: Node,
+    },
+    /// `count # element`, where `steps` set `element` independently each time.
+    Pool {
+        target: Variable,
+        count: Node,
+        element: Variable,
+        steps: Vec<Step>,
+    },
+    /// `window` picks elements of `deck` by their positions alone.
+    Look {
+        target: Variable,
+        deck: Variable,
+        window: Node,
+    },
+    Call {
+        target: Variable,
+        procedure: usize,
+        args: Vec<Variable>,
+    },
+}
+
+/// What is known of how a loop goes round. It picks the method, and never changes the answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pace {
+    /// It counts its way to an end.
+    Bounded,
+    /// The variable moves one way each time round, so if it matters no state comes twice.
+    Clocked(Variable),
+    Free,
+}
+
+/// How a step meets the state. Variables that the study never writes are in none of these.
+#[derive(Default)]
+pub struct Interface {
+    /// What is live before it.
+    pub before: Vec<Variable>,
+    /// What is live after it.
+    pub onward: Vec<Variable>,
+    /// The variables that its outcomes depend on.
+    pub keys: Vec<Variable>,
+    /// The variables that its outcomes give, the counters last.
+    pub outputs: Vec<Variable>,
+    /// The variables that it only adds to. Its outcomes give the change in them.
+    pub counters: Vec<Variable>,
+    /// Whether it loops or calls, and so may have very many outcomes.
+    pub is_long: bool,
+    /// What matters of each variable before and after an action.
+    pub demands_before: Demands,
+    pub demands_after: Demands,
+    /// What matters of the value that it stores in its target.
+    pub wanted: Option<Demand>,
+    /// What the action itself looks at in each deck.
+    pub looks: Demands,
+}
+
+impl Step {
+    pub fn children(&self) -> &[Step] {
+        match &self.kind {
+            StepKind::Part(steps)
+            | StepKind::Scope { steps, .. }
+            | StepKind::Loop { steps, .. }
+            | StepKind::Act(Action::Pool { steps, .. }) => steps,
+            _ => &[],
+        }
+    }
+
+    pub fn children_mut(&mut self) -> Option<&mut Vec<Step>> {
+        match &mut self.kind {
+            StepKind::Part(steps)
+            | StepKind::Scope { steps, .. }
+            | StepKind::Loop { steps, .. }
+            | StepKind::Act(Action::Pool { steps, .. }) => Some(steps),
+            _ => None,
+        }
+    }
+}
+
+impl Action {
+    /// The code that it gives the evaluator.
+    pub fn node(&self) -> Option<&Node> {
+        match self {
+            Self::Evaluate(node)
+            | Self::Test { condition: node, .. }
+            | Self::Draw { node, .. }
+            | Self::Pool { count: node, .. }
+            | Self::Look { window: node, .. } => Some(node),
+            Self::Call { .. } => None,
+        }
+    }
+
+    pub fn node_mut(&mut self) -> Option<&mut Node> {
+        match self {
+            Self::Evaluate(node)
+            | Self::Test { condition: node, .. }
+            | Self::Draw { node, .. }
+            | Self::Pool { count: node, .. }
+            | Self::Look { window: node, .. } => Some(node),
+            Self::Call { .. } => None,
+        }
+    }
+
+    pub fn target(&self) -> Option<Variable> {
+        match *self {
+            Self::Evaluate(_) | Self::Test { .. } => None,
+            Self::Draw { target, .. }
+            | Self::Pool { target, .. }
+            | Self::Look { target, .. }
+            | Self::Call { target, .. } => Some(target),
+        }
+    }
+}

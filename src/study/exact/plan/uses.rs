@@ -1,0 +1,351 @@
+//! The backward walk through one node: given what matters after it, what matters before.
+
+use foldhash::{HashMap, HashSet};
+
+use super::Doubts;
+use super::demand::{Demand, Demands, Elements, View};
+use super::effects::{Effects, reads_here};
+use super::shapes::{self, apply};
+use crate::builtins::{Builtin, Effect};
+use crate::tree::{LocalId, Node, NodeKind, Step, Target, Variable};
+
+/// A node's identity. Nothing moves while the analysis runs.
+type Address = *const Node;
+
+pub struct Uses<'a> {
+    pub effects: &'a Effects,
+    pub doubts: &'a Doubts,
+    pub views: Vec<View>,
+    view_numbers: HashMap<Address, usize>,
+    needed: HashSet<Address>,
+    /// The check that each assumption about an operand calls for.
+    guards: HashMap<Address, &'static Builtin>,
+    /// What matters at the head of each loop. It only grows, so nested loops settle quickly.
+    heads: HashMap<Address, Demands>,
+    /// What matters after `break` and after `continue`, in each open loop.
+    loops: Vec<(Demands, Demands)>,
+    /// What matters after `return`, and of its value, in each open call.
+    returns: Vec<(Demands, Option<Demand>)>,
+}
+
+impl<'a> Uses<'a> {
+    pub fn new(effects: &'a Effects, doubts: &'a Doubts) -> Self {
+        Self {
+            effects,
+            doubts,
+            views: Vec::new(),
+            view_numbers: HashMap::default(),
+            needed: HashSet::default(),
+            guards: HashMap::default(),
+            heads: HashMap::default(),
+            loops: Vec::new(),
+            returns: Vec::new(),
+        }
+    }
+
+    /// Takes `live` from after `node` to before it. `wanted` is the demand on its value.
+    pub fn visit(&mut self, node: &Node, wanted: Option<&Demand>, live: &mut Demands) {
+        if wanted.is_none() && self.is_idle(node, live) {
+            return;
+        }
+        self.needed.insert(node);
+        let mut wanted = wanted.cloned();
+        if let Some(wanted) = wanted.as_mut().filter(|wanted| !wanted.views().is_empty()) {
+            self.effects.of(node).writes.iter().for_each(|written| self.outdate(wanted, *written));
+        }
+        if shapes::is_study(node) {
+            let footprint = self.effects.of(node);
+            node.walk(&mut |node| _ = self.needed.insert(node));
+            return footprint.reads.iter().for_each(|read| live.add(*read, &Demand::WHOLE));
+        }
+        if let Some(hidden) = self.effects.hidden(node) {
+            hidden.writes.iter().for_each(|written| self.outdate_all(live, *written));
+            hidden.reads.iter().for_each(|read| live.add(*read, &Demand::WHOLE));
+            wanted = Some(Demand::WHOLE);
+        } else if let Some(wanted) = &wanted
+            && self.visit_array_operation(node, wanted, live)
+        {
+            return;
+        }
+        self.visit_structure(node, wanted.as_ref(), live);
+    }
+
+    fn visit_structure(&mut self, node: &Node, wanted: Option<&Demand>, live: &mut Demands) {
+        let whole = &Demand::WHOLE;
+        match &node.kind {
+            NodeKind::Read(variable) => live.add(*variable, wanted.unwrap_or(whole)),
+            NodeKind::Block(statements) => {
+                for (from_end, statement) in statements.iter().rev().enumerate() {
+                    self.visit(statement, wanted.filter(|_| from_end == 0), live);
+                }
+            }
+            NodeKind::If { arms, otherwise } => {
+                let after = live.clone();
+                self.visit(otherwise, wanted, live);
+                for (condition, then) in arms.iter().rev() {
+                    let mut taken = after.clone();
+                    self.visit(then, wanted, &mut taken);
+                    live.join(&taken);
+                    self.visit(condition, Some(whole), live);
+                }
+            }
+            NodeKind::Logic(_, left, right) => {
+                let skipped = live.clone();
+                self.visit(right, Some(whole), live);
+                live.join(&skipped);
+                self.visit(left, Some(whole), live);
+            }
+            NodeKind::While { condition, body } => {
+                self.visit_loop(node, live, |this, after, live| {
+                    this.visit_body(body, after, live);
+                    live.join(after);
+                    this.visit(condition, Some(whole), live);
+                })
+            }
+            NodeKind::For { variable, items, body } => {
+                let mut each = None;
+                self.visit_loop(node, live, |this, after, live| {
+                    this.visit_body(body, after, live);
+                    each = this.kill((*variable).into(), live);
+                });
+                self.visit(items, Some(&whole.clone().with(self.steady_elements(each))), live);
+            }
+            NodeKind::Repeat { count, body } => {
+                let each = wanted.map(Demand::on_element);
+                self.visit_loop(node, live, |this, _, live| this.visit(body, each.as_ref(), live));
+                self.visit(count, Some(whole), live);
+            }
+            NodeKind::Break => *live = self.loops.last().expect("it is in a loop").0.clone(),
+            NodeKind::Continue => *live = self.loops.last().expect("it is in a loop").1.clone(),
+            NodeKind::Return(value) => {
+                let (after, wanted) = self.returns.last().expect("it is in a call").clone();
+                *live = after;
+                self.visit(value, wanted.as_ref(), live);
+            }
+            NodeKind::Inlined { body, .. } => self.visit_call(body, wanted, live),
+            NodeKind::Set { target, value } => self.visit_store(target, value, wanted, live),
+            NodeKind::Define { global, .. } => {
+                self.kill((*global).into(), live);
+                reads_here(node).into_iter().for_each(|captured| live.add(captured, whole));
+            }
+            _ => {
+                // A function is called after all the other arguments are evaluated.
+                let (functions, others): (Vec<&Node>, _) = (shapes::children(node).into_iter())
+                    .partition(|child| matches!(child.kind, NodeKind::Callback { .. }));
+                functions
+                    .into_iter()
+                    .for_each(|function| _ = self.visit_function(function, whole, live));
+                others.into_iter().rev().for_each(|child| self.visit(child, Some(whole), live));
+                reads_here(node).into_iter().for_each(|read| live.add(read, whole));
+            }
+        }
+    }
+
+    /// What matters of the elements of an array, if `each` matters of the variable that takes them.
+    /// The loop may change what a view reads, so none is kept.
+    pub fn steady_elements(&self, each: Option<Demand>) -> Elements {
+        each.map_or(Elements::Whole, |mut each| {
+            each.drop_views(|view| !self.views[view].reads.is_empty());
+            each.as_elements()
+        })
+    }
+
+    /// Finds what matters at the head of a loop. `round` takes that back through one round, given
+    /// what matters after the loop.
+    fn visit_loop(
+        &mut self,
+        node: &Node,
+        live: &mut Demands,
+        mut round: impl FnMut(&mut Self, &Demands, &mut Demands),
+    ) {
+        let after = live.clone();
+        live.join(self.heads.entry(node).or_default());
+        loop {
+            let mut before = live.clone();
+            round(self, &after, &mut before);
+            before.join(live);
+            if before == *live {
+                break;
+            }
+            *live = before;
+        }
+        self.heads.insert(node, live.clone());
+    }
+
+    fn visit_body(&mut self, body: &Node, after: &Demands, live: &mut Demands) {
+        self.loops.push((after.clone(), live.clone()));
+        self.visit(body, None, live);
+        self.loops.pop();
+    }
+
+    fn visit_call(&mut self, body: &Node, wanted: Option<&Demand>, live: &mut Demands) {
+        self.returns.push((live.clone(), wanted.cloned()));
+        self.visit(body, wanted, live);
+        self.returns.pop();
+    }
+
+    /// Visits a function that a built-in calls any number of times, and gives the demand on its
+    /// first parameter.
+    pub fn visit_function(
+        &mut self,
+        function: &Node,
+        wanted: &Demand,
+        live: &mut Demands,
+    ) -> Option<Demand> {
+        let NodeKind::Callback { params, body, .. } = &function.kind else { return None };
+        self.needed.insert(function);
+        let (mut first, hidden) = (None, self.effects.hidden(function));
+        self.visit_loop(function, live, |this, _, live| {
+            if let Some(hidden) = hidden {
+                hidden.writes.iter().for_each(|written| this.outdate_all(live, *written));
+                hidden.reads.iter().for_each(|read| live.add(*read, &Demand::WHOLE));
+            }
+            this.visit_call(body, Some(wanted), live);
+            let mut kill = |param: &LocalId| this.kill((*param).into(), live);
+            first = params.iter().rev().map(&mut kill).collect::<Vec<_>>().pop().flatten();
+        });
+        first
+    }
+
+    fn visit_store(
+        &mut self,
+        target: &Target,
+        value: &Node,
+        wanted: Option<&Demand>,
+        live: &mut Demands,
+    ) {
+        let stored = self.visit_target(target, live);
+        let mut demand = match (stored, wanted) {
+            (Some(stored), Some(wanted)) => Some(stored.join(wanted)),
+            (stored, wanted) => stored.or_else(|| wanted.cloned()),
+        };
+        if let Some(demand) = &mut demand {
+            target.each_place(&mut |place| self.outdate(demand, place.variable));
+        }
+        match target {
+            Target::Each(_) => self.visit(value, Some(&demand.unwrap_or(Demand::WHOLE)), live),
+            Target::Place(place) => {
+                self.visit(value, demand.as_ref(), live);
+                self.visit_path(&place.path, live);
+            }
+        }
+    }
+
+    /// The demand on the value that is stored in `target`.
+    fn visit_target(&mut self, target: &Target, live: &mut Demands) -> Option<Demand> {
+        match target {
+            Target::Place(place) if place.path.is_empty() => self.kill(place.variable, live),
+            Target::Place(place) => {
+                self.outdate_all(live, place.variable);
+                live.add(place.variable, &Demand::WHOLE);
+                Some(Demand::WHOLE)
+            }
+            Target::Each(targets) => {
+                let mut each: Option<Demand> = None;
+                for target in targets.iter().rev() {
+                    if let Some(stored) = self.visit_target(target, live) {
+                        each = Some(each.map_or_else(|| stored.clone(), |each| each.join(&stored)));
+                    }
+                    if let Target::Place(place) = target {
+                        self.visit_path(&place.path, live);
+                    }
+                }
+                Some(Demand::WHOLE.with(self.steady_elements(each)))
+            }
+        }
+    }
+
+    fn visit_path(&mut self, path: &[Step], live: &mut Demands) {
+        for step in path.iter().rev() {
+            if let Step::Index(index) = step {
+                self.visit(index, Some(&Demand::WHOLE), live);
+            }
+        }
+    }
+
+    /// Passes back over a store to the whole of `variable`, and gives the demand on what is stored.
+    pub fn kill(&self, variable: Variable, live: &mut Demands) -> Option<Demand> {
+        self.outdate_all(live, variable);
+        live.0.remove(&variable)
+    }
+
+    pub fn outdate_all(&self, live: &mut Demands, written: Variable) {
+        if !self.views.is_empty() {
+            live.0.values_mut().for_each(|demand| self.outdate(demand, written));
+        }
+    }
+
+    fn outdate(&self, demand: &mut Demand, written: Variable) {
+        demand.drop_views(|view| self.views[view].reads.contains(&written));
+    }
+
+    /// Whether leaving `node` out would change nothing but its value, and errors.
+    pub fn is_idle(&self, node: &Node, live: &Demands) -> bool {
+        let mut writes_live = false;
+        node.each_write(&mut |variable| writes_live |= live.is_live(variable));
+        !writes_live && !shapes::jumps_out(node) && !node.any(|node| self.may_stop(node))
+    }
+
+    fn may_stop(&self, node: &Node) -> bool {
+        match &node.kind {
+            NodeKind::Builtin { builtin, .. }
+                if matches!(builtin.effect, Effect::Checks | Effect::Interacts) =>
+            {
+                true
+            }
+            NodeKind::Fail(_) => true,
+            _ => self.effects.hidden(node).is_some(),
+        }
+    }
+
+    /// The number of `node` as a view, if it is pure. `live` is what matters before it.
+    pub fn view(
+        &mut self,
+        node: &Node,
+        subject: Option<Variable>,
+        live: &Demands,
+    ) -> Option<usize> {
+        let footprint = self.effects.of(node);
+        let is_input = |read: &Variable| live.is_live(*read) && Some(*read) != subject;
+        let reads: Vec<Variable> = footprint.reads.iter().copied().filter(is_input).collect();
+        let is_pure = !footprint.draws
+            && !node.any(|node| self.may_stop(node))
+            && !footprint.writes.iter().any(|written| live.is_live(*written))
+            && !reads.iter().any(|read| self.effects.decks.contains(read));
+        if !is_pure {
+            return None;
+        }
+        let next = self.views.len();
+        let number = *self.view_numbers.entry(node).or_insert(next);
+        if number == next {
+            self.views.push(View { node: node.clone(), subject, reads: Vec::new() });
+        }
+        let view = &mut self.views[number];
+        view.reads.extend(reads);
+        view.reads.sort_unstable();
+        view.reads.dedup();
+        (view.subject == subject).then_some(number)
+    }
+
+    pub fn guard(&mut self, operand: &Node, check: &'static Builtin) {
+        self.guards.insert(operand, check);
+    }
+
+    /// Keeps a node that a rule passes through without visiting it.
+    pub fn keep(&mut self, node: &Node) {
+        self.needed.insert(node);
+    }
+
+    /// Drops the parts of `node` that turned out not to matter, and adds the guards.
+    pub fn edit(&self, node: &mut Node) {
+        let (address, span): (Address, _) = (node, node.span);
+        if !self.needed.contains(&address) {
+            *node = Node::null(span);
+            return;
+        }
+        node.each_child_mut(&mut |child| self.edit(child));
+        if let Some(check) = self.guards.get(&address) {
+            *node = apply(check, vec![std::mem::replace(node, Node::null(span))], span);
+        }
+    }
+}

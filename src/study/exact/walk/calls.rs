@@ -1,0 +1,167 @@
+//! Calls that are not in tail position, solved once for each key.
+//!
+//! A call that meets itself takes the best answer so far, in which some weight is still waiting.
+//! The outermost call repeats until that weight is too small to matter.
+
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use super::actions::Case;
+use super::memo::Outcomes;
+use super::{Exits, Walk};
+use crate::diagnostic::Result;
+use crate::limits::{CALL_DEPTH, STACK_RESERVE_BYTES};
+use crate::study::exact::plan::{Label, Procedure};
+use crate::study::exact::refusal;
+use crate::study::exact::state::{Id, Table, Weight, Wide};
+use crate::tree::Variable;
+
+/// How deep calls go at first. It doubles whenever deeper ones matter.
+const FIRST_DEPTH: usize = 128;
+
+const MOST_ROUNDS: u32 = 20_000;
+
+pub struct Calls<W> {
+    /// The answers for each procedure, by the values of its `entry`.
+    answers: Vec<HashMap<Vec<Id>, Answer<W>>>,
+    round: u32,
+    depth: usize,
+    deepest: usize,
+    /// The waiting weight in all the answers of this round.
+    waiting: Wide,
+}
+
+struct Answer<W> {
+    /// Their outputs are the procedure's `exit`.
+    outcomes: Rc<Outcomes<W>>,
+    /// The last round that has started on it, or `None` once nothing in it waits.
+    round: Option<u32>,
+}
+
+impl<W: Weight> Calls<W> {
+    pub fn new(procedures: usize) -> Self {
+        let answers = (0..procedures).map(|_| HashMap::default()).collect();
+        Self { answers, round: 0, depth: 0, deepest: FIRST_DEPTH, waiting: Wide::ZERO }
+    }
+}
+
+fn weight_at<W: Weight>(outcomes: &Outcomes<W>, label: Label) -> Wide {
+    let there = outcomes.iter().filter(|(other, ..)| *other == label);
+    there.fold(Wide::ZERO, |sum, (.., weight)| sum + weight.to_wide())
+}
+
+fn all_waiting<W: Weight>(procedure: &Procedure, label: Label) -> Rc<Outcomes<W>> {
+    let mut outcomes = Outcomes::new(procedure.exit.len());
+    outcomes.push_bare(label, W::ONE);
+    Rc::new(outcomes)
+}
+
+impl<W: Weight> Walk<'_, W> {
+    pub(super) fn call(
+        &mut self,
+        target: Variable,
+        number: usize,
+        args: &[Variable],
+        case: &mut Case<W>,
+    ) -> Result<()> {
+        let procedure = &self.game.procedures[number];
+        let given = |variable: &Variable| {
+            let position = procedure.params.iter().position(|param| param == variable);
+            case.held(position.map_or(*variable, |at| args[at])).unwrap_or(Id::NULL)
+        };
+        let key: Vec<Id> = procedure.entry.iter().map(given).collect();
+        let (outcomes, leftover) = match self.calls.depth {
+            0 => self.settle_call(number, &key, case.step.span),
+            _ => self.answer(number, &key).map(|outcomes| (outcomes, None)),
+        }
+        .map_err(|error| error.inside(&procedure.name, case.step.span))?;
+        let result =
+            procedure.exit.iter().position(|it| *it == procedure.result).expect("it is live");
+        for (label, cells, weight) in outcomes.iter() {
+            match (label, leftover) {
+                (Label::ONWARD, _) => {
+                    let globals = procedure.exit.iter().copied().zip(cells.iter().copied());
+                    let globals = globals.filter(|(it, _)| *it != procedure.result);
+                    let changes: Vec<_> =
+                        [(target, cells[result])].into_iter().chain(globals).collect();
+                    case.end(label, &changes, weight);
+                }
+                (_, Some(leftover)) if label.is_waiting() => case.stop(leftover, weight),
+                _ => case.stop(label, weight),
+            }
+        }
+        Ok(())
+    }
+
+    /// The answer for an outermost call, and where the weight that still waits in it goes.
+    fn settle_call(
+        &mut self,
+        number: usize,
+        key: &[Id],
+        span: crate::diagnostic::Span,
+    ) -> Result<(Rc<Outcomes<W>>, Option<Label>)> {
+        let (mut last_waiting, mut left) = (Wide::ZERO, Wide::ONE);
+        for _ in 0..MOST_ROUNDS {
+            (self.calls.round, self.calls.waiting) = (self.calls.round + 1, Wide::ZERO);
+            let outcomes = self.answer(number, key)?;
+            let [circular, too_deep] =
+                [Label::CIRCULAR, Label::TOO_DEEP].map(|it| weight_at(&outcomes, it));
+            left = circular + too_deep;
+            if left.is_zero() {
+                return Ok((outcomes, None));
+            }
+            if W::IS_EXACT && !circular.is_zero() {
+                return Err(refusal::circular_in_fractions(&self.game.procedures[number].name));
+            }
+            if left < self.cut && (!W::IS_EXACT || self.calls.deepest > 8 * FIRST_DEPTH) {
+                return self.allow_cut_off().map(|()| (outcomes, Some(Label::CUT_OFF)));
+            }
+            if too_deep > circular {
+                if self.calls.deepest >= CALL_DEPTH {
+                    break;
+                }
+                self.calls.deepest = CALL_DEPTH.min(self.calls.deepest * 2);
+            } else if std::mem::replace(&mut last_waiting, self.calls.waiting) == self.calls.waiting
+            {
+                self.endless_loop = Some(span);
+                return Ok((outcomes, Some(Label::ENDLESS)));
+            }
+        }
+        Err(refusal::still_going(refusal::too_much_work(), left))
+    }
+
+    fn answer(&mut self, number: usize, key: &[Id]) -> Result<Rc<Outcomes<W>>> {
+        let (procedure, round) = (&self.game.procedures[number], self.calls.round);
+        let is_too_deep = self.calls.depth >= self.calls.deepest
+            || stacker::remaining_stack().is_some_and(|left| left < STACK_RESERVE_BYTES);
+        match self.calls.answers[number].get_mut(key) {
+            Some(known) if is_too_deep || known.round.is_none_or(|last| last == round) => {
+                return Ok(known.outcomes.clone());
+            }
+            Some(known) => known.round = Some(round),
+            None if is_too_deep => return Ok(all_waiting(procedure, Label::TOO_DEEP)),
+            None => {
+                let answer = Answer {
+                    outcomes: all_waiting(procedure, Label::CIRCULAR),
+                    round: Some(round),
+                };
+                self.calls.answers[number].insert(key.to_vec(), answer);
+            }
+        }
+        let (mut exits, mut outcomes) = (Exits::new(), Outcomes::new(procedure.exit.len()));
+        self.calls.depth += 1;
+        let ended =
+            self.steps(&procedure.steps, Table::certain(procedure.entry.clone(), key), &mut exits);
+        self.calls.depth -= 1;
+        exits.send(Label::ONWARD, ended?);
+        outcomes.gather(exits, &procedure.exit, 1);
+        self.spend(outcomes.len(), self.calls.answers[number].len() * 4)?;
+        let waiting = weight_at(&outcomes, Label::CIRCULAR) + weight_at(&outcomes, Label::TOO_DEEP);
+        self.calls.waiting = self.calls.waiting + waiting;
+        let (outcomes, round) = (Rc::new(outcomes), (!waiting.is_zero()).then_some(round));
+        self.calls.answers[number]
+            .insert(key.to_vec(), Answer { outcomes: outcomes.clone(), round });
+        Ok(outcomes)
+    }
+}

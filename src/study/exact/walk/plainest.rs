@@ -1,0 +1,65 @@
+//! Replacing an array with the plainest one that the rest of the game cannot tell from it.
+
+use super::Walk;
+use crate::diagnostic::Result;
+use crate::study::exact::plan::{Demand, Detail, End, Keep, Quantity};
+use crate::study::exact::state::{Id, Weight};
+use crate::value::Value;
+
+impl<W: Weight> Walk<'_, W> {
+    pub(super) fn plainest(&mut self, value: Value, demand: Option<&Demand>) -> Result<Id> {
+        let value = match (value, demand) {
+            (Value::Array(items), Some(demand)) if !demand.is_ordered() => {
+                Value::array(plainest(items.into_vec(), demand))?
+            }
+            (value, _) => value,
+        };
+        Ok(self.store.intern(value))
+    }
+}
+
+fn plainest(mut items: Vec<Value>, demand: &Demand) -> Vec<Value> {
+    if demand.detail == Detail::Nothing {
+        return vec![Value::Null; items.len()];
+    }
+    items.sort();
+    match demand.keep {
+        Some(Keep { count: Quantity::Computed(_), .. }) => return items,
+        Some(Keep { end, count: Quantity::Fixed(count) }) => {
+            let extra = items.len().saturating_sub(usize::try_from(count).unwrap_or(usize::MAX));
+            match end {
+                End::Highest => _ = items.drain(..extra),
+                End::Lowest => items.truncate(items.len() - extra),
+            }
+        }
+        None => {}
+    }
+    let len = items.len();
+    match demand.detail {
+        Detail::Total => {
+            match items.iter().try_fold(0_i64, |sum, item| sum.checked_add(item.to_i64()?)) {
+                Some(total) => with_total(total, len, demand),
+                None => items,
+            }
+        }
+        Detail::Variety | Detail::Kinds => {
+            items.dedup_by(|a, b| a.is_identical(b));
+            with_kinds(items, len, demand)
+        }
+        _ => items,
+    }
+}
+
+/// An array that stands for `len` numbers with this total.
+pub fn with_total(total: i64, len: usize, demand: &Demand) -> Vec<Value> {
+    let len = if demand.length { len } else { len.min(1) };
+    [total].into_iter().chain(std::iter::repeat(0)).take(len).map(Value::Int).collect()
+}
+
+/// An array that stands for `len` elements of these kinds.
+pub fn with_kinds(mut kinds: Vec<Value>, len: usize, demand: &Demand) -> Vec<Value> {
+    if let Some(last) = kinds.last().filter(|_| demand.length) {
+        kinds.resize(len, last.clone());
+    }
+    kinds
+}

@@ -1,0 +1,400 @@
+//! Loops that can come back to a state, as absorbing Markov chains.
+//!
+//! The body runs once for each state, with the counters at 0, and each way that it can go is an edge
+//! that says how the counters change. If there is no end to the states, they are explored until the
+//! weight that reaches the frontier is too small to matter.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::loops::GRACE;
+use super::memo::{Memo, Outcomes};
+use super::{Exits, Walk};
+use crate::diagnostic::{Cause, Diagnostic, Result};
+use crate::limits::EXACT_STATES;
+use crate::study::exact::chain::{self, Counting, Edge, Net};
+use crate::study::exact::plan::{Doubt, Label, Step};
+use crate::study::exact::refusal;
+use crate::study::exact::state::{Id, Rows, Store, Table, Weight, Wide};
+use crate::tree::Variable;
+
+/// States are explored this many at a time, at most.
+const BATCH: usize = 1 << 12;
+
+/// What has been explored of one loop.
+pub struct Graph<W> {
+    /// The values of the keys at the head of the loop.
+    states: Rows,
+    /// Where the edges of each state are. It is empty until the state is explored.
+    ranges: Vec<Range<usize>>,
+    edges: Vec<(Place, u32, W)>,
+    /// The ways out: a label, and the outputs but for the counters.
+    ends: Rows,
+    /// The changes in the counters, the first being none.
+    changes: Rows,
+    is_provisional: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Place {
+    State(u32),
+    End(u32),
+}
+
+/// The part of a graph that some states can reach, with the place of each node.
+struct Reached<W> {
+    net: Net<W>,
+    places: Vec<Place>,
+    start: Vec<(usize, W)>,
+}
+
+/// Whether `error` only says that an endless loop has been followed further than values can go.
+pub fn is_overflow(error: &Diagnostic) -> bool {
+    error.cause == Cause::Limit && !error.message.contains("time limit")
+        || error.message.contains("too large for a float")
+}
+
+impl<W: Weight> Graph<W> {
+    fn new(step: &Step) -> Self {
+        let interface = &step.interface;
+        let mut changes = Rows::new(interface.counters.len());
+        changes.insert(&vec![Id::ZERO; interface.counters.len()]);
+        Self {
+            states: Rows::new(interface.keys.len()),
+            ranges: Vec::new(),
+            edges: Vec::new(),
+            ends: Rows::new(1 + interface.outputs.len() - interface.counters.len()),
+            changes,
+            is_provisional: false,
+        }
+    }
+
+    fn state(&mut self, key: &[Id]) -> u32 {
+        let number = self.states.insert(key);
+        self.ranges.resize(self.states.len(), 0..0);
+        number as u32
+    }
+
+    fn is_explored(&self, state: u32) -> bool {
+        !self.ranges[state as usize].is_empty()
+    }
+
+    fn reach(&self, entries: &[(u32, W)]) -> Reached<W> {
+        let (mut nodes, mut places) = (HashMap::default(), Vec::new());
+        let mut node = |place: Place, places: &mut Vec<Place>| {
+            *nodes.entry(place).or_insert_with(|| {
+                places.push(place);
+                places.len() - 1
+            })
+        };
+        let start = entries
+            .iter()
+            .map(|(state, weight)| (node(Place::State(*state), &mut places), weight.clone()))
+            .collect();
+        let mut net = Net::new();
+        while let Some(place) = places.get(net.len()) {
+            let range = if let Place::State(state) = place {
+                self.ranges[*state as usize].clone()
+            } else {
+                0..0
+            };
+            net.push(self.edges[range].iter().map(|(to, change, weight)| Edge {
+                to: node(*to, &mut places) as u32,
+                change: *change,
+                weight: weight.clone(),
+            }));
+        }
+        Reached { net, places, start }
+    }
+}
+
+impl<W: Weight> Walk<'_, W> {
+    pub(super) fn solve_chain(
+        &mut self,
+        step: &Step,
+        steps: &[Step],
+        table: Table<W>,
+        exits: &mut Exits<W>,
+    ) -> Result<()> {
+        let keys = &step.interface.keys;
+        let mut graph =
+            self.caches[step.id].graph.take().unwrap_or_else(|| Box::new(Graph::new(step)));
+        let mut memo = self.take_memo(step);
+        let (lookup, fresh) = (memo.look_up(&table, keys), memo.outcomes.len());
+        let entries: Vec<u32> =
+            lookup.unsolved.iter().map(|number| graph.state(memo.key(*number))).collect();
+        let allowance = if self.caches[step.id].is_endless { 0 } else { GRACE };
+        let overflow =
+            self.explore(step, steps, &mut graph, entries.clone(), (usize::MAX, allowance));
+        let mut chain = Chain { step, steps, graph: &mut graph, overflow: overflow.err() };
+        if let Some(error) = chain.overflow.take_if(|error| !is_overflow(error)) {
+            return Err(error);
+        }
+
+        // States that differ only in what the loop never reads are solved together, if that is fewer solves.
+        let others: Vec<Variable> =
+            table.columns.iter().copied().filter(|it| !keys.contains(it)).collect();
+        let mut by_group = Memo::new(others.len(), step.interface.outputs.len());
+        let groups = by_group.look_up(&table, &others);
+        if groups.unsolved.len() < entries.len() {
+            let mut starts = vec![Vec::new(); groups.unsolved.len()];
+            for ((group, number), weight) in
+                groups.numbers.iter().zip(&lookup.numbers).zip(&table.weights)
+            {
+                starts[*group as usize]
+                    .push((chain.graph.state(memo.key(*number as usize)), weight.clone()));
+            }
+            let mut table = Table::new(others);
+            for (group, mut start) in starts.into_iter().enumerate() {
+                let mass = start.iter().fold(W::ZERO, |mut sum, (_, weight)| {
+                    sum.add(weight);
+                    sum
+                });
+                start.iter_mut().for_each(|(_, weight)| *weight = weight.over(&mass));
+                table.add(by_group.key(group), mass);
+                self.absorb(&mut chain, &start, &mut by_group, group)?;
+            }
+            self.join(
+                step,
+                table,
+                &(0..groups.unsolved.len() as u32).collect::<Vec<_>>(),
+                &by_group,
+                exits,
+            )?;
+        } else {
+            for (state, number) in entries.into_iter().zip(lookup.unsolved) {
+                self.absorb(&mut chain, &[(state, W::ONE)], &mut memo, number)?;
+            }
+            self.join(step, table, &lookup.numbers, &memo, exits)?;
+        }
+        self.keep_memo(step, memo, fresh);
+        self.caches[step.id].graph = (!graph.is_provisional).then_some(graph);
+        Ok(())
+    }
+
+    /// Explores breadth first from `queue`, until it has added so many states or spent so much effort.
+    fn explore(
+        &mut self,
+        step: &Step,
+        steps: &[Step],
+        graph: &mut Graph<W>,
+        mut queue: Vec<u32>,
+        (most_states, allowance): (usize, u64),
+    ) -> Result<()> {
+        let interface = &step.interface;
+        let outputs = [&interface.keys[..], &interface.outputs].concat();
+        let (key_width, end_width) =
+            (interface.keys.len(), interface.outputs.len() - interface.counters.len());
+        let deadline = self.effort().saturating_add(allowance);
+        queue.retain(|state| !graph.is_explored(*state));
+        let (mut done, mut end) = (0, Vec::new());
+        while done < queue.len().min(most_states) && self.effort() <= deadline {
+            let batch = done..queue.len().min(done + BATCH);
+            done = batch.end;
+            let keys = queue[batch.clone()].iter().map(|state| graph.states.get(*state as usize));
+            let mut outcomes = Outcomes::new(outputs.len());
+            let ends = self.solve_batch(step, steps, keys, &outputs, &mut outcomes)?;
+            let (first_edge, known) = (graph.edges.len(), graph.states.len() as u32);
+            for (label, cells, weight) in outcomes.iter() {
+                let (key, given) = cells.split_at(key_width);
+                let to = if label == Label::ONWARD {
+                    Place::State(graph.state(key))
+                } else {
+                    graph.is_provisional |= label.is_waiting();
+                    end.clear();
+                    end.extend(
+                        [Id::of_position(label.0 as usize)].iter().chain(&given[..end_width]),
+                    );
+                    Place::End(graph.ends.insert(&end) as u32)
+                };
+                graph.edges.push((
+                    to,
+                    graph.changes.insert(&given[end_width..]) as u32,
+                    weight.clone(),
+                ));
+            }
+            ends.into_iter().zip(&queue[batch]).fold(0, |start, (end, state)| {
+                graph.ranges[*state as usize] = first_edge + start..first_edge + end;
+                end
+            });
+            queue.extend(known..graph.states.len() as u32);
+            let held =
+                graph.states.len().max(graph.edges.len() / 8) * if W::IS_EXACT { 10 } else { 1 };
+            self.spend(outcomes.len(), held)?;
+        }
+        Ok(())
+    }
+
+    /// Works out where the loop ends from `entries`, as the outcomes of one key of `memo`.
+    fn absorb(
+        &mut self,
+        chain: &mut Chain<W>,
+        entries: &[(u32, W)],
+        memo: &mut Memo<W>,
+        key: usize,
+    ) -> Result<()> {
+        let start = memo.outcomes.len();
+        (self.reach_enough(chain, entries))
+            .and_then(|reached| self.flow(chain, reached, &mut memo.outcomes))
+            .map_err(|error| self.blame(error, &chain.step.interface.keys, &chain.graph.states))?;
+        memo.close(key, start, memo.outcomes.len());
+        Ok(())
+    }
+
+    fn reach_enough(&mut self, chain: &mut Chain<W>, entries: &[(u32, W)]) -> Result<Reached<W>> {
+        loop {
+            let reached = chain.graph.reach(entries);
+            self.spend(reached.net.edge_count(), reached.net.len())?;
+            let is_frontier = |node: usize| {
+                reached.net.is_sink(node) && matches!(reached.places[node], Place::State(_))
+            };
+            if !(0..reached.net.len()).any(is_frontier) {
+                return Ok(reached);
+            }
+            let mut frontier = chain::estimate(&reached.net, &reached.start)?;
+            frontier.retain(|(node, _)| is_frontier(*node));
+            let left = frontier.iter().fold(Wide::ZERO, |sum, (_, weight)| sum + *weight);
+            if left < self.cut {
+                self.allow_cut_off()?;
+                self.caches[chain.step.id].is_endless = true;
+                return Ok(reached);
+            }
+            if let Some(error) = chain.overflow.take() {
+                return Err(match error.cause {
+                    Cause::Limit if W::IS_EXACT => refusal::still_going(error, left)
+                        .hint("`exact` can go further than `fractions`"),
+                    Cause::Limit => refusal::still_going(error, left),
+                    _ => error,
+                });
+            }
+            let worthwhile = self.cut / Wide::new(4.0 * frontier.len() as f64);
+            frontier.sort_by(|a, b| b.1.order(&a.1));
+            let state = |(node, weight): &(usize, Wide)| match reached.places[*node] {
+                Place::State(state) if *weight >= worthwhile => Some(state),
+                _ => None,
+            };
+            let (queue, more) =
+                (frontier.iter().filter_map(state).collect(), 3 * reached.net.len());
+            drop(reached);
+            match self.explore(
+                chain.step,
+                chain.steps,
+                chain.graph,
+                queue,
+                (more.min(EXACT_STATES), u64::MAX),
+            ) {
+                Err(error) if !is_overflow(&error) => return Err(error),
+                explored => chain.overflow = explored.err(),
+            }
+        }
+    }
+
+    fn flow(
+        &mut self,
+        chain: &Chain<W>,
+        reached: Reached<W>,
+        outcomes: &mut Outcomes<W>,
+    ) -> Result<()> {
+        let (Reached { net, places, start }, counters) = (reached, &chain.step.interface.counters);
+        let mut counting = Totals {
+            store: &mut self.store,
+            changes: &chain.graph.changes,
+            totals: Rows::new(counters.len()),
+            failed: None,
+        };
+        counting.totals.insert(chain.graph.changes.get(0));
+        let is_cut = (0..net.len()).any(|node| {
+            net.is_sink(node)
+                && matches!(places[node], Place::State(state) if !chain.graph.is_explored(state))
+        });
+        let flowed = chain::flow(net, start, &mut counting, self.cut);
+        let Totals { totals, failed, .. } = counting;
+        if let Some(counter) = failed {
+            return Err(self.abandon(Doubt::counter(counters[counter], &self.game.locals)));
+        }
+        let chain::Flowed { mut arrivals, mut cut_off } = flowed?;
+        self.spend(arrivals.len(), arrivals.len())?;
+        if is_cut {
+            cut_off.add(&drop_unlikeliest(&mut arrivals, self.cut));
+        }
+        let mut endless = W::ZERO;
+        for (node, total, weight) in arrivals {
+            match places[node] {
+                Place::State(state) if chain.graph.is_explored(state) => endless.add(&weight),
+                Place::State(_) => cut_off.add(&weight),
+                Place::End(end) => {
+                    let (label, given) = chain.graph.ends.get(end as usize).split_at(1);
+                    let cells = given.iter().chain(totals.get(total as usize)).copied();
+                    outcomes.push(Label(label[0].position() as u32), cells, weight);
+                }
+            }
+        }
+        if !endless.is_zero() {
+            self.endless_loop = Some(chain.step.span);
+            outcomes.push_bare(Label::ENDLESS, endless);
+        }
+        if !cut_off.is_zero() {
+            outcomes.push_bare(Label::CUT_OFF, cut_off);
+        }
+        Ok(())
+    }
+}
+
+/// A loop that is being solved.
+struct Chain<'a, W> {
+    step: &'a Step,
+    steps: &'a [Step],
+    graph: &'a mut Graph<W>,
+    /// What stopped the exploration. It is an error only if what is left unexplored matters.
+    overflow: Option<Diagnostic>,
+}
+
+/// Drops as many of the least arrivals as weigh under `cut` together, and gives their weight.
+fn drop_unlikeliest<W: Weight>(arrivals: &mut Vec<(usize, u32, W)>, cut: Wide) -> W {
+    arrivals.sort_by(|a, b| b.2.to_wide().order(&a.2.to_wide()));
+    let mut dropped = W::ZERO;
+    while let Some((.., weight)) =
+        arrivals.pop_if(|(.., weight)| dropped.to_wide() + weight.to_wide() < cut)
+    {
+        dropped.add(&weight);
+    }
+    dropped
+}
+
+/// The values of a loop's counters, numbered for the chain.
+struct Totals<'a> {
+    store: &'a mut Store,
+    changes: &'a Rows,
+    totals: Rows,
+    /// A counter that must be part of the state after all.
+    failed: Option<usize>,
+}
+
+impl Counting for Totals<'_> {
+    fn counters(&self) -> usize {
+        self.totals.get(0).len()
+    }
+
+    fn add(&mut self, total: u32, change: u32) -> Result<u32> {
+        let mut sum = self.totals.get(total as usize).to_vec();
+        for (counter, (cell, change)) in
+            sum.iter_mut().zip(self.changes.get(change as usize)).enumerate()
+        {
+            match self.store.add(*cell, *change) {
+                Some(id) => *cell = id,
+                None => return Err(self.reject(counter)),
+            }
+        }
+        Ok(self.totals.insert(&sum) as u32)
+    }
+
+    fn differ(&self, counter: usize, a: u32, b: u32) -> bool {
+        self.totals.get(a as usize)[counter] != self.totals.get(b as usize)[counter]
+    }
+
+    fn reject(&mut self, counter: usize) -> Diagnostic {
+        self.failed = Some(counter);
+        refusal::unsure()
+    }
+}
