@@ -1,13 +1,10 @@
-//! Cards, and the hands, sets and lots made of them.
+//! Cards, and the lots and hands made of them.
 //!
-//! Cards of a kind are alike, so a hand is a count of each kind, four bits apiece in one word. A
-//! set of kinds has the same layout with counts of 0 and 1. The questions that a tick asks are
-//! then a few instructions each, with no branch for the processor to guess.
+//! Cards of a kind are alike, so a hand is a count of each kind, four bits apiece in one word.
 
 use std::fmt;
 
-use crate::chance::Draw;
-use crate::diagnostic::Result;
+use super::set::{Member, Set};
 
 /// Cards of each commodity in the deck, which is also the size of a dealt hand and of a corner.
 pub const SUIT: u8 = 9;
@@ -43,10 +40,15 @@ impl Card {
     pub fn is_commodity(self) -> bool {
         self.index() < Self::COMMODITIES
     }
+}
 
-    /// A count of one, in this kind's four bits.
-    fn unit(self) -> u64 {
-        1 << (4 * self.0)
+impl Member for Card {
+    fn at(place: usize) -> Self {
+        Self(place as u8)
+    }
+
+    fn place(self) -> usize {
+        self.index()
     }
 }
 
@@ -85,58 +87,11 @@ impl fmt::Display for Lot {
     }
 }
 
-/// A set of kinds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Kinds(u64);
+pub type Kinds = Set<Card>;
 
 impl Kinds {
-    const ALL: Self = Self(0x1_1111_1111);
-    pub const COMMODITIES: Self = Self(0x111_1111);
-
-    pub fn without(self, card: Card) -> Self {
-        Self(self.0 & !card.unit())
-    }
-
-    pub fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-
-    pub fn iter(self) -> impl Iterator<Item = Card> {
-        (0..self.len()).map(move |position| self.nth(position))
-    }
-
-    /// Those that score highest.
-    pub fn best_by<T: Ord>(self, score: impl Fn(Card) -> T) -> Self {
-        let best = self.iter().map(&score).max();
-        Self(self.iter().filter(|&card| Some(score(card)) == best).map(Card::unit).sum())
-    }
-
-    /// The first in the deck's order. The set must not be empty.
-    pub fn first(self) -> Card {
-        Card(self.0.trailing_zeros() as u8 / 4)
-    }
-
-    /// One of them, evenly, by its position in the deck's order. The set must not be empty.
-    #[inline]
-    pub fn choose(self, draw: &mut impl Draw) -> Result<Card> {
-        Ok(self.nth(draw.below(self.len())?))
-    }
-
-    /// For each kind, the number of members up to and including it.
-    fn running_totals(self) -> u64 {
-        self.0.wrapping_mul(Self::ALL.0)
-    }
-
-    fn len(self) -> u64 {
-        self.running_totals() >> (4 * Card::BEAR.0) & 0xf
-    }
-
-    fn nth(self, position: u64) -> Card {
-        // Adding `7 - position` takes a total to 8, its top bit, just when it exceeds `position`.
-        // No set has both the bull and the bear, so `position` is at most 7.
-        let raised = self.running_totals().wrapping_add((7 - position) * Self::ALL.0);
-        Self(raised >> 3 & Self::ALL.0).first()
-    }
+    const ALL: Self = Self::from_bits(u64::MAX);
+    pub const COMMODITIES: Self = Self::from_bits((1 << (4 * Card::COMMODITIES)) - 1);
 }
 
 /// The cards that one player holds.
@@ -172,7 +127,7 @@ impl Hand {
 
     /// Those of `kinds` that the hand has any of.
     pub fn held(self, kinds: Kinds) -> Kinds {
-        Kinds(kinds.0 & (self.0 | self.0 >> 1 | self.0 >> 2 | self.0 >> 3))
+        kinds.within(self.0 | self.0 >> 1 | self.0 >> 2 | self.0 >> 3)
     }
 
     /// The kinds held, other than `keeper` and the bull.
@@ -183,15 +138,15 @@ impl Hand {
     /// Those of `kinds` that the hand has most of.
     pub fn commonest(self, kinds: Kinds) -> Kinds {
         // Compares all the counts at once, from their top bit down.
-        Kinds([3, 2, 1, 0].iter().fold(kinds.0, |leaders, bit| match leaders & self.0 >> bit {
-            0 => leaders,
-            ahead => ahead,
-        }))
+        [3, 2, 1, 0].iter().fold(kinds, |leaders, bit| {
+            let ahead = leaders.within(self.0 >> bit);
+            if ahead.is_empty() { leaders } else { ahead }
+        })
     }
 
     /// The commodity of which it holds eight or nine, if any.
     pub fn nearly_cornered(self) -> Option<Card> {
-        let kinds = Kinds(self.0 >> 3 & Kinds::COMMODITIES.0);
+        let kinds = Kinds::COMMODITIES.within(self.0 >> 3);
         (!kinds.is_empty()).then(|| kinds.first())
     }
 }

@@ -8,6 +8,7 @@ mod cards;
 mod game;
 mod options;
 mod round;
+mod set;
 mod smart;
 mod strategy;
 #[cfg(test)]

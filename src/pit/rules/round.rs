@@ -1,7 +1,10 @@
 //! One round: the deal, then an analysis and a trade by turns until somebody has a corner.
 
+use std::hint::select_unpredictable;
+
 use super::cards::{Card, Hand, Kinds, Lot, SUIT};
 use super::options::{Corner, MOST_PLAYERS, Options, Rules};
+use super::set::Set;
 use super::strategy::{Outside, View};
 use crate::chance::Draw;
 use crate::diagnostic::{Diagnostic, Result};
@@ -87,20 +90,23 @@ impl Round {
             return Err(self.deadlock());
         }
         guard::poll_every(self.ticks as usize)?;
-        if self.seats().iter().any(|seat| options.rules.corner(seat.hand).is_some()) {
-            return self.ring(options.rules, outside.dice());
+        let has_corner = |&seat: &usize| options.rules.corner(self.places[seat].hand).is_some();
+        let cornered: Set<usize> = (0..self.players).filter(has_corner).collect();
+        if !cornered.is_empty() {
+            return self.ring(cornered, options.rules, outside.dice());
         }
         let heard = self.places.map(|seat| seat.offer.count);
+        let mut view = View {
+            seat: 0,
+            hand: Hand::default(),
+            prices: &options.prices.0[..self.players],
+            scores,
+            tick: self.ticks,
+            heard: &heard[..self.players],
+            received: Lot::NOTHING,
+        };
         for (number, seat) in self.places[..self.players].iter_mut().enumerate() {
-            let view = View {
-                seat: number,
-                hand: seat.hand,
-                prices: &options.prices.0[..self.players],
-                scores,
-                tick: self.ticks,
-                heard: &heard[..self.players],
-                received: seat.received,
-            };
+            (view.seat, view.hand, view.received) = (number, seat.hand, seat.received);
             let decision = options.strategies[number].decide(&view, options.rules, outside)?;
             seat.keepers = seat.hand.all_of(decision.keeper);
             seat.offer = decision.offer;
@@ -113,24 +119,22 @@ impl Round {
     pub fn trade(&mut self, draw: &mut impl Draw) -> Result<bool> {
         self.ticks += 1;
         self.phase = Phase::Analysis;
-        // A bit for each size that is offered, and for each that is offered again.
-        let (mut sizes, mut matched) = (0u16, 0u16);
-        for seat in self.seats() {
-            let size = 1 << seat.offer.count;
-            matched |= sizes & size;
-            sizes |= size;
+        let mut by_size = [Set::<usize>::EMPTY; SUIT as usize + 1];
+        let mut matched = Set::EMPTY;
+        for (number, seat) in self.seats().iter().enumerate() {
+            let alike = &mut by_size[usize::from(seat.offer.count)];
+            // Two players who offer nothing do not trade.
+            let is_match = !alike.is_empty() & (seat.offer.count > 0);
+            *alike = alike.with(number);
+            matched = select_unpredictable(is_match, matched.union(*alike), matched);
         }
-        // Two players who offer nothing do not trade.
-        matched &= !1;
-        if matched == 0 {
+        if matched.is_empty() {
             return Ok(false);
         }
         // The first to find a match when asked in random order is any who has one, evenly.
-        let first = self.choose_seat(draw, |_, seat| matched >> seat.offer.count & 1 == 1)?;
+        let first = matched.choose(draw)?;
         let given = self.places[first].offer;
-        let second = self.choose_seat(draw, |number, seat| {
-            (number != first) & (seat.offer.count == given.count)
-        })?;
+        let second = by_size[usize::from(given.count)].without(first).choose(draw)?;
         let taken = self.places[second].offer;
         self.places[first].swap_offer_for(taken);
         self.places[second].swap_offer_for(given);
@@ -139,36 +143,19 @@ impl Round {
         Ok(true)
     }
 
-    fn ring(&mut self, rules: Rules, draw: &mut impl Draw) -> Result<()> {
-        let cornered = |seat: &Seat| rules.corner(seat.hand).is_some();
-        let first_to_ring = match rules {
-            Rules::Model => None,
-            Rules::Table => Some(self.choose_seat(draw, |_, seat| cornered(seat))?),
+    fn ring(&mut self, cornered: Set<usize>, rules: Rules, draw: &mut impl Draw) -> Result<()> {
+        let winners = match rules {
+            Rules::Model => cornered,
+            Rules::Table => Set::EMPTY.with(cornered.choose(draw)?),
         };
         for (number, seat) in self.places[..self.players].iter_mut().enumerate() {
-            seat.won = first_to_ring.map_or(cornered(seat), |first| first == number);
+            seat.won = winners.contains(number);
             seat.keepers = seat.hand.all_of(seat.hand.commonest(Kinds::COMMODITIES).first());
             seat.offer = Lot::NOTHING;
         }
         self.ticks += 1;
         self.phase = Phase::Over;
         Ok(())
-    }
-
-    /// One of the seats that qualify, evenly. At least one must.
-    #[inline]
-    fn choose_seat(
-        &self,
-        draw: &mut impl Draw,
-        qualifies: impl Fn(usize, &Seat) -> bool,
-    ) -> Result<usize> {
-        let mut candidates = [0; MOST_PLAYERS];
-        let mut count = 0;
-        for (number, seat) in self.seats().iter().enumerate() {
-            candidates[count] = number;
-            count += usize::from(qualifies(number, seat));
-        }
-        Ok(candidates[draw.below(count as u64)? as usize])
     }
 
     #[cold]

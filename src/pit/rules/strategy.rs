@@ -62,7 +62,7 @@ impl Strategy {
     ];
 
     /// The hand is not a corner, so it has a card to spare whatever it keeps.
-    #[inline]
+    #[inline(always)]
     pub fn decide(self, view: &View, rules: Rules, outside: &mut impl Outside) -> Result<Decision> {
         match self {
             Self::Smart => smart::decide(view, outside.dice()),
@@ -72,7 +72,7 @@ impl Strategy {
     }
 
     /// The listing's player, with either or both of the improvements that its comments propose.
-    #[inline]
+    #[inline(always)]
     pub(super) fn follow_listing(
         self,
         view: &View,
