@@ -124,7 +124,9 @@ impl Table<'_> {
     }
 
     fn ring_bell(&mut self) -> Result<Value> {
-        let on_terminal = self.floor.host.screen().width.is_some();
+        // Colour is only ever on a terminal, and some terminals do not tell their width.
+        let screen = self.floor.host.screen();
+        let on_terminal = screen.width.is_some() || screen.colour;
         if on_terminal { self.tell(|_| "\x07".to_owned()) } else { Ok(Value::Null) }
     }
 

@@ -1,0 +1,3 @@
+/ Rounds of Pit in the built-in module /
+size set 1000
+print(mean(size # pit.round().ticks))
