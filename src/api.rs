@@ -14,7 +14,8 @@ use crate::{chance, show, value};
 /// Runs scripts one after another, in one environment.
 ///
 /// It never touches the standard streams: what a script prints waits for [`Self::take_output`], and
-/// `ask` finds no input. `use`, `load` and `save` reach the real file system.
+/// `ask` finds no input. `use`, `load` and `save` reach the real file system. It has no
+/// limit on time or total memory: to stop a script, use [`Self::interrupter`].
 ///
 /// ```
 /// let mut gelt = gelt::Interpreter::with_seed(7);

@@ -170,6 +170,14 @@ fn ctrl_c_takes_the_statement_back_and_keeps_the_prompt() {
 }
 
 #[test]
+fn quiet_scripts_lead_to_a_prompt_that_shows_values() {
+    let home = tempdir().unwrap();
+    let mut repl = Terminal::start(gelt(home.path(), &["-qi", "-e", "pot set 3"]));
+    assert!(!repl.until(READING).contains("pot"));
+    assert_eq!(repl.enter("pot"), "pot → 3");
+}
+
+#[test]
 fn each_entry_has_the_whole_timeout() {
     let home = tempdir().unwrap();
     let mut repl = Terminal::repl(gelt(home.path(), &["--timeout", "2"]));

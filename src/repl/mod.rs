@@ -39,7 +39,11 @@ pub fn run(mut session: Session, scripts: Vec<Script>, watchdog: &Watchdog, seed
         let ran = scripts.into_iter().try_for_each(|script| session.run(&script));
         ran.map(|()| Next::Prompt).map_err(|error| vec![error])
     });
-    if prompt.is_on_terminal() && session.output == Output::Echo {
+    if prompt.is_on_terminal() {
+        // `-q` is for the scripts: someone who types an expression wants to see its value.
+        if session.output == Output::Quiet {
+            session.output = Output::Echo;
+        }
         let version = env!("CARGO_PKG_VERSION");
         let greeting = format!("gelt {version}, seed {seed}. Try 3d6, or :help. Ctrl-D leaves.\n");
         let _ = streams::write_aside(&greeting);

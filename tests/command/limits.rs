@@ -37,6 +37,17 @@ fn the_memory_limit_stops_growth_and_allows_what_fits() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn the_default_memory_limit_follows_ulimit() {
+    let mut shell = std::process::Command::new("sh");
+    let script =
+        r#"ulimit -v 1800000 && exec "$0" -e 'a set []; while true { a set append(a, 1000 # 0) }'"#;
+    let output = shell.args(["-c", script, env!("CARGO_BIN_EXE_gelt")]).output().unwrap();
+    let errors = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(1) && errors.contains("MB of memory"), "{errors}");
+}
+
+#[test]
 fn a_script_may_be_as_long_as_the_limit_and_no_longer() {
     let longest = format!("1{}", " ".repeat((16 << 20) - 1));
     assert_eq!(pipe(&longest, &[]).clean(), "1 → 1\n");
