@@ -25,6 +25,9 @@ pub const TEXT_BYTES: usize = 1 << 30;
 /// Definitions and functions running at once.
 pub const CALL_DEPTH: usize = 20_000;
 
+/// Studies running inside one another.
+pub const STUDY_DEPTH: usize = 100;
+
 /// Files that `use` has open at once.
 pub const USE_DEPTH: usize = 100;
 

@@ -2,18 +2,21 @@
 
 use std::rc::Rc;
 
-use super::code::Shape;
+use super::in_place::Destination;
 use super::repeat::Repeat;
-use super::store::Destination;
 use super::variables::Slot;
 use super::{Code, Compiler, Exit, Flow, Machine};
 use crate::builtins::{self, Args, Builtin, Fold, Study};
 use crate::chance::{Chance, Probe};
 use crate::diagnostic::{Cause, Diagnostic, Result, Span};
 use crate::host::{Console, Files, Host};
+use crate::limits::STUDY_DEPTH;
 use crate::tree::{Local, LocalId, Node, NodeKind, Reach, Variable};
 use crate::value::{CodeId, Value};
 use crate::world::GlobalId;
+
+/// Copying a value of this size costs less than proving that a function cannot see the original.
+const CHEAPLY_COPIED_ITEMS: u64 = 200;
 
 /// A study to run, in the machine's newest frame.
 pub struct StudyCall<'a> {
@@ -147,7 +150,7 @@ impl NamedCall {
                 m.call_builtin(builtin, &self.args, destination, &self.span)
             }
             (Some(builtin), _) => self.call_special(m, builtin),
-            (None, _) => self.call_users(m),
+            (None, _) => self.call_users(m, destination),
         }
     }
 
@@ -162,7 +165,7 @@ impl NamedCall {
     }
 
     #[inline(never)]
-    fn call_users(&self, m: &mut Machine) -> Flow<Value> {
+    fn call_users(&self, m: &mut Machine, destination: Option<Destination>) -> Flow<Value> {
         let Some(variable) = self.variable else {
             unreachable!("such a call reaches its built-in")
         };
@@ -171,6 +174,15 @@ impl NamedCall {
         // `x()` is just a mention of a definition, unless that gives a function of no arguments.
         if is_deferred && self.args.is_empty() && !m.shared.program.takes_no_arguments(&callee) {
             return Ok(callee);
+        }
+        if let Some(destination) = destination
+            && let Some(first) = self.args.first().and_then(|first| first.peek(m))
+            && first.item_count() > CHEAPLY_COPIED_ITEMS
+        {
+            return with_values(m, None, &self.args, |m, values| {
+                destination.release_for_call(m, &callee, values);
+                m.call_on_values(&callee, values, Some(self.span))
+            });
         }
         m.call_value(callee, &self.args, &self.span)
     }
@@ -217,10 +229,8 @@ impl NamedCall {
         builtin: &Builtin,
         variables_stay: bool,
     ) -> Option<Box<dyn Fold>> {
-        let early = |arg: &Code| match &arg.0 {
-            Shape::Local(local) if variables_stay => local.slot.peek(m).cloned(),
-            Shape::Global(global) if variables_stay => global.slot.peek(m).cloned(),
-            _ => arg.as_constant(),
+        let early = |arg: &Code| {
+            arg.peek(m).filter(|_| variables_stay).cloned().or_else(|| arg.as_constant())
         };
         let rest: Vec<Value> = self.args[1..].iter().map(early).collect::<Option<_>>()?;
         builtin.reducer.filter(|_| rest.iter().all(Value::is_data))?(&rest)
@@ -237,7 +247,14 @@ impl NamedCall {
             [_, _] => self.args[0].eval(m)?,
             _ => Value::Null,
         };
+        if m.study_depth == STUDY_DEPTH {
+            let error =
+                Diagnostic::limit(format!("studies are nested more than {STUDY_DEPTH} deep"));
+            return Err(m.fail(error.hint("look for a definition that studies itself"), span));
+        }
+        m.study_depth += 1;
         let result = (m.shared.studies)(m, StudyCall { study, setting, body, locals, fold, span });
+        m.study_depth -= 1;
         m.at(span, result)
     }
 }

@@ -4,8 +4,9 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::in_place::Spent;
 use super::variables::Slot;
-use super::{Code, Compiler, Exit, Flow, Machine, Unwind, compile};
+use super::{Code, Compiler, Exit, Flow, Machine, Unwind};
 use crate::builtins;
 use crate::diagnostic::{Cause, Diagnostic, Result, Span};
 use crate::limits::{CALL_DEPTH, STACK_RESERVE_BYTES};
@@ -128,26 +129,37 @@ impl Machine {
         self.settle(value, span)
     }
 
-    /// A call from a built-in, which has no place in the script: the function's body stands for it.
-    pub(super) fn call_with_values(&mut self, callee: &Value, args: &mut [Value]) -> Result<Value> {
-        let Value::Function(function) = callee else { return Err(not_a_function(callee)) };
-        let value = match function.code {
-            CodeId::Builtin(id) => builtins::by_id(id).call(self, args)?,
-            CodeId::Unit(unit) => {
-                let (base, span) = (self.stack.len(), self.shared.program.unit(unit).body.span);
-                self.stack.extend(args.iter_mut().map(Value::take));
-                let flow = self.enter(unit, function.captures(), base, &span);
-                self.conclude(flow)?
+    /// A call whose arguments are moved out of `args`. One from a built-in has no `span`, and the
+    /// function's body stands for it.
+    pub(super) fn call_on_values(
+        &mut self,
+        callee: &Value,
+        args: &mut [Value],
+        span: Option<Span>,
+    ) -> Flow<Value> {
+        let body_span = |m: &Self, value: &Value| match value {
+            Value::Function(code) | Value::Quote(code) if let CodeId::Unit(unit) = code.code => {
+                m.shared.program.unit(unit).body.span
             }
+            _ => Span::default(),
         };
-        match &value {
-            Value::Quote(quote) if let CodeId::Unit(unit) = quote.code => {
-                let span = self.shared.program.unit(unit).body.span;
-                let flow = self.settle(value, &span);
-                self.conclude(flow)
-            }
-            _ => Ok(value),
-        }
+        let result = match callee {
+            Value::Function(function) => match function.code {
+                CodeId::Builtin(id) => builtins::by_id(id).call(self, args),
+                CodeId::Unit(unit) => {
+                    let (base, span) =
+                        (self.stack.len(), span.unwrap_or_else(|| body_span(self, callee)));
+                    self.stack.extend(args.iter_mut().map(Value::take));
+                    Ok(self.enter(unit, function.captures(), base, &span)?)
+                }
+            },
+            _ => Err(not_a_function(callee)),
+        };
+        let value = result.map_err(|error| {
+            self.leave(Exit::Error(span.into_iter().fold(error, Diagnostic::at)))
+        })?;
+        let span = span.unwrap_or_else(|| body_span(self, &value));
+        self.settle(value, &span)
     }
 
     /// Runs a unit whose arguments are on the stack from `base`, and takes them off.
@@ -238,7 +250,10 @@ impl Machine {
     #[cold]
     fn compile_unit(&mut self, id: UnitId) -> Rc<Body> {
         let unit = self.shared.program.unit(id).clone();
-        let (code, frame_size) = (compile(&unit.body, &unit.locals), unit.locals.len());
+        let (code, frame_size) = (
+            Compiler { locals: &unit.locals }.last_use(&unit.body, Spent::Locals),
+            unit.locals.len(),
+        );
         let body = Rc::new(Body { code, param_count: unit.param_count, frame_size, unit });
         self.bodies[id.0 as usize].insert(body).clone()
     }

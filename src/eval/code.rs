@@ -114,6 +114,15 @@ impl Code {
         })
     }
 
+    /// What it holds, if it is a variable.
+    pub(super) fn peek<'m>(&self, m: &'m Machine) -> Option<&'m Value> {
+        match &self.0 {
+            Shape::Local(local) => local.slot.peek(m),
+            Shape::Global(global) => global.slot.peek(m),
+            _ => None,
+        }
+    }
+
     pub(super) fn as_constant(&self) -> Option<Value> {
         match &self.0 {
             Shape::Int(n) => Some(Value::Int(*n)),

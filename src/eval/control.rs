@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use dashu_int::IBig;
 
+use super::in_place::Spent;
 use super::variables::Slot;
 use super::{Code, Compiler, Exit, Flow, Machine, Unwind};
 use crate::diagnostic::{Result, Span};
@@ -12,11 +13,11 @@ use crate::tree::{LocalId, Node, NodeKind};
 use crate::value::{Array, Text, Value, ops};
 
 impl Compiler<'_> {
-    pub(super) fn block(self, statements: &[Node]) -> Code {
+    pub(super) fn block(self, statements: &[Node], spent: Spent) -> Code {
         let Some((last, others)) = statements.split_last() else {
             return Code::constant(Value::Null);
         };
-        let (others, last) = (self.codes(others), self.code(last));
+        let (others, last) = (self.codes(others), self.last_use(last, spent));
         if others.is_empty() {
             return last;
         }
@@ -28,10 +29,10 @@ impl Compiler<'_> {
         })
     }
 
-    pub(super) fn branch(self, arms: &[(Node, Node)], otherwise: &Node) -> Code {
+    pub(super) fn branch(self, arms: &[(Node, Node)], otherwise: &Node, spent: Spent) -> Code {
         let arms: Vec<_> =
-            arms.iter().map(|(test, then)| (self.test(test), self.code(then))).collect();
-        let otherwise = self.code(otherwise);
+            arms.iter().map(|(test, then)| (self.test(test), self.last_use(then, spent))).collect();
+        let otherwise = self.last_use(otherwise, spent);
         match <[_; 1]>::try_from(arms) {
             Ok([(test, then)]) if otherwise.as_constant() == Some(Value::Null) => {
                 Code::new(move |m| if test.holds(m)? { then.eval(m) } else { Ok(Value::Null) })

@@ -56,6 +56,7 @@ pub struct Machine {
     pub(super) stack: Vec<Value>,
     pub(super) base: usize,
     pub(super) depth: usize,
+    pub(super) study_depth: usize,
     /// The units that have been compiled, by id.
     pub(super) bodies: Vec<Option<Rc<Body>>>,
     /// Spare room for building text.
@@ -94,6 +95,7 @@ impl Machine {
             stack: Vec::new(),
             base: 0,
             depth: 0,
+            study_depth: 0,
             bodies: Vec::new(),
             scratch: String::new(),
             exit: Exit::Break,
@@ -193,7 +195,8 @@ impl Machine {
 
 impl Host for Machine {
     fn call(&mut self, function: &Value, args: &mut [Value]) -> Result<Value> {
-        self.call_with_values(function, args)
+        let flow = self.call_on_values(function, args, None);
+        self.conclude(flow)
     }
 
     #[inline]

@@ -13,6 +13,7 @@ mod code;
 mod collections;
 mod condition;
 mod control;
+mod in_place;
 mod machine;
 mod operators;
 mod outcome_tree;
@@ -31,6 +32,7 @@ pub use store::unpack;
 
 use crate::tree::{Local, Node, NodeKind};
 use crate::value::Value;
+use in_place::Spent;
 use machine::{Flow, Unwind};
 
 /// Makes `node` ready to run in a frame with these `locals`.
@@ -64,8 +66,8 @@ impl Compiler<'_> {
             }
             NodeKind::Index { base, index } => self.index(base, index, span),
             NodeKind::Field { base, name } => self.field(base, name, span),
-            NodeKind::Block(statements) => self.block(statements),
-            NodeKind::If { arms, otherwise } => self.branch(arms, otherwise),
+            NodeKind::Block(statements) => self.block(statements, Spent::Nothing),
+            NodeKind::If { arms, otherwise } => self.branch(arms, otherwise, Spent::Nothing),
             NodeKind::While { condition, body } => self.while_loop(condition, body, span),
             NodeKind::For { variable, items, body } => self.for_loop(*variable, items, body, span),
             NodeKind::Break => Code::new(|m| Err(m.leave(Exit::Break))),

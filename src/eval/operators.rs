@@ -1,7 +1,7 @@
 //! Operators.
 
 use super::code::{Operand, by_shape};
-use super::store::Destination;
+use super::in_place::Destination;
 use super::{Code, Compiler, Flow, Machine};
 use crate::diagnostic::Span;
 use crate::syntax::ast::{BinaryOp, LogicOp, UnaryOp};

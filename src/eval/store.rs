@@ -1,10 +1,8 @@
 //! `set`: into a variable, into a part of one, or into several.
-//!
-//! In `x set x + …` and `x set append(x, …)`, the variable lets go of its value just before the last
-//! operation. That operation then has the only reference, and works in place.
 
 use super::apply::NamedCall;
 use super::code::Operand;
+use super::in_place::{Destination, Spent, first_argument, root_of};
 use super::operators::{Binary, Operator, Sum};
 use super::variables::Slot;
 use super::{Code, Compiler, Flow, Machine, update};
@@ -13,25 +11,6 @@ use crate::syntax::ast::BinaryOp;
 use crate::tree::{Node, NodeKind, Place, Step, Target, Variable};
 use crate::value::index::{self, Part};
 use crate::value::{Text, Value};
-
-/// Where the value being computed will be stored.
-#[derive(Clone, Copy)]
-pub(super) struct Destination<'a> {
-    variable: Variable,
-    path: &'a [Part],
-}
-
-impl Destination<'_> {
-    /// Lets go of `operand` if that is what it holds. No code may run between this and the store.
-    #[inline(never)]
-    pub fn release(self, m: &mut Machine, operand: &Value) {
-        if !operand.is_inline()
-            && let Some(held) = self.variable.peek_mut(m)
-        {
-            index::release(held, self.path, operand);
-        }
-    }
-}
 
 /// The right side of a `set`.
 trait Source: 'static {
@@ -79,7 +58,7 @@ impl Compiler<'_> {
         let Target::Place(place) = target else { return self.set_each(target, value) };
         let span = value.span;
         match &value.kind {
-            NodeKind::Binary(op, left, right) if is_within(left, place.variable) => {
+            NodeKind::Binary(op, left, right) if root_of(left) == Some(place.variable) => {
                 if let Some(sum) = self.sum(*op, left, right, span) {
                     return self.set_place(place, sum);
                 }
@@ -91,8 +70,11 @@ impl Compiler<'_> {
                     .set_place(place, Binary { op: *op, left: left_code, right: right_code, span });
                 update::shortcut(place, *op, left, right, general)
             }
-            _ if first_argument(value).is_some_and(|first| is_within(first, place.variable)) => {
+            _ if first_argument(value).and_then(root_of) == Some(place.variable) => {
                 self.set_place(place, self.named_call(value))
+            }
+            _ if place.path.is_empty() => {
+                self.set_place(place, self.last_use(value, Spent::Variable(place.variable)))
             }
             _ => self.set_place(place, self.code(value)),
         }
@@ -112,15 +94,12 @@ impl Compiler<'_> {
         let (mut reused, mut has_path) = (None, false);
         target.each_place(&mut |place| {
             has_path |= !place.path.is_empty();
-            if first_argument(value).is_some_and(|first| is_within(first, place.variable)) {
+            if first_argument(value).and_then(root_of) == Some(place.variable) {
                 reused = Some(place.variable);
             }
         });
         let source = match reused.filter(|_| !has_path) {
-            Some(variable) => {
-                let call = self.named_call(value);
-                Code::new(move |m| call.eval_for(m, Destination { variable, path: &[] }))
-            }
+            Some(variable) => self.last_use(value, Spent::Variable(variable)),
             None => self.code(value),
         };
         let (target, span) = (self.target(target), value.span);
@@ -148,25 +127,6 @@ impl Compiler<'_> {
             Step::Field(name) => StepCode::Field(Value::Text(Text::within_limit(&**name))),
         };
         path.iter().map(step).collect()
-    }
-}
-
-/// Whether `node` starts by reading `variable` or a part of it.
-fn is_within(node: &Node, variable: Variable) -> bool {
-    match &node.kind {
-        NodeKind::Read(read) => *read == variable,
-        NodeKind::Index { base, .. } | NodeKind::Field { base, .. } => is_within(base, variable),
-        NodeKind::Binary(BinaryOp::Add, left, _) => is_within(left, variable),
-        _ => false,
-    }
-}
-
-fn first_argument(call: &Node) -> Option<&Node> {
-    match &call.kind {
-        NodeKind::Apply { builtin: Some(_), args, .. } | NodeKind::Builtin { args, .. } => {
-            args.first()
-        }
-        _ => None,
     }
 }
 

@@ -113,8 +113,8 @@ impl Dict {
         self.0.bulk
     }
 
-    pub(super) fn ptr_eq(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.0, &other.0)
+    pub(super) fn address(&self) -> *const () {
+        Rc::as_ptr(&self.0).cast()
     }
 }
 

@@ -151,14 +151,22 @@ impl Value {
         matches!(self, Self::Array(_) | Self::Dict(_))
     }
 
-    /// Whether both are the very same text, array or dictionary in memory.
+    /// Whether both are the very same value in memory.
     #[inline]
     pub fn shares_memory_with(&self, other: &Value) -> bool {
-        match (self, other) {
-            (Self::Text(a), Self::Text(b)) => a.ptr_eq(b),
-            (Self::Array(a), Self::Array(b)) => a.ptr_eq(b),
-            (Self::Dict(a), Self::Dict(b)) => a.ptr_eq(b),
-            _ => false,
+        self.address().is_some_and(|address| other.address() == Some(address))
+    }
+
+    #[inline]
+    fn address(&self) -> Option<*const ()> {
+        match self {
+            Self::Null | Self::False | Self::True | Self::Int(_) | Self::Float(_) => None,
+            Self::Big(n) => Some(Rc::as_ptr(n).cast()),
+            Self::Fraction(n) => Some(Rc::as_ptr(n).cast()),
+            Self::Text(text) => Some(text.address()),
+            Self::Array(array) => Some(array.address()),
+            Self::Dict(dict) => Some(dict.address()),
+            Self::Quote(code) | Self::Function(code) => Some(Rc::as_ptr(code).cast()),
         }
     }
 

@@ -1,5 +1,6 @@
 //! Text, indexed and measured by character.
 
+use std::cell::Cell;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -15,6 +16,8 @@ struct Contents {
     string: String,
     /// Kept so that `len` is instant, and so is indexing when every character is one byte.
     chars: usize,
+    /// The last character looked up and its byte, so that going through any text is linear.
+    cursor: Cell<(usize, usize)>,
 }
 
 impl Text {
@@ -26,7 +29,7 @@ impl Text {
     /// For a string that has been a text before, or is part of one or of a script.
     pub fn within_limit(string: impl Into<String>) -> Self {
         let string = string.into();
-        Self(Rc::new(Contents { chars: string.chars().count(), string }))
+        Self(Rc::new(Contents { chars: string.chars().count(), string, cursor: Cell::default() }))
     }
 
     /// Fails unless a text of `bytes` may be built. Call it before building a long one.
@@ -54,23 +57,27 @@ impl Text {
         Ok(())
     }
 
-    pub(super) fn ptr_eq(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.0, &other.0)
+    pub(super) fn address(&self) -> *const () {
+        Rc::as_ptr(&self.0).cast()
     }
 
-    /// The byte at which the character at `position` starts, found from the nearer end.
+    /// The byte at which the character at `position` starts, found from the nearest known place.
     fn offset(&self, position: usize) -> usize {
-        let chars = self.char_count();
-        if chars == self.len() {
+        if self.char_count() == self.len() {
             return position;
         }
-        let mut starts = self.char_indices().map(|(offset, _)| offset);
-        let found = match chars - position {
-            0 => None,
-            behind if behind < position => starts.nth_back(behind - 1),
-            _ => starts.nth(position),
+        let known = [(0, 0), self.0.cursor.get(), (self.char_count(), self.len())];
+        let (from, byte) =
+            known.into_iter().min_by_key(|(at, _)| at.abs_diff(position)).unwrap_or_default();
+        let width = |character: char| character.len_utf8();
+        let offset = match position.checked_sub(from) {
+            Some(ahead) => byte + self[byte..].chars().take(ahead).map(width).sum::<usize>(),
+            None => {
+                byte - self[..byte].chars().rev().take(from - position).map(width).sum::<usize>()
+            }
         };
-        found.unwrap_or(self.len())
+        self.0.cursor.set((position, offset));
+        offset
     }
 }
 
