@@ -1,0 +1,27 @@
+/ An update is made in place, which must never show /
+a set [1]; b set a; a set if[true, append(a, 2), a]; [a, b]                    /* → [[1, 2], [1]] */
+
+s set "a"; noisy gets { s set "lost"; "b" }; s set s + noisy + s; s            /* → "ablost" */
+
+hands set 2 # [0]; p set 0; next gets { p += 1; 7 }
+hands[p] set append(hands[p], next); hands                                     /* → [[0, 7], [0]] */
+
+a set 1..500; grow(x) gets append(x, len(a)); a set grow(a); last(a)           /* → 500 */
+
+a set 1..500; grow(x, f) gets append(x, f(0)); a set grow(a, x -> len(a)); last(a)   /* → 500 */
+
+deck set [quote(len(deck)), 0]; deck set first(deck); deck                     /* → 2 */
+
+a set [1]; f(x) gets append(x, 2); [f(a), a]                                   /* → [[1, 2], [1]] */
+
+x set 2^63 - 1; x += 1; a set [-(2^63)]; a[0] -= 1; [x, a]   /* → [9223372036854775808, [-9223372036854775809]] */
+
+/ These take a moment in place, and minutes if each step copies /
+a set []; for i in 1..3e5 { a set append(a, i) }; n set 0
+while len(a) > 0 { n += first(a); a set drop(a, 1) }; n                        /* → 45000150000 */
+
+g set {log: "", cards: []}; for i in 1..1e5 { g.log += "é"; g.cards set append(g.cards, i) }
+[count(map(0..99999, i -> g.log[i] = "é")), len(g.cards)]                      /* → [100000, 100000] */
+
+push(a, x) gets append(a, x); a set []; for i in 1..1e5 { a set push(a, i) }
+len(reduce(a, (kept, x) -> if[x > 0, append(kept, x), kept], []))              /* → 100000 */
