@@ -92,7 +92,10 @@ fn derived_from<'a>(
     let mut derived = Vec::new();
     loop {
         let known = derived.len();
-        for store in program.stores.iter().filter(|store| store.span < body.span) {
+        // A log or a running total cannot become a definition, so a warning would not help.
+        let is_candidate =
+            |store: &&Store| store.span < body.span && !store.from.contains(&store.global);
+        for store in program.stores.iter().filter(is_candidate) {
             if origins.contains_key(&store.global)
                 || !world.get(store.global).is_some_and(Value::is_data)
             {

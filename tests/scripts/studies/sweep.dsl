@@ -28,3 +28,5 @@ n set 3; pot set n * 2; sweep({n: 1..2}, mean(simulate(9, pot + n + d6)))   /* w
 n set 3; pot set n * 2; sweep({n: 1..2}, { pot set n * 2; pot }).result     /* → [2, 4] */
 
 n set 3; pot gets n * 2; sweep({n: 1..2}, pot).result                       /* → [2, 4] */
+
+n set 3; play gets { str += "n=" + n; n }; play; sweep({n: 1..2}, play).result   /* → [1, 2] */

@@ -35,7 +35,11 @@ impl<W: Weight> Walk<'_, W> {
             Run::Asked(draw) => draw,
             Run::Rejected => return Ok(case.stop(Label::REJECTED, &W::ONE)),
             Run::Gave(_) => {
-                return Ok(case.give(target, self.store.intern(Value::array(Vec::new())?), &W::ONE));
+                return Ok(case.give(
+                    target,
+                    self.store.intern(Value::array(Vec::new())?),
+                    &W::ONE,
+                ));
             }
         };
         let args: Vec<Value> =
