@@ -246,6 +246,17 @@ fn a_script_can_ask_the_player() {
 }
 
 #[test]
+fn a_script_that_is_piped_in_asks_at_the_terminal() {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", r#"echo 'upper(ask("Name?"))' | "$0""#, env!("CARGO_BIN_EXE_gelt")]);
+    let mut script = Terminal::start(shell);
+    script.until("Name? ");
+    script.press("ann\r");
+    script.until("ANN");
+    assert_eq!(script.status(), 0);
+}
+
+#[test]
 fn ctrl_c_ends_a_script_with_status_130_and_keeps_its_rolls() {
     for work in ["ask(\"Well?\")", "while true { 1 }"] {
         let home = tempdir().unwrap();

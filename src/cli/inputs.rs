@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Result, Source};
 use crate::interpreter::{Runner, decode_source, unreadable};
 use crate::limits::SOURCE_BYTES;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Input {
     File(PathBuf),
     Code(String),

@@ -12,7 +12,7 @@ use super::inputs::Input;
 use super::status::Status;
 use super::terminal::Terminal;
 use super::watchdog::{Limits, Watchdog};
-use super::{rolls, streams};
+use super::{answers, rolls, streams};
 use crate::chance::{self, Replay};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::host::output_error;
@@ -32,7 +32,9 @@ struct Ready {
 pub fn run(options: &Options) -> Status {
     let is_interactive =
         options.interactive || options.inputs.is_empty() && io::stdin().is_terminal();
-    let console = Box::new(Terminal::new(options.output(), None));
+    let uses_up_stdin = options.inputs.is_empty() || options.inputs.contains(&Input::Stdin);
+    let asker = (uses_up_stdin && !is_interactive).then(answers::from_keyboard).flatten();
+    let console = Box::new(Terminal::new(options.output(), asker));
     let mut runner = Runner::new(0, console, Arc::new(Disk));
     runner.machine.shared.settings = options.settings();
     let limits = Limits { time: options.timeout, memory: options.max_memory };

@@ -15,13 +15,13 @@ pub struct Terminal {
     /// Whether standard output is kept for JSON.
     prints_aside: bool,
     meter: Meter,
-    /// The REPL's line editor, which takes over standard input.
-    editor: Option<Ask>,
+    /// What answers `ask`, if standard input does not.
+    asker: Option<Ask>,
 }
 
 impl Terminal {
-    pub fn new(output: Output, editor: Option<Ask>) -> Self {
-        Self { prints_aside: output == Output::Json, meter: Meter::new(), editor }
+    pub fn new(output: Output, asker: Option<Ask>) -> Self {
+        Self { prints_aside: output == Output::Json, meter: Meter::new(), asker }
     }
 
     fn writer(&self, channel: Channel) -> fn(&str) -> io::Result<()> {
@@ -42,7 +42,7 @@ impl Console for Terminal {
     }
 
     fn ask(&mut self, prompt: &str) -> io::Result<Option<String>> {
-        match &mut self.editor {
+        match &mut self.asker {
             Some(ask) => ask(prompt),
             None => answers::ask(prompt, self.writer(Channel::Print)),
         }
