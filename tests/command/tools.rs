@@ -48,6 +48,8 @@ fn examples_are_listed_with_their_descriptions() {
 #[test]
 fn a_printed_example_needs_no_other_script() {
     assert_eq!(run(&["examples", "dreidel"]).clean(), original("dreidel.dsl"));
+    let odds = run(&["examples", "dreidel_odds"]).clean();
+    assert!(odds.contains(&original("dreidel.dsl")) && !odds.contains("use \""), "{odds}");
     for name in examples() {
         let script = run(&["examples", &name]).ends(0, "");
         assert_eq!(pipe(&script, &["check", "-"]).clean(), "", "{name}");
