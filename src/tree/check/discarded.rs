@@ -1,11 +1,14 @@
 //! Values that are worked out and thrown away, where a store was meant.
 
+use foldhash::{HashMap, HashSet};
+
 use super::Findings;
-use super::survey::{Frame, Survey, is_plainly_data};
+use super::survey::{Survey, is_plainly_data};
 use crate::builtins::{Builtin, Code, Effect, Study};
 use crate::diagnostic::Diagnostic;
 use crate::syntax::ast::{BinaryOp, UnaryOp};
-use crate::tree::{Node, NodeKind};
+use crate::tree::{Node, NodeKind, UnitKind};
+use crate::world::GlobalId;
 
 /// Built-ins whose result is a new version of their first argument.
 #[rustfmt::skip]
@@ -14,34 +17,73 @@ const REVISIONS: &[&str] = &[
     "reverse", "rotate", "round", "shuffle", "sort", "trim", "unique", "update", "upper", "without",
 ];
 
-pub fn check(frame: &Frame, survey: &Survey, found: &mut Findings) {
-    frame.body.walk(&mut |node| match &node.kind {
-        NodeKind::Block(statements) => {
-            statements.iter().rev().skip(1).for_each(|unused| discard(unused, survey, found));
-        }
-        NodeKind::While { body, .. } | NodeKind::For { body, .. } => discard(body, survey, found),
-        _ => {}
-    });
-    if frame.unit.is_some() {
-        each_result(frame.body, &mut |result| {
-            if let NodeKind::Binary(BinaryOp::Equal, left, right) = &result.kind
-                && is_step_from(left, right)
-            {
-                found.warn(|| {
-                    Diagnostic::warning(
-                        "this compares a variable with itself changed, and stores nothing",
-                    )
-                    .at(result.span)
-                    .hint(comparison_hint(
-                        BinaryOp::Equal,
-                        left,
-                        right,
-                        survey,
-                    ))
-                });
+pub fn check(survey: &Survey, found: &mut Findings) {
+    for frame in &survey.frames {
+        each_discarded(frame.body, &mut |node| discard(node, survey, found));
+    }
+    let ignored = always_ignored(survey);
+    for unit in survey.frames.iter().filter_map(|frame| frame.unit) {
+        let is_ignored = matches!(unit.kind, UnitKind::Definition(id) if ignored.contains(&id));
+        each_result(&unit.body, &mut |result| {
+            if let Some(warning) = last_statement(result, &unit.name, is_ignored, survey) {
+                found.warn(|| warning.at(result.span));
             }
         });
     }
+}
+
+/// The globals that are mentioned, but only ever as statements.
+fn always_ignored(survey: &Survey) -> HashSet<GlobalId> {
+    let mut uses: HashMap<GlobalId, isize> = HashMap::default();
+    let mut count = |node: &Node, by| {
+        survey.mention(node).into_iter().for_each(|id| *uses.entry(id).or_default() += by);
+    };
+    for frame in survey.all_frames() {
+        frame.body.walk(&mut |node| count(node, 1));
+        each_discarded(frame.body, &mut |node| count(node, -1));
+    }
+    uses.into_iter().filter(|(_, uses)| *uses == 0).map(|(id, _)| id).collect()
+}
+
+/// The last statement of a definition is its value, so a slip there is only a warning.
+fn last_statement(
+    node: &Node,
+    name: &str,
+    is_ignored: bool,
+    survey: &Survey,
+) -> Option<Diagnostic> {
+    let ignored = || {
+        Diagnostic::warning(format!("this stores nothing, and no code uses the value of `{name}`"))
+    };
+    match &node.kind {
+        NodeKind::Binary(BinaryOp::Equal, left, right) => {
+            let warning = if is_step_from(left, right) {
+                Diagnostic::warning(
+                    "this compares a variable with itself changed, and stores nothing",
+                )
+            } else {
+                (is_ignored && is_settable(left)).then(ignored)?
+            };
+            Some(warning.hint(comparison_hint(BinaryOp::Equal, left, right, survey)))
+        }
+        _ => {
+            let (builtin, args) = survey.builtin_call(node).filter(|_| is_ignored)?;
+            revised(builtin, args).filter(|_| only_gives_a_value(builtin, args))?;
+            Some(ignored().hint(call_hint(node, builtin, args, survey)))
+        }
+    }
+}
+
+/// Visits each node whose value is thrown away.
+fn each_discarded(body: &Node, visit: &mut impl FnMut(&Node)) {
+    body.walk(&mut |node| match &node.kind {
+        NodeKind::Block(statements) => {
+            let unused = &statements[..statements.len().saturating_sub(1)];
+            unused.iter().for_each(|statement| each_result(statement, visit));
+        }
+        NodeKind::While { body, .. } | NodeKind::For { body, .. } => each_result(body, visit),
+        _ => {}
+    });
 }
 
 /// Visits each node whose value can become that of `node`.
@@ -59,7 +101,7 @@ fn each_result(node: &Node, visit: &mut impl FnMut(&Node)) {
     }
 }
 
-/// `hp = hp - 3`. A definition that ends in it gives a value, but hardly on purpose.
+/// `hp = hp - 3`
 fn is_step_from(variable: &Node, value: &Node) -> bool {
     let NodeKind::Binary(BinaryOp::Add | BinaryOp::Subtract, start, step) = &value.kind else {
         return false;
@@ -69,7 +111,7 @@ fn is_step_from(variable: &Node, value: &Node) -> bool {
 }
 
 fn discard(node: &Node, survey: &Survey, found: &mut Findings) {
-    each_result(node, &mut |node| match &node.kind {
+    match &node.kind {
         NodeKind::Binary(op, left, right)
             if op.is_comparison() || matches!(op, BinaryOp::In | BinaryOp::NotIn) =>
         {
@@ -91,10 +133,17 @@ fn discard(node: &Node, survey: &Survey, found: &mut Findings) {
             if let Some((builtin, args)) = survey.builtin_call(node)
                 && only_gives_a_value(builtin, args)
             {
-                found.error(|| call(node, builtin, args, survey).at(node.span));
+                found.error(|| {
+                    let name = builtin.name;
+                    Diagnostic::error(format!(
+                        "`{name}` changes nothing: it gives a value, which is thrown away here"
+                    ))
+                    .at(node.span)
+                    .hint(call_hint(node, builtin, args, survey))
+                });
             }
         }
-    });
+    }
 }
 
 fn starts_with_minus(node: &Node) -> bool {
@@ -143,12 +192,15 @@ fn comparison_hint(op: BinaryOp, left: &Node, right: &Node, survey: &Survey) -> 
     }
 }
 
-fn call(node: &Node, builtin: &Builtin, args: &[Node], survey: &Survey) -> Diagnostic {
-    let (name, call) = (builtin.name, survey.quoted(node.span));
-    let hint = match args.first().filter(|first| is_settable(first) && REVISIONS.contains(&name)) {
+/// The variable that a call gives a new version of.
+fn revised<'a>(builtin: &Builtin, args: &'a [Node]) -> Option<&'a Node> {
+    args.first().filter(|first| is_settable(first) && REVISIONS.contains(&builtin.name))
+}
+
+fn call_hint(node: &Node, builtin: &Builtin, args: &[Node], survey: &Survey) -> String {
+    let call = survey.quoted(node.span);
+    match revised(builtin, args) {
         Some(first) => format!("to keep it, write `{} set {call}`", survey.quoted(first.span)),
         None => format!("keep it with `x set {call}`, or show it with `print({call})`"),
-    };
-    let message = format!("`{name}` changes nothing: it gives a value, which is thrown away here");
-    Diagnostic::error(message).hint(hint)
+    }
 }

@@ -33,9 +33,9 @@ pub fn traps(scripts: &[Subject], program: &Program, world: &World) -> Vec<Diagn
     let survey = Survey::new(scripts, program, world);
     let usage = Usage::new(&survey);
     let mut found = Findings::default();
+    discarded::check(&survey, &mut found);
     operands::unbracketed_calls(scripts, &survey, &mut found);
     for frame in &survey.frames {
-        discarded::check(frame, &survey, &mut found);
         operands::one_element_arrays(frame, &survey, &mut found);
         operands::hyphenated_commands(frame, &survey, &mut found);
         lost_stores::check(frame, &survey, &mut found);
