@@ -66,7 +66,7 @@ impl Flattener<'_> {
     /// Lowers `node` if it is a call of a fixed definition that draws.
     pub(super) fn call(&mut self, node: &Node, sink: Sink) -> bool {
         let Some((unit, args)) = self.effects.callee(node) else { return false };
-        if !self.effects.of_unit(unit).draws || self.effects.gives_code(node) {
+        if !self.effects.of_unit(unit).draws {
             return false;
         }
         let span = node.span;
@@ -88,8 +88,9 @@ impl Flattener<'_> {
     }
 
     fn check_defined(&mut self, call: &Node) {
+        let name = if let NodeKind::Call { callee, .. } = &call.kind { callee } else { call };
         if let NodeKind::Read(Variable::Global(global))
-        | NodeKind::Apply { variable: Variable::Global(global), .. } = call.kind
+        | NodeKind::Apply { variable: Variable::Global(global), .. } = name.kind
             && let Some(error) = self.linked.undefined.get(&global)
         {
             let [is_set, fail] = [NodeKind::IsSet(global), NodeKind::Fail(error.clone())]

@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::tree::{Node, Variable};
+use crate::value::Value;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Demand {
@@ -17,6 +18,8 @@ pub struct Demand {
     pub detail: Detail,
     pub length: bool,
     pub elements: Elements,
+    /// If present, only the entries at these indices or keys matter.
+    pub parts: Option<Vec<Value>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -78,15 +81,27 @@ impl Demand {
         detail: Detail::Nothing,
         length: true,
         elements: Elements::Through(Vec::new()),
+        parts: None,
     };
 
     pub const fn of(detail: Detail) -> Self {
         let length = matches!(detail, Detail::Counts | Detail::Order);
-        Self { keep: None, detail, length, elements: Elements::Whole }
+        Self { keep: None, detail, length, elements: Elements::Whole, parts: None }
     }
 
     pub fn with(self, elements: Elements) -> Self {
         Self { elements, ..self }
+    }
+
+    /// Only the entry at `key` matters, if that is known.
+    pub fn only(self, key: Option<Value>) -> Self {
+        Self { parts: key.map(|key| vec![key]), ..self }
+    }
+
+    /// Whether the entry at `key` matters. On an array, a text key names a column of every row.
+    pub fn includes(&self, key: &Value, is_array: bool) -> bool {
+        let matches = |part: &Value| part == key || is_array && part.as_str().is_some();
+        self.parts.as_ref().is_none_or(|parts| parts.iter().any(matches))
     }
 
     pub fn is_ordered(&self) -> bool {
@@ -118,7 +133,7 @@ impl Demand {
         match self.detail {
             _ if self.keep.is_some() => Self { keep: self.keep, ..Self::of(Detail::Counts) },
             Detail::Variety => Self { detail: Detail::Kinds, ..self.clone() },
-            _ => self.clone(),
+            _ => self.clone().only(None),
         }
     }
 
@@ -140,7 +155,14 @@ impl Demand {
         let is_mixed = low == Detail::Total && high != low;
         let detail = if is_mixed { high.max(Detail::Counts) } else { high };
         let length = self.length || other.length || detail >= Detail::Counts;
-        Self { keep: self.keep, detail, length, elements: self.elements.join(&other.elements) }
+        let parts = self.parts.as_ref().zip(other.parts.as_ref()).map(|(a, b)| union(a, b));
+        Self {
+            keep: self.keep,
+            detail,
+            length,
+            elements: self.elements.join(&other.elements),
+            parts,
+        }
     }
 
     /// The views that it relies on.
@@ -173,16 +195,18 @@ impl Elements {
             (Self::Through(none), some) | (some, Self::Through(none)) if none.is_empty() => {
                 some.clone()
             }
-            (Self::Through(a), Self::Through(b)) => {
-                let mut views = [&a[..], b].concat();
-                views.sort_unstable();
-                views.dedup();
-                Self::Through(views)
-            }
+            (Self::Through(a), Self::Through(b)) => Self::Through(union(a, b)),
             (Self::Each(a), Self::Each(b)) => a.join(b).as_elements(),
             _ => Self::Whole,
         }
     }
+}
+
+fn union<T: Ord + Clone>(a: &[T], b: &[T]) -> Vec<T> {
+    let mut all = [a, b].concat();
+    all.sort_unstable();
+    all.dedup();
+    all
 }
 
 /// The demand on each live variable at one point.

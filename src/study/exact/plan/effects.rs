@@ -10,7 +10,7 @@ use super::shapes::{self, named};
 use crate::builtins::Effect;
 use crate::eval::Machine;
 use crate::tree::{LocalId, Node, NodeKind, Reach, Variable};
-use crate::value::{UnitId, Value};
+use crate::value::{CodeId, UnitId, Value};
 use crate::world::GlobalId;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -147,20 +147,23 @@ impl Effects {
             }
             _ => {}
         }
+        if let Some(code) = node.deferred() {
+            for (outside, inside) in code.captures.iter().zip(&routines[&code.unit].captures) {
+                let is_coded = self.coded.contains(&Variable::Local(*outside));
+                self.coded.extend(is_coded.then_some(inside));
+            }
+        }
         if let Some((unit, args)) = self.callee(node) {
             for (param, arg) in routines[&unit].params.iter().zip(args) {
                 self.decks.extend(self.gives_deck(arg).then_some(param));
+                self.coded.extend(self.gives_code(arg).then_some(param));
             }
         }
     }
 
     fn note_routine(&mut self, id: UnitId, routine: &Routine) {
-        if self.has_loose_quotes {
-            self.coded.extend(&routine.params);
-        }
-        self.coded.extend(&routine.captures);
         let mut footprint = self.of(&routine.body).of_globals();
-        // A function that it was given may come back as its result: its caller sees to that.
+
         let gives_code = shapes::any_returned(&routine.body, &|node| self.gives_code(node));
         if gives_code && self.has_loose_quotes {
             footprint.include(&self.anything);
@@ -172,14 +175,22 @@ impl Effects {
 
     /// The unit and the arguments, if `node` runs a fixed definition that gives data.
     pub fn callee<'a>(&self, node: &'a Node) -> Option<(UnitId, &'a [Node])> {
-        let (global, args) = match &node.kind {
-            NodeKind::Read(Variable::Global(global)) => (global, &[][..]),
-            NodeKind::Apply { variable: Variable::Global(global), args, .. } => (global, &args[..]),
+        let defined = |variable: &Variable| match variable {
+            Variable::Global(global) => self.definitions.get(global).copied(),
+            Variable::Local(_) => None,
+        };
+        let (id, args) = match &node.kind {
+            NodeKind::Read(variable) => (defined(variable)?, &[][..]),
+            NodeKind::Apply { variable, args, .. } => (defined(variable)?, &args[..]),
+            NodeKind::Call { callee, args } if !args.is_empty() => match &callee.kind {
+                NodeKind::Read(variable) => (defined(variable)?, &args[..]),
+                NodeKind::Const(datum) => (closed_unit(&datum.into())?, &args[..]),
+                _ => return None,
+            },
             _ => return None,
         };
-        let id = self.definitions.get(global)?;
-        let unit = self.units.get(id)?;
-        (unit.param_count == args.len() && !unit.gives_code).then_some((*id, args))
+        let unit = self.units.get(&id)?;
+        (unit.param_count == args.len() && !unit.gives_code).then_some((id, args))
     }
 
     /// What the code that `node` itself runs may do, leaving its children aside.
@@ -196,7 +207,7 @@ impl Effects {
             NodeKind::Apply { .. } | NodeKind::Call { .. } => true,
             NodeKind::Builtin { builtin, args } => match builtin.effect {
                 Effect::Plays | Effect::Commands => true,
-                Effect::Calls if args.len() > 1 && self.may_be_function(&args[1]) => true,
+                Effect::Calls if args.iter().skip(1).any(|arg| self.gives_code(arg)) => true,
                 _ => may_give_quote(),
             },
             NodeKind::Index { .. }
@@ -206,14 +217,6 @@ impl Effects {
             _ => false,
         };
         runs_code.then_some(&self.anything)
-    }
-
-    /// A parameter is not marked as `coded` unless there are loose quotes.
-    fn may_be_function(&self, node: &Node) -> bool {
-        let reads_local = |node: &Node| matches!(node.kind, NodeKind::Read(Variable::Local(_)));
-        let may_be_parameter = !self.units.is_empty() && node.any(reads_local);
-        !matches!(node.kind, NodeKind::Callback { .. })
-            && (self.gives_code(node) || may_be_parameter)
     }
 
     fn defined(&self, variable: Variable) -> Option<&UnitEffects> {
@@ -226,7 +229,7 @@ impl Effects {
         use NodeKind::*;
         let any_child = || shapes::children(node).into_iter().any(|child| self.gives_code(child));
         match &node.kind {
-            _ if self.callee(node).is_some() => any_child(),
+            _ if self.callee(node).is_some() => false,
             Const(datum) => datum.has_code(),
             Read(variable) => {
                 self.coded.contains(variable)
@@ -241,7 +244,15 @@ impl Effects {
                 shapes::any_returned(body, &|end| self.gives_code(end))
             }
             Builtin { builtin, .. } if builtin.effect == Effect::Commands => true,
-            Array(_) | Dict(_) | Repeat { .. } | Builtin { .. } => any_child(),
+            Builtin { .. } => match named(node) {
+                Some(("len" | "sum" | "count" | "any" | "all", _)) => false,
+                Some(("filter" | "sort", [items, ..])) => self.gives_code(items),
+                Some(("map", [items, Node { kind: Lambda(code), .. }])) => {
+                    self.gives_code(items) || self.units[&code.unit].gives_code
+                }
+                _ => any_child(),
+            },
+            Array(_) | Dict(_) | Repeat { .. } => any_child(),
             Index { base, .. } | Field { base, .. } => self.gives_code(base),
             _ => false,
         }
@@ -304,6 +315,18 @@ pub fn reads_here(node: &Node) -> Vec<Variable> {
             let captures = node.deferred().map_or(&[][..], |code| &code.captures);
             captures.iter().copied().map(Variable::Local).collect()
         }
+    }
+}
+
+/// The unit of a function that has captured nothing.
+fn closed_unit(value: &Value) -> Option<UnitId> {
+    match value {
+        Value::Function(function)
+            if let (CodeId::Unit(unit), []) = (function.code, function.captures()) =>
+        {
+            Some(unit)
+        }
+        _ => None,
     }
 }
 

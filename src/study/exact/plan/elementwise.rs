@@ -64,7 +64,10 @@ impl Uses<'_> {
             self.visit(side, Some(&Demand::WHOLE), live);
         }
         let sides: Vec<&Node> = spine.sides.iter().map(|(side, _)| *side).collect();
-        let demand = demand.with(self.seen_through(node, spine.arrays[0], &sides, live));
+        let mut demand = demand.with(self.seen_through(node, spine.arrays[0], &sides, live));
+        if let (NodeKind::Field { name, .. }, true) = (&node.kind, is_column) {
+            demand = demand.only(Some(shapes::field_key(name)));
+        }
         spine.arrays.iter().for_each(|array| self.visit(array, Some(&demand), live));
         true
     }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::effects::Effects;
+use super::remainders::split_remainders;
 use super::rewrite::rewrite;
 use crate::diagnostic::Diagnostic;
 use crate::eval::Machine;
@@ -50,13 +51,26 @@ pub fn link(plan: Plan, m: &Machine) -> Linked {
         let params = (0..unit.param_count as u32).map(LocalId).map(slot).collect();
         let captures = unit.captures.iter().copied().map(slot).collect();
         let mut body = unit.body.clone();
-        move_locals(&mut body, first);
+        body.shift_locals(first);
         routines.insert(*id, Routine { name: unit.name.clone(), params, captures, body });
     }
     for body in routines.values_mut().map(|routine| &mut routine.body).chain([&mut main]) {
         find_builtins(body, m, &reach);
         rewrite(body, &mut locals);
     }
+    let mut in_routines = BTreeSet::new();
+    for routine in routines.values() {
+        routine.body.each_write(&mut |variable| _ = in_routines.insert(variable));
+    }
+    split_remainders(&mut main, &mut locals, |variable| match variable {
+        Variable::Global(global) if world.is_pinned(global) || in_routines.contains(&variable) => {
+            None
+        }
+        Variable::Global(global) => Some(world.get(global).cloned().unwrap_or_default()),
+        Variable::Local(local) => {
+            Some(m.frame().get(local.0 as usize).cloned().unwrap_or_default())
+        }
+    });
     let definitions = fixed_definitions(&main, &routines, m, &reach);
     let undefined = (definitions.keys().filter(|global| world.get(**global).is_none()))
         .map(|global| (*global, m.unset_error(*global, main.span)))
@@ -70,27 +84,6 @@ pub fn link(plan: Plan, m: &Machine) -> Linked {
         locals,
         undefined,
     }
-}
-
-fn move_locals(node: &mut Node, by: u32) {
-    let shift = |local: &mut LocalId| local.0 += by;
-    let shift_variable = |variable: &mut Variable| {
-        if let Variable::Local(local) = variable {
-            shift(local);
-        }
-    };
-    match &mut node.kind {
-        NodeKind::Read(variable) | NodeKind::Apply { variable, .. } => shift_variable(variable),
-        NodeKind::For { variable, .. } => shift(variable),
-        NodeKind::Set { target, .. } => {
-            target.each_place_mut(&mut |place| shift_variable(&mut place.variable));
-        }
-        NodeKind::Define { code, .. } | NodeKind::Quote(code) | NodeKind::Lambda(code) => {
-            code.captures.iter_mut().for_each(shift);
-        }
-        _ => {}
-    }
-    node.each_child_mut(&mut |child| move_locals(child, by));
 }
 
 /// Turns each applied name that must reach a built-in into a call of it.

@@ -20,6 +20,7 @@ mod link;
 mod liveness;
 mod loops;
 mod order;
+mod remainders;
 mod rewrite;
 mod shapes;
 mod step;

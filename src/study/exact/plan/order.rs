@@ -24,7 +24,21 @@ impl Uses<'_> {
         match &node.kind {
             NodeKind::Array(elements) => {
                 let each = wanted.on_element();
-                elements.iter().rev().for_each(|element| self.visit(element, Some(&each), live));
+                for (at, element) in elements.iter().enumerate().rev() {
+                    self.visit(element, wanted.includes(&at.into(), true).then_some(&each), live);
+                }
+            }
+            NodeKind::Dict(entries) => {
+                let whole = &Demand::WHOLE;
+                for (key, value) in entries.iter().rev() {
+                    let matters =
+                        shapes::as_key(key).is_none_or(|key| wanted.includes(&key, false));
+                    self.visit(value, matters.then_some(whole), live);
+                    self.visit(key, Some(whole), live);
+                }
+            }
+            NodeKind::Field { base, name } => {
+                self.visit(base, Some(&Demand::WHOLE.only(Some(shapes::field_key(name)))), live);
             }
             NodeKind::Binary(BinaryOp::In | BinaryOp::NotIn, sought, items) => {
                 self.visit_viewed(node, items, sought, Demand::of(Detail::Kinds), live);
@@ -36,7 +50,11 @@ impl Uses<'_> {
                     _ => wanted.as_elements(),
                 };
                 self.visit(index, Some(&Demand::WHOLE), live);
-                self.visit(base, Some(&Demand::WHOLE.with(elements)), live);
+                self.visit(
+                    base,
+                    Some(&Demand::WHOLE.with(elements).only(shapes::as_key(index))),
+                    live,
+                );
             }
             _ => return self.visit_builtin(node, wanted, live),
         }
@@ -211,8 +229,7 @@ fn on_first_argument(name: &str, others: usize, wanted: &Demand) -> Option<Deman
         |end| Demand { keep: Some(Keep { end, count: Quantity::Fixed(1) }), ..counts.clone() };
     let is_length = wanted.detail == Detail::Nothing;
     Some(match (name, others) {
-        ("len", _) => Demand::LENGTH,
-        ("#has_elements", _) => Demand::LENGTH,
+        ("len" | "#has_elements", _) => Demand::LENGTH,
         ("sum", _) => Demand::of(Detail::Total),
         ("mean", _) => Demand { length: true, ..Demand::of(Detail::Total) },
         ("any" | "all", _) => Demand::of(Detail::Kinds),
@@ -221,7 +238,7 @@ fn on_first_argument(name: &str, others: usize, wanted: &Demand) -> Option<Deman
         ("count" | "product" | "tally" | "freq" | "variance" | "sd" | "choose", _) => counts,
         ("median" | "quantile" | "modes" | "at_least" | "at_most" | "summary", _) => counts,
         ("sort", 0) if wanted.is_ordered() => counts,
-        ("sort", 0) | ("reverse" | "#items", _) => wanted.clone(),
+        ("sort", 0) | ("reverse" | "#items", _) => wanted.clone().only(None),
         ("unique", _) if is_length => Demand::of(Detail::Variety),
         ("unique", _) if !wanted.is_ordered() => Demand::of(Detail::Kinds),
         ("flatten", _) if !wanted.is_ordered() => {

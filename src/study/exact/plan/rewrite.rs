@@ -13,6 +13,7 @@ pub fn rewrite(node: &mut Node, locals: &mut Vec<Local>) {
     node.each_child_mut(&mut |child| rewrite(child, locals));
     let rewritten = end_of_sorted(node)
         .or_else(|| into_repetition(node))
+        .or_else(|| count_as_sum(node))
         .or_else(|| unpack_in_place(node, locals));
     if let Some(rewritten) = rewritten {
         *node = rewritten;
@@ -70,6 +71,31 @@ fn into_repetition(node: &Node) -> Option<Node> {
         Node::new(NodeKind::Inlined { name: name.clone(), body: body.clone() }, function.span);
     let bind = Node::set(param.into(), Node::clone(element), element.span);
     Some(repeat(count, block(vec![bind, inlined], node.span)))
+}
+
+/// `count(n # (a > b))` is a sum of single flags, which is a convolution however large `n` is.
+fn count_as_sum(node: &Node) -> Option<Node> {
+    let ("count", [Node { kind: NodeKind::Repeat { count, body }, span }, sought @ ..]) =
+        named(node)?
+    else {
+        return None;
+    };
+    let flag = match sought {
+        [] => call(
+            "count",
+            vec![Node::new(NodeKind::Array(vec![Node::clone(body)]), *span)],
+            node.span,
+        ),
+        [
+            value @ Node {
+                kind: NodeKind::Const(Datum::Int(_) | Datum::Text(_) | Datum::Bool(_)),
+                ..
+            },
+        ] => call("same", vec![Node::clone(body), value.clone()], node.span),
+        _ => return None,
+    };
+    let flags = NodeKind::Repeat { count: count.clone(), body: Box::new(flag) };
+    Some(call("sum", vec![Node::new(flags, *span)], node.span))
 }
 
 /// `[hand, rest] set cut(deck, n)` and the like store each part on its own, so that a deck among

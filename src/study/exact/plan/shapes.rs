@@ -4,7 +4,7 @@ use crate::builtins::{self, Builtin, Code, Effect};
 use crate::diagnostic::Span;
 use crate::syntax::ast::BinaryOp;
 use crate::tree::{Node, NodeKind, Place, Target, Variable};
-use crate::value::Datum;
+use crate::value::{Datum, Text, Value};
 
 pub fn read(variable: Variable, span: Span) -> Node {
     Node::new(NodeKind::Read(variable), span)
@@ -199,4 +199,16 @@ pub fn compared_with_own_element(node: &Node) -> Option<&Node> {
     let has_same_field = [field_before, field_after] == [field, None]
         || [field_before, field_after] == [None, field];
     (is_same && has_same_field).then_some(items)
+}
+
+/// The index or key that `node` is, if it is a constant that names one entry whatever the length.
+pub fn as_key(node: &Node) -> Option<Value> {
+    match &node.kind {
+        NodeKind::Const(key @ (Datum::Int(0..) | Datum::Text(_))) => Some(key.into()),
+        _ => None,
+    }
+}
+
+pub fn field_key(name: &str) -> Value {
+    Value::Text(Text::within_limit(name))
 }

@@ -237,8 +237,21 @@ impl<'a> Uses<'a> {
             Target::Place(place) if place.path.is_empty() => self.kill(place.variable, live),
             Target::Place(place) => {
                 self.outdate_all(live, place.variable);
-                live.add(place.variable, &Demand::WHOLE);
-                Some(Demand::WHOLE)
+                let key = match &place.path[0] {
+                    Step::Index(index) => shapes::as_key(index),
+                    Step::Field(name) => Some(shapes::field_key(name)),
+                };
+                let matters = match (live.get(place.variable), &key) {
+                    (None, _) => false,
+                    (Some(demand), Some(key)) => demand.includes(key, key.as_str().is_none()),
+                    (Some(_), None) => true,
+                };
+                // A store one level down reads nothing. One that goes deeper reads its way there.
+                let is_shallow = place.path.len() == 1 && key.is_some();
+                let parts = if is_shallow { Some(Vec::new()) } else { key.map(|key| vec![key]) };
+
+                live.add(place.variable, &Demand { parts, ..Demand::WHOLE });
+                matters.then_some(Demand::WHOLE)
             }
             Target::Each(targets) => {
                 let mut each: Option<Demand> = None;

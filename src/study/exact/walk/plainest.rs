@@ -12,10 +12,27 @@ impl<W: Weight> Walk<'_, W> {
             (Value::Array(items), Some(demand)) if !demand.is_ordered() => {
                 Value::array(plainest(items.into_vec(), demand))?
             }
+            (Value::Array(items), Some(demand @ Demand { parts: Some(_), .. })) => {
+                let blank =
+                    |at: usize, item| Ok(blank_unless(demand.includes(&at.into(), true), item));
+                Value::Array(items.map(blank)?)
+            }
+            (Value::Dict(dict), Some(demand @ Demand { parts: Some(_), .. }))
+                if dict.distribution().is_none() =>
+            {
+                Value::Dict(
+                    dict.map(|key, item| Ok(blank_unless(demand.includes(key, false), item)))?,
+                )
+            }
             (value, _) => value,
         };
         Ok(self.store.intern(value))
     }
+}
+
+/// A collection stays, because a store to a field of an array goes into each of its rows.
+fn blank_unless(matters: bool, item: Value) -> Value {
+    if matters || item.is_collection() { item } else { Value::Null }
 }
 
 fn plainest(mut items: Vec<Value>, demand: &Demand) -> Vec<Value> {

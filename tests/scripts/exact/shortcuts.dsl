@@ -1,0 +1,31 @@
+/ Each of these has far too many ways to fall for them to be listed /
+round(exact(len(unique(23 # d365)) < 23)[true], 9)  /* → 0.507297234 */
+mean(exact(count(2000 # chance(0.3))))  /* → 600 */
+mean(exact({ pool set 40 # d10; count(pool >= 8) - count(pool = 1) }))  /* → 8 */
+mean(exact({ target set d6; hits set count((30 # d6) >= target); count((hits # d6) > 3) }))  /* → 8.75 */
+mean(exact({ kept set 4 + d2; sum(highest(30 # d10, kept)) > 0 }))  /* → 1 */
+mean(exact({ changes set 0; last_flip set 0; for flip in (200 # d2) { changes += flip != last_flip; last_flip set flip }; changes }))  /* → 100.5 */
+fractions({ hand set sample(0..51, 13); count(floor(hand / 13) = 0) })[13]  /* → 1/635013559600 */
+
+/ What the result does not use is dead, in an array or a record too /
+game gets { g set {hp: 3, turns: 0}; while g.hp > 0 { g.turns += 1; g.hp -= d2 - 1 }; g }
+[fractions(game.hp), mean(exact(game.turns))]  /* → [{0:1}, 6] */
+
+/ Order counts wherever it is used /
+fractions(sum((2 # d2) * [1, 10]))  /* → {11:1/4,12:1/4,21:1/4,22:1/4} */
+fractions({ a set 2 # d2; b set 2 # d2; count(a > b) })  /* → {0:9/16,1:3/8,2:1/16} */
+fractions(len(keys(if[d2 = 1, {a: 1, b: 2}, {b: 2, a: 1}])[0] + "") + (keys(if[d2 = 1, {a: 1, b: 2}, {b: 2, a: 1}])[0] = "a"))  /* → {1:1/2,2:1/2} */
+
+/ Code held in data /
+weapons set [{damage: quote(d4)}, {damage: quote(d6!)}]
+mean(exact(choose(weapons).damage))  /* → 3.35 */
+mean(fractions({ die set if[d2 = 1, quote(d4), quote(d8)]; die - die + die }))  /* → 7/2 */
+mean(fractions({ f(n) gets if[n = 0, 0, d2 + f(n - 1)]; f(30) }))  /* → 45 */
+fractions({ n set d2; mean(fractions(sum(n # d6))) })  /* → {7/2:1/2,7:1/2} */
+
+/ Refusals /
+exact(shuffle(1..52))  /* error: too many states … simulate */
+exact({ hand set sample(1..52, 13); sort(hand) })  /* error: too many states … hand … simulate */
+exact(6 / (d6 - 1))  /* error: zero */
+exact(normal(0, 1))  /* error: normal … simulate */
+exact(mean(simulate(10, d6)))  /* error: simulate … cannot be listed */

@@ -1,0 +1,56 @@
+/ A distribution that was cut off refuses what depends on its tail /
+die set exact(d6!)
+[min(die), median(die), variance(die), quantile(die, 0)]  /* → [1, 3, 10.64, 1] */
+quantile(die, 1)  /* error: quantile … tail */
+[summary(die).mean, summary(die).max]  /* → [4.2, null] */
+min(exact(-d6!))  /* error: min … tail */
+max(exact(d6! > 200))  /* error: max … tail */
+max(exact(choose(die) + 1))  /* error: max … tail */
+fractions(choose(die))  /* error: exact */
+fractions(d6!)  /* error: exact */
+exact({ roll set choose(die); given(roll > 130); roll })  /* error: cut off */
+
+/ St Petersburg has no mean, until the bank runs out /
+prize gets { pot set 2; while chance(0.5) { pot set pot * 2 }; pot }
+mean(exact(prize))  /* error: mean … tail */
+mean(exact(choose(exact(prize))))  /* error: mean … tail */
+mean(exact(min(prize, 2^40)))  /* → 41 */
+fractions(prize)  /* error: exact */
+mean(exact({ pot set 1; while chance(0.5) { pot set pot * 1.5 }; pot }))  /* → 2 */
+
+/ The cut is measured after `given`, however unlikely the evidence /
+exact({ roll set d6!; given(roll > 600); roll })[601]  /* → 0.166666666667 */
+exact({ bent set chance(0.5); given(sum(2000 # chance(if[bent, 0.5, 0.5005])) = 2000); bent })[true]  /* → 0.119307885599 */
+exact({ given(d6! = 6); 1 })  /* error: given … impossible */
+
+/ An outcome is kept even if its probability underflows, and a finite game is not cut off /
+max(exact(2000d2))  /* → 4000 */
+max(exact({ run set 0; while run < 200 and d6 = 6 { run += 1 }; run }))  /* → 200 */
+
+/ Games that may never end /
+fractions({ r set d6; while r < 3 { r set d2 }; r })  /* error: never ends … 1/3 */
+exact({ r set d4; turns set 0; while r = 1 { turns += 1 }; turns })  /* error: never ends … 0.25 */
+spin(r) gets if[r > 1, r, 1 + spin(d2 - 1)]
+exact(spin(d4))  /* error: never ends … 0.25 */
+
+/ Endless states with a vanishing tail: a game of tennis /
+game gets {
+  [a, b] set [0, 0]
+  while max(a, b) < 4 or abs(a - b) < 2 { if chance(0.6) { a += 1 } else { b += 1 } }
+  a > b
+}
+exact(game)[true]  /* → 0.735729230769 */
+
+/ Recursion that waits on itself /
+explode gets { local roll set d6; if[roll = 6, 6 + explode, roll] }
+mean(exact(explode))  /* → 4.2 */
+wins gets d6 = 6 or not wins
+round(exact(wins)[true] * 11, 9)  /* → 6 */
+total(n) gets if[n = 0, 0, d6 + total(n - 1)]
+mean(fractions(total(40)))  /* → 140 */
+
+/ Counters /
+mean(exact({ money set 0; while d6 != 1 { money += choose([-1, 1.5]) }; money }))  /* → 1.25 */
+fractions({ turn set 0; while d6 != 6 { turn += 1 }; turn % 2 })  /* → {0:6/11,1:5/11} */
+fractions({ at set 0; paid set 0; while abs(at) < 2 { local step set choose([-1, 1]); at += step; paid += step }; paid })  /* → {-2:1/2,2:1/2} */
+fractions({ flips set ""; for i in 1..2 { flips += choose(["H", "T"]) }; flips })  /* → {"HH":1/4,"HT":1/4,"TH":1/4,"TT":1/4} */
