@@ -16,6 +16,7 @@ const TABLES: &[&str] = &[
     "{orc: {hp: 15, ac: 13}, imp: {hp: 3, fly: true}}",
     "freq(pairs(2))",
     "tally(pairs(2))",
+    "fractions(3d3)",
     "{d2: freq(pairs(2)), d3: freq(pairs(3))}",
     "{x: [1, 2], y: [0.5, 10]}",
     "sweep({n: 1..3}, tally(pairs(n)))",
@@ -88,6 +89,21 @@ fn the_rarest_names_share_a_bar() {
     let lines: Vec<_> = plot.lines().collect();
     assert!(lines[39].starts_with("z          40.00%"), "{plot}");
     assert!(lines[40].starts_with("(21 more)  21.00%"), "{plot}");
+}
+
+#[test]
+fn a_jackpot_does_not_flatten_the_rest() {
+    let plot = printed(&mut desk(), "plot(freq(append(1..30, 1e9)))").unwrap();
+    let labels: Vec<_> = plot.lines().filter_map(|line| line.split_whitespace().next()).collect();
+    assert_eq!(labels[29..], ["29", "30", "…", "1000000000"]);
+}
+
+#[test]
+fn the_heading_leaves_out_what_a_cut_tail_decides() {
+    let heading = |code| printed(&mut desk(), code).unwrap().lines().next().unwrap().to_owned();
+    assert_eq!(heading("plot(exact(d6!))"), "mean 4.2, sd 3.262, median 3");
+    let st_petersburg = "plot(exact({ w set 1; while chance(0.5) { w set w * 2 }; w }))";
+    assert_eq!(heading(st_petersburg), "median 1");
 }
 
 #[test]

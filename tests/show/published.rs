@@ -26,3 +26,15 @@ fn monsters() {
     let chart = fs::read_to_string(folder.path().join("monsters.svg")).unwrap();
     assert!(chart.contains(">Bog troll</text>"));
 }
+
+#[test]
+fn the_readme_charts_are_current() {
+    const SCRIPT: &str = "docs/images/ability-scores.dsl";
+    const CHART: &str = "docs/images/ability-scores.svg";
+    let folder = TempDir::new().unwrap();
+    fs::create_dir_all(folder.path().join("docs/images")).unwrap();
+    insta::assert_snapshot!(run(SCRIPT, folder.path()));
+    let [made, committed] =
+        [folder.path().join(CHART), in_repository(CHART)].map(|it| fs::read_to_string(it).unwrap());
+    assert!(made == committed, "{CHART} is out of date: run `gelt -q {SCRIPT}`");
+}

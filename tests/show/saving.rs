@@ -35,6 +35,15 @@ fn text_is_never_a_formula_or_a_number() {
 }
 
 #[test]
+fn fractions_stay_exact_in_csv_and_are_text_in_json() {
+    let mut desk = Desk::new();
+    desk.run("p set fractions(d6 = 1)[true]; x set [{p: p}, {p: -7 * p}, {p: 2}]").unwrap();
+    assert_eq!(desk.save("x", "a.csv").unwrap(), "p\n1/6\n-7/6\n2\n");
+    assert_eq!(desk.run(r#"load("DIR/a.csv").p"#).unwrap(), "[1/6, -7/6, 2]");
+    assert_eq!(desk.save("x.p", "a.json").unwrap(), "[\"1/6\",\"-7/6\",2]\n");
+}
+
+#[test]
 fn json_and_text() {
     let mut desk = Desk::new();
     let code = r#"{1: 0.1 + 0.2, ([1, "a"]): 2^64, b: "\u{1b}\"", c: [quote(d6), null]}"#;

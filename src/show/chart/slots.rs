@@ -88,7 +88,8 @@ impl Outcomes<'_> {
         if let Some(step) = unit.or(step.filter(fits)) {
             return Some(self.in_runs(step, 1.0));
         }
-        (self.xs.len() <= FEW_OUTCOMES).then(|| self.with_breaks())
+        let layout = (self.xs.len() <= room).then(|| self.with_breaks())?;
+        (self.xs.len() <= FEW_OUTCOMES || layout.slots.len() <= room).then_some(layout)
     }
 
     /// Slots for distributions. `shares` has, for each series, the share of each outcome.

@@ -37,7 +37,8 @@ fn a_table_gives_up_digits_then_text_then_its_shape() {
 
 #[test]
 fn nothing_is_wider_than_the_terminal() {
-    for width in 26..130 {
+    // Any narrower, and the widest number, which is never cut, does not fit beside a name.
+    for width in 30..130 {
         let text = everything(screen(width, false));
         assert!(label::widest(text.lines()) <= width, "at {width}:\n{text}");
     }
