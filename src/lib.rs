@@ -1,5 +1,8 @@
-//! A small array language for games of chance.
-#![allow(dead_code, unused_imports, unused_macros)]
+//! A small array language for games of chance: write a game once, then play it, simulate it and
+//! solve it exactly.
+//!
+//! An [`Interpreter`] runs scripts, and gives each one's [`Value`] or [`Error`].
+#![warn(missing_docs)]
 
 mod api;
 mod builtins;

@@ -8,7 +8,7 @@ use super::in_place::Spent;
 use super::variables::Slot;
 use super::{Code, Compiler, Exit, Flow, Machine, Unwind};
 use crate::builtins;
-use crate::diagnostic::{Cause, Diagnostic, Result, Span};
+use crate::diagnostic::{Cause, Diagnostic, Span};
 use crate::limits::{CALL_DEPTH, STACK_RESERVE_BYTES};
 use crate::tree::{self, Deferred, Node, Unit, UnitKind};
 use crate::value::{Closure, CodeId, Text, UnitId, Value};
@@ -270,7 +270,7 @@ impl Machine {
     }
 }
 
-pub fn not_a_function(callee: &Value) -> Diagnostic {
+fn not_a_function(callee: &Value) -> Diagnostic {
     let error = callee.mismatch("only a function can be given arguments");
     match callee {
         Value::Array(_) | Value::Dict(_) | Value::Text(_) => {

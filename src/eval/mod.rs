@@ -23,10 +23,9 @@ mod update;
 mod variables;
 
 pub use apply::StudyCall;
-pub use call::not_a_function;
 pub use code::Code;
 pub use control::items_of_loop;
-pub use machine::{Exit, Machine, Settings, StudyHook, Surroundings};
+pub use machine::{Exit, Machine, Settings, Surroundings};
 pub use repeat::repetitions;
 pub use store::unpack;
 

@@ -89,12 +89,12 @@ fn derived_from<'a>(
         let mention = Node::new(super::NodeKind::Read(global.into()), body.span);
         Reach::of(&mention, program, world, &[]).reads
     };
+    let is_later = |store: &Store| store.span.source == body.span.source && store.span >= body.span;
     let mut derived = Vec::new();
     loop {
         let known = derived.len();
         // A log or a running total cannot become a definition, so a warning would not help.
-        let is_candidate =
-            |store: &&Store| store.span < body.span && !store.from.contains(&store.global);
+        let is_candidate = |store: &&Store| !store.from.contains(&store.global) && !is_later(store);
         for store in program.stores.iter().filter(is_candidate) {
             if origins.contains_key(&store.global)
                 || !world.get(store.global).is_some_and(Value::is_data)
