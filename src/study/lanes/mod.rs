@@ -66,7 +66,11 @@ impl Lanes {
         let host =
             Machine::new(m.shared.clone(), World::default(), Chance::seeded(0), Box::new(Nobody));
         let walk = Walk::new(&self.code, Calculator::new(Box::new(host)), m.shared.guard.clone());
-        Walker { lanes: self, walk, width: USUAL_WIDTH }
+        Walker {
+            lanes: self,
+            walk,
+            width: std::env::var("W").map_or(USUAL_WIDTH, |w| w.parse().unwrap()),
+        }
     }
 
     /// Says which walker ran the study at `span`, once its walkers are gone.
@@ -103,7 +107,7 @@ impl Walker<'_> {
         let symbols = &self.walk.calculator.symbols;
         match harvest {
             _ if finished.is_empty() => {}
-            Harvest::Counted(tally) => results::count(&results, &finished, symbols, tally),
+            Harvest::Counted(counts) => results::count(&results, &finished, symbols, counts),
             Harvest::InOrder { .. } => finished.iter().for_each(|lane| {
                 harvest.put(first + lane as u64, symbols.value_at(&results, lane));
             }),
@@ -120,7 +124,8 @@ impl Walker<'_> {
     fn fit_width(&mut self) {
         let busy_lanes = self.walk.lane_steps / self.walk.steps.max(1);
         if busy_lanes < USUAL_WIDTH as u64 / 4 {
-            self.width = WIDEST.min(2 * self.width);
+            self.width =
+                std::env::var("X").map_or(WIDEST, |w| w.parse().unwrap()).min(2 * self.width);
         }
     }
 }

@@ -1,18 +1,31 @@
 //! Counting the results of a batch, so that a value is built only for each distinct one.
 
-use super::column::{Ints, Mask, Pairing, Test};
+use super::column::{Ints, Mask, Pairing, Reals, Test};
 use super::wide::{Symbols, Wide};
-use crate::value::Tally;
+use crate::study::simulate::Counts;
 
 /// Up to this many keys, a comparison for each beats going through the lanes.
 const FEW_KEYS: usize = 20;
 const MOST_KEYS: usize = 1 << 14;
 
-/// Adds the `results` in `lanes` to `tally`.
-pub(super) fn count(results: &Wide, lanes: &Mask, symbols: &Symbols, tally: &mut Tally) {
-    let mut add = |lane, times: usize| {
-        *tally.entry(symbols.value_at(results, lane)).or_default() += times as u64;
-    };
+/// A float that fewer than one lane in this many hold is not worth counting.
+const COMMON_SHARE: usize = 64;
+
+/// Adds the `results` in `lanes` to `counts`.
+pub(super) fn count(results: &Wide, lanes: &Mask, symbols: &Symbols, counts: &mut Counts) {
+    let mut add = |lane, times: usize| counts.add(symbols.value_at(results, lane), times as u64);
+    if let Wide::Reals(reals) = results {
+        let mut rest = lanes.clone();
+        while let Some(lane) = { rest.iter().next() } {
+            let holding = reals.test(Test::Equal, &Reals::Same(reals.at(lane)), &rest);
+            if holding.count() <= lanes.count() / COMMON_SHARE {
+                break;
+            }
+            add(lane, holding.count());
+            rest = rest.and_not(&holding);
+        }
+        return rest.iter().for_each(|lane| counts.add_rare(symbols.value_at(results, lane)));
+    }
     let Some(keys) = keys(results, lanes) else {
         return lanes.iter().for_each(|lane| add(lane, 1));
     };

@@ -10,7 +10,7 @@ mod worker;
 
 use std::ops::Range;
 
-pub use harvest::Harvest;
+pub use harvest::{Counts, Harvest};
 
 use super::lanes::{self, Lanes};
 use crate::builtins::Fold;

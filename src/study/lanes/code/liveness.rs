@@ -89,6 +89,12 @@ impl Analysis {
                 live.set(*slot, false);
                 self.visit(value, live, waiting);
             }
+            Op::Update(update) => {
+                update.merges = waiting.has(update.slot);
+                self.note_store(update.slot, update.merges);
+                live.set(update.slot, true);
+                update.args.iter_mut().rev().for_each(|op| self.visit(op, live, waiting));
+            }
             Op::Apply(_, ops, _) | Op::Draw(_, ops, _) | Op::Block(ops) => {
                 ops.iter_mut().rev().for_each(|op| self.visit(op, live, waiting));
             }

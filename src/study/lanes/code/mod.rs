@@ -44,6 +44,7 @@ pub enum Op {
         value: Box<Op>,
         merges: bool,
     },
+    Update(Box<Update>),
     Apply(Operation, Vec<Op>, Span),
     Draw(Draw, Vec<Op>, Span),
     Logic(LogicOp, Box<[Op; 2]>, Span),
@@ -66,6 +67,17 @@ pub struct Branch {
     pub otherwise: Op,
     /// Whether its value is used.
     pub is_valued: bool,
+    pub span: Span,
+}
+
+/// A store into a part of a variable. It is worth null.
+pub struct Update {
+    pub slot: Slot,
+    /// The key for each step to the part, and then the value.
+    pub args: Vec<Op>,
+    /// Which of those steps are `.name` and not `[index]`.
+    pub are_fields: Vec<bool>,
+    pub merges: bool,
     pub span: Span,
 }
 

@@ -1,14 +1,17 @@
-//! Lowering `set`. A store into a part makes a new whole, which shares the columns that stay.
+//! Lowering `set`.
 
 use super::lower::{Lowering, desert};
-use super::{Op, Slot};
+use super::{Op, Update};
 use crate::diagnostic::Span;
 use crate::study::lanes::compute::Operation;
-use crate::tree::{Node, Place, Step, Target, Variable};
+use crate::tree::{Node, NodeKind, Place, Step, Target, Variable};
 use crate::value::Datum;
 
 impl Lowering<'_> {
     pub fn set(&mut self, target: &Target, value: &Node, is_valued: bool) -> Op {
+        if !is_valued && let Some(update) = self.as_update(target, value) {
+            return update;
+        }
         let (span, mut steps) = (value.span, Vec::new());
         let value = self.value(value);
         let held = match target {
@@ -47,42 +50,34 @@ impl Lowering<'_> {
         if matches!(place.variable, Variable::Global(global) if self.world.is_pinned(global)) {
             return desert("it sets a pinned name", span);
         }
-        let mut steps = Vec::new();
-        let whole = match &place.path[..] {
-            [] => return Op::store(slot, value),
-            [step] => {
-                let args = vec![self.key(step), value, Op::Read(slot, span)];
-                return Op::store(slot, Op::Apply(putting(step), args, span));
-            }
-            path => {
-                let held_key = |step| {
-                    let key = self.key(step);
-                    (step, self.hold(key, &mut steps))
-                };
-                let keys: Vec<_> = path.iter().map(held_key).collect();
-                let value = self.hold(value, &mut steps);
-                self.replaced(slot, &keys, value, span)
-            }
-        };
-        steps.push(Op::store(slot, whole));
-        Op::Block(steps)
+        if place.path.is_empty() {
+            return Op::store(slot, value);
+        }
+        let args = place.path.iter().map(|step| self.key(step)).chain([value]).collect();
+        let are_fields = place.path.iter().map(|step| matches!(step, Step::Field(_))).collect();
+        Op::Update(Box::new(Update { slot, args, are_fields, merges: true, span }))
     }
 
-    /// What is in `base`, with `value` at the end of `path`.
-    fn replaced(&mut self, base: Slot, path: &[(&Step, Slot)], value: Slot, span: Span) -> Op {
-        let (read, mut steps) = (|slot| Op::Read(slot, span), Vec::new());
-        let [(step, key), rest @ ..] = path else { return read(value) };
-        let part = if rest.is_empty() {
-            read(value)
-        } else {
-            let getting =
-                if let Step::Index(_) = step { Operation::Index } else { Operation::Field };
-            let inner =
-                self.hold(Op::Apply(getting, vec![read(base), read(*key)], span), &mut steps);
-            self.replaced(inner, rest, value, span)
+    /// `a set update(a, value, index)` as `a[index] set value`, if that does the same.
+    fn as_update(&mut self, target: &Target, call: &Node) -> Option<Op> {
+        let (Target::Place(place), NodeKind::Builtin { builtin, args }) = (target, &call.kind)
+        else {
+            return None;
         };
-        steps.push(Op::Apply(putting(step), vec![read(*key), part, read(base)], span));
-        Op::Block(steps)
+        let ("update", [whole, value, index], []) = (builtin.name, &args[..], &place.path[..])
+        else {
+            return None;
+        };
+        let mut is_alike = matches!(whole.kind, NodeKind::Read(read) if read == place.variable);
+        call.each_write(&mut |written| is_alike &= written != place.variable);
+        is_alike.then(|| {
+            let (value, mut steps) = (self.value(value), Vec::new());
+            let value = Op::Read(self.hold(value, &mut steps), call.span);
+            steps.push(
+                self.store(&Place { path: vec![Step::Index(index.clone())], ..*place }, value),
+            );
+            Op::Block(steps)
+        })
     }
 
     fn key(&mut self, step: &Step) -> Op {
@@ -91,8 +86,4 @@ impl Lowering<'_> {
             Step::Field(name) => self.constant(Datum::Text(name.clone())),
         }
     }
-}
-
-fn putting(step: &Step) -> Operation {
-    if let Step::Index(_) = step { Operation::Put } else { Operation::PutField }
 }

@@ -42,7 +42,6 @@ macro_rules! cell_types {
 
 cell_types!(i32: i32x16, f64: f64x8, u64: u64x8);
 
-#[derive(Clone)]
 pub struct Buffer<T> {
     memory: Box<[T]>,
     start: usize,
@@ -55,10 +54,11 @@ pub struct Column<T: Cell>(Rc<Buffer<T>>);
 
 impl<T: Cell> Column<T> {
     /// A column of `len` cells with anything in them.
+    #[inline]
     pub fn scratch(len: usize) -> Self {
         let spare = T::spares().with_borrow_mut(|spares| spares[size_class(len)].pop());
         let mut column = Self(spare.unwrap_or_else(|| allocate(len)));
-        Rc::make_mut(&mut column.0).len = len;
+        column.buffer_mut().len = len;
         column
     }
 
@@ -68,11 +68,21 @@ impl<T: Cell> Column<T> {
         column
     }
 
-    /// The cells, which are copied first if they are shared.
+    /// The cells, which nothing else may share.
     #[inline]
     pub fn cells_mut(&mut self) -> &mut [T] {
-        let Buffer { memory, start, len } = Rc::make_mut(&mut self.0);
+        let Buffer { memory, start, len } = self.buffer_mut();
         &mut memory[*start..][..*len]
+    }
+
+    #[inline]
+    fn buffer_mut(&mut self) -> &mut Buffer<T> {
+        Rc::get_mut(&mut self.0).expect("a shared column is never written")
+    }
+
+    #[inline]
+    pub fn is_shared(&self) -> bool {
+        Rc::strong_count(&self.0) > 1
     }
 
     pub fn ptr_eq(&self, other: &Self) -> bool {
@@ -88,8 +98,9 @@ impl<T: Cell> Column<T> {
     }
 }
 
+#[inline]
 fn size_class(len: usize) -> usize {
-    len.next_power_of_two().trailing_zeros() as usize
+    (usize::BITS - len.saturating_sub(1).leading_zeros()) as usize
 }
 
 #[cold]
@@ -112,7 +123,7 @@ impl<T: Cell> std::ops::Deref for Column<T> {
 impl<T: Cell> Drop for Column<T> {
     #[inline]
     fn drop(&mut self) {
-        if Rc::strong_count(&self.0) == 1 {
+        if !self.is_shared() {
             self.keep_spare();
         }
     }

@@ -29,17 +29,23 @@ pub enum Test {
     LessEqual,
 }
 
-/// Cells as a loop reads them. One number is spread over a block, so one loop serves both forms.
-#[repr(C, align(64))]
+/// Cells as a loop reads them. One number is spread over a block that is read again and again, so
+/// that one loop serves both forms.
+#[derive(Clone, Copy)]
 pub(super) struct Blocks<'a, T> {
-    same: [T; BLOCK],
-    each: &'a [[T; BLOCK]],
+    blocks: &'a [[T; BLOCK]],
+    index_mask: usize,
 }
 
-impl<T: Cell> Blocks<'_, T> {
+/// The room for such a block.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub(super) struct Spread<T>([T; BLOCK]);
+
+impl<'a, T: Cell> Blocks<'a, T> {
     #[inline(always)]
-    pub(super) fn at(&self, block: usize) -> &[T; BLOCK] {
-        self.each.get(block).unwrap_or(&self.same)
+    pub(super) fn at(self, block: usize) -> &'a [T; BLOCK] {
+        &self.blocks[block & self.index_mask]
     }
 }
 
@@ -74,7 +80,8 @@ pub(super) fn zip<S: Simd, T: Cell>(
     out: &mut [T],
     vector: impl Fn(T::Vector<S>, T::Vector<S>) -> T::Vector<S>,
 ) {
-    let (a, b) = (a.blocks(), b.blocks());
+    let [for_a, for_b] = &mut [None; 2];
+    let (a, b) = (a.blocks(for_a), b.blocks(for_b));
     for (block, out) in out.as_chunks_mut::<BLOCK>().0.iter_mut().enumerate() {
         let (a, b) = (a.at(block), b.at(block));
         for nth in 0..BLOCK / T::Vector::<S>::LEN {
@@ -99,10 +106,13 @@ pub(super) use zip_with;
 
 impl<T: Cell> Cells<T> {
     #[inline(always)]
-    pub(super) fn blocks(&self) -> Blocks<'_, T> {
+    pub(super) fn blocks<'a>(&'a self, room: &'a mut Option<Spread<T>>) -> Blocks<'a, T> {
         match self {
-            Self::Same(cell) => Blocks { same: [*cell; BLOCK], each: &[] },
-            Self::Each(cells) => Blocks { same: [T::default(); BLOCK], each: cells.as_chunks().0 },
+            Self::Same(cell) => {
+                let block = &room.insert(Spread([*cell; BLOCK])).0;
+                Blocks { blocks: std::slice::from_ref(block), index_mask: 0 }
+            }
+            Self::Each(cells) => Blocks { blocks: cells.as_chunks().0, index_mask: usize::MAX },
         }
     }
 
@@ -131,18 +141,16 @@ impl<T: Cell> Cells<T> {
         Self::Each(column)
     }
 
-    /// The lanes in which `test` holds of this and `other`.
-    pub fn test(&self, test: Test, other: &Self, width: usize) -> Mask {
-        let mut words = Column::scratch(width / BLOCK);
-        vectorised!(simd => {
-            let out = words.cells_mut();
-            match test {
-                Test::Equal => compare::<_, T, { Test::Equal as u8 }>(simd, self, other, out),
-                Test::Less => compare::<_, T, { Test::Less as u8 }>(simd, self, other, out),
-                Test::LessEqual => compare::<_, T, { Test::LessEqual as u8 }>(simd, self, other, out),
-            }
-            Mask::from_words(words)
-        })
+    /// Those of `lanes` in which `test` holds of this and `other`.
+    pub fn test(&self, test: Test, other: &Self, lanes: &Mask) -> Mask {
+        let mut words = Column::scratch(lanes.words().len());
+        let (pair, among, out) = ((self, other), lanes.words(), words.cells_mut());
+        let count = vectorised!(simd => match test {
+            Test::Equal => compare(simd, Test::Equal, pair, among, out),
+            Test::Less => compare(simd, Test::Less, pair, among, out),
+            Test::LessEqual => compare(simd, Test::LessEqual, pair, among, out),
+        });
+        Mask::new(words, count)
     }
 
     /// `inside` in the lanes of `mask`, and `outside` in the rest.
@@ -151,6 +159,18 @@ impl<T: Cell> Cells<T> {
         let out = column.cells_mut().as_chunks_mut::<BLOCK>().0;
         vectorised!(simd => blend(simd, mask.words(), inside, outside, out));
         Self::Each(column)
+    }
+
+    /// Stores `new` in the lanes of `mask`, in place if nothing shares the column.
+    pub fn overwrite(&mut self, mask: &Mask, new: &Self) {
+        match self {
+            _ if self.ptr_eq(new) => {}
+            Self::Each(column) if !column.is_shared() => {
+                let cells = column.cells_mut().as_chunks_mut::<BLOCK>().0;
+                vectorised!(simd => blend_in_place(simd, mask.words(), new, cells));
+            }
+            _ => *self = Self::select(mask, new, self),
+        }
     }
 
     /// The least and the greatest in `lanes`. They must lie within `limits`, which come back
@@ -163,21 +183,48 @@ impl<T: Cell> Cells<T> {
     }
 }
 
+/// Gives the number of lanes that pass.
 #[inline(always)]
-fn compare<S: Simd, T: Cell, const TEST: u8>(simd: S, a: &Cells<T>, b: &Cells<T>, out: &mut [u64]) {
-    let (a, b, len) = (a.blocks(), b.blocks(), T::Vector::<S>::LEN);
-    for (block, out) in out.iter_mut().enumerate() {
+fn compare<S: Simd, T: Cell>(
+    simd: S,
+    test: Test,
+    (a, b): (&Cells<T>, &Cells<T>),
+    among: &[u64],
+    out: &mut [u64],
+) -> usize {
+    let [for_a, for_b] = &mut [None; 2];
+    let (a, b, len, mut count) = (a.blocks(for_a), b.blocks(for_b), T::Vector::<S>::LEN, 0);
+    for (block, (out, among)) in out.iter_mut().zip(among).enumerate() {
         let (a, b, mut word) = (a.at(block), b.at(block), 0);
         for nth in 0..BLOCK / len {
             let (a, b) = (load(simd, a, nth), load(simd, b, nth));
-            let holds = match TEST {
-                _ if TEST == Test::Equal as u8 => a.simd_eq(b),
-                _ if TEST == Test::Less as u8 => a.simd_lt(b),
-                _ => a.simd_le(b),
+            let holds = match test {
+                Test::Equal => a.simd_eq(b),
+                Test::Less => a.simd_lt(b),
+                Test::LessEqual => a.simd_le(b),
             };
             word |= holds.to_bitmask() << (nth * len);
         }
-        *out = word;
+        *out = word & among;
+        count += out.count_ones() as usize;
+    }
+    count
+}
+
+#[inline(always)]
+fn blend_in_place<S: Simd, T: Cell>(
+    simd: S,
+    words: &[u64],
+    new: &Cells<T>,
+    cells: &mut [[T; BLOCK]],
+) {
+    let room = &mut None;
+    let new = new.blocks(room);
+    for (block, (cells, &word)) in cells.iter_mut().zip(words).enumerate() {
+        for nth in 0..BLOCK / T::Vector::<S>::LEN {
+            let (mask, old) = (load_mask::<S, T>(simd, word, nth), load(simd, cells, nth));
+            store::<S, T>(mask.select(load(simd, new.at(block), nth), old), cells, nth);
+        }
     }
 }
 
@@ -189,7 +236,8 @@ fn blend<S: Simd, T: Cell>(
     outside: &Cells<T>,
     out: &mut [[T; BLOCK]],
 ) {
-    let (inside, outside) = (inside.blocks(), outside.blocks());
+    let [for_inside, for_outside] = &mut [None; 2];
+    let (inside, outside) = (inside.blocks(for_inside), outside.blocks(for_outside));
     for (block, (out, &word)) in out.iter_mut().zip(words).enumerate() {
         let (inside, outside) = (inside.at(block), outside.at(block));
         for nth in 0..BLOCK / T::Vector::<S>::LEN {

@@ -7,8 +7,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16};
 
-use super::cells::zip_with;
-use super::{Cells, Column, Mask, Pairing, Test};
+use super::cells::{load, load_mask, store, zip_with};
+use super::{BLOCK, Cells, Column, Mask, Pairing, Test};
 
 /// The quotient of two whole numbers below this has the right floor in an `f32`.
 const EXACT_QUOTIENTS: i32 = 1 << 23;
@@ -124,7 +124,7 @@ impl Ints {
     }
 
     /// Whether `test` holds in every lane or in none, if the bounds settle it.
-    pub fn foresee(&self, test: Test, other: &Self) -> Option<bool> {
+    fn foresee(&self, test: Test, other: &Self) -> Option<bool> {
         let (always, never) = match test {
             Test::Equal => (
                 self.same().is_some() && self.same() == other.same(),
@@ -139,9 +139,8 @@ impl Ints {
     /// Those of `lanes` in which `test` holds of this and `other`.
     pub fn lanes_where(&self, test: Test, other: &Self, lanes: &Mask) -> Mask {
         match self.foresee(test, other) {
-            Some(true) => lanes.clone(),
-            Some(false) => Mask::filled(false, lanes.width()),
-            None => self.cells.test(test, &other.cells, lanes.width()).and(lanes),
+            Some(truth) => lanes.only_if(truth),
+            None => self.cells.test(test, &other.cells, lanes),
         }
     }
 
@@ -155,13 +154,59 @@ impl Ints {
         Self { cells, low, high }
     }
 
-    /// With bounds that are measured in `lanes` if they have grown loose, as they do in a loop.
-    pub fn tightened(self, lanes: &Mask) -> Self {
-        if self.span() > LOOSE_SPAN { self.measured(lanes) } else { self }
+    /// Stores `new` in the lanes of `mask`.
+    pub fn overwrite(&mut self, mask: &Mask, new: &Self) {
+        (self.low, self.high) = (self.low.min(new.low), self.high.max(new.high));
+        if self.same().is_none() {
+            self.cells.overwrite(mask, &new.cells);
+        }
+    }
+
+    /// Measures the bounds in `lanes` if they have grown loose, as they do in a loop.
+    #[inline]
+    pub fn tighten(&mut self, lanes: &Mask) {
+        if self.span() > LOOSE_SPAN {
+            *self = self.measured(lanes);
+        }
+    }
+
+    /// How many of `masks` each lane is in.
+    pub fn count(masks: &[Mask], width: usize) -> Self {
+        let mut column = Column::scratch(width);
+        let out = column.cells_mut().as_chunks_mut::<BLOCK>().0;
+        vectorised!(simd => count_bits(simd, masks, out));
+        Self::new(Cells::Each(column), 0, masks.len() as i32)
     }
 
     /// The same bounds on other cells, for cells that have only changed lanes.
     pub fn with_cells(&self, cells: Cells<i32>) -> Self {
         Self { cells, ..*self }
+    }
+}
+
+#[inline(always)]
+fn count_bits<S: Simd>(simd: S, masks: &[Mask], out: &mut [[i32; BLOCK]]) {
+    for (block, out) in out.iter_mut().enumerate() {
+        let mut counts = load_block(simd, &[0; BLOCK]);
+        for mask in masks {
+            let word = mask.words()[block];
+            for (nth, count) in counts.iter_mut().enumerate() {
+                *count = load_mask::<S, i32>(simd, word, nth).select(*count + 1, *count);
+            }
+        }
+        store_block(counts, out);
+    }
+}
+
+/// A block that stays in registers while a loop goes over several columns.
+#[inline(always)]
+pub(super) fn load_block<S: Simd>(simd: S, block: &[i32; BLOCK]) -> [i32x16<S>; 4] {
+    [load(simd, block, 0), load(simd, block, 1), load(simd, block, 2), load(simd, block, 3)]
+}
+
+#[inline(always)]
+pub(super) fn store_block<S: Simd>(vectors: [i32x16<S>; 4], block: &mut [i32; BLOCK]) {
+    for (nth, vector) in vectors.into_iter().enumerate() {
+        store::<S, i32>(vector, block, nth);
     }
 }

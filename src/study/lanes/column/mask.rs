@@ -9,12 +9,7 @@ pub struct Mask {
 }
 
 impl Mask {
-    #[inline(always)]
-    pub(super) fn from_words(words: Column<u64>) -> Self {
-        let mut count = 0;
-        for word in words.iter() {
-            count += word.count_ones() as usize;
-        }
+    pub(super) fn new(words: Column<u64>, count: usize) -> Self {
         Self { words, count }
     }
 
@@ -33,7 +28,13 @@ impl Mask {
 
     pub fn from_fn(width: usize, mut has: impl FnMut(usize) -> bool) -> Self {
         let word = |at| (0..BLOCK).map(|bit| u64::from(has(at * BLOCK + bit)) << bit).sum();
-        Self::from_words(Column::from_fn(width / BLOCK, word))
+        let words: Column<u64> = Column::from_fn(width / BLOCK, word);
+        Self { count: words.iter().map(|word| word.count_ones() as usize).sum(), words }
+    }
+
+    /// All of its lanes, or none.
+    pub fn only_if(&self, truth: bool) -> Self {
+        if truth { self.clone() } else { Self::filled(false, self.width()) }
     }
 
     /// Those of its lanes that pass `test`.
@@ -92,49 +93,50 @@ impl Mask {
                     || self.words.iter().zip(other.words()).fold(0, missing) == 0)
     }
 
-    /// Whether it has any lane of `other`.
-    pub fn meets(&self, other: &Self) -> bool {
-        self.words.iter().zip(other.words()).fold(0, |both, (a, b)| both | (a & b)) != 0
-    }
-
     pub fn and(&self, other: &Self) -> Self {
-        self.combine(other, |a, b| a & b)
+        if other.covers(self) { self.clone() } else { self.combine(other, other, |a, b, _| a & b) }
     }
 
     pub fn and_not(&self, other: &Self) -> Self {
-        self.combine(other, |a, b| a & !b)
+        if other.is_empty() { self.clone() } else { self.combine(other, other, |a, b, _| a & !b) }
     }
 
     pub fn or(&self, other: &Self) -> Self {
-        if self.count == self.width() { self.clone() } else { self.combine(other, |a, b| a | b) }
+        if self.covers(other) { self.clone() } else { self.combine(other, other, |a, b, _| a | b) }
     }
 
     /// The lanes that are in both or in neither.
     pub fn agrees(&self, other: &Self) -> Self {
-        self.combine(other, |a, b| !(a ^ b))
-    }
-
-    pub fn not(&self) -> Self {
-        self.combine(self, |a, _| !a)
+        self.combine(other, other, |a, b, _| !(a ^ b))
     }
 
     /// `inside` in its own lanes, and `outside` in the rest.
     pub fn select(&self, inside: &Self, outside: &Self) -> Self {
-        self.and(inside).or(&outside.and_not(self))
+        self.combine(inside, outside, |mask, inside, outside| mask & inside | !mask & outside)
     }
 
     #[inline(always)]
-    fn combine(&self, other: &Self, bits: impl Fn(u64, u64) -> u64) -> Self {
+    fn combine(&self, second: &Self, third: &Self, bits: impl Fn(u64, u64, u64) -> u64) -> Self {
         let mut words = Column::scratch(self.words.len());
-        let (out, mine, theirs) = (words.cells_mut(), self.words(), other.words());
-        let count = vectorised!(_ => {
-            let mut count = 0;
-            for ((out, &a), &b) in out.iter_mut().zip(mine).zip(theirs) {
-                *out = bits(a, b);
-                count += out.count_ones() as usize;
-            }
-            count
-        });
+        let (out, sources) = (words.cells_mut(), [self.words(), second.words(), third.words()]);
+        let count = vectorised!(_ => combine_words(out, sources[0], sources[1], sources[2], &bits));
         Self { words, count }
     }
+}
+
+/// Gives the number of bits in `out`.
+#[inline(always)]
+fn combine_words(
+    out: &mut [u64],
+    a: &[u64],
+    b: &[u64],
+    c: &[u64],
+    bits: &impl Fn(u64, u64, u64) -> u64,
+) -> usize {
+    let mut count = 0;
+    for (((out, &a), &b), &c) in out.iter_mut().zip(a).zip(b).zip(c) {
+        *out = bits(a, b, c);
+        count += out.count_ones() as usize;
+    }
+    count
 }

@@ -5,10 +5,14 @@ use fearless_simd::{i32x16, u8x64};
 
 use super::buffer::Cell;
 use super::cells::{load, load_mask, store, zip_with};
+use super::ints::{load_block, store_block};
 use super::{BLOCK, Cells, Column, Ints, Mask, Test, width_for};
 
 /// A table of bytes up to this long is read with one shuffle of two vectors.
 const SHUFFLED_ENTRIES: usize = 128;
+
+/// Among more columns than this, fetching each lane's own cell beats blending them all.
+const MOST_BLENDED: usize = 48;
 
 impl<T: Cell> Column<T> {
     /// The cells of `lanes`, in order, at the front of a narrower column.
@@ -112,16 +116,22 @@ impl Ints {
         self.with_cells(Cells::Each(column))
     }
 
-    /// In each lane, the cell of the column that `positions` names there.
+    /// In each lane, the cell of the column that `positions` names there. There is a column for each
+    /// number within their bounds.
     pub fn pick(columns: &[Self], positions: &Self, lanes: &Mask) -> Self {
         let mut picked = Column::scratch(lanes.width());
         let out = picked.cells_mut();
-        let sources: Vec<&[i32]> = columns.iter().map(Self::as_slice).collect();
-        lanes.iter().for_each(|lane| {
-            let source = sources[positions.cells.at(lane) as usize];
-            out[lane] = source[lane.min(source.len() - 1)];
+        let (low, high) = columns.iter().fold((i32::MAX, i32::MIN), |(low, high), column| {
+            (low.min(column.low), high.max(column.high))
         });
-        Self::measure(picked, lanes)
+        if columns.len() <= MOST_BLENDED {
+            vectorised!(simd => blend_columns(simd, columns, positions, out.as_chunks_mut().0));
+        } else {
+            let column_at =
+                |lane| &columns[positions.cells.at(lane).abs_diff(positions.low) as usize];
+            lanes.iter().for_each(|lane| out[lane] = column_at(lane).cells.at(lane));
+        }
+        Self::new(Cells::Each(picked), low, high)
     }
 
     /// Where a card lies in the whole deck, given its position among those left, and the like
@@ -129,46 +139,46 @@ impl Ints {
     pub fn place_in_deck(&self, earlier: &[Self], deck_size: i32, width: usize) -> Self {
         let mut column = Column::scratch(width);
         let out = column.cells_mut().as_chunks_mut::<BLOCK>().0;
-        let earlier: Vec<&[i32]> = earlier.iter().map(Self::as_slice).collect();
-        vectorised!(simd => step_over(simd, &self.cells, &earlier, out));
+        vectorised!(simd => step_over(simd, self, earlier, out));
         Self::new(Cells::Each(column), 0, deck_size - 1)
     }
 
-    fn as_slice(&self) -> &[i32] {
+    #[inline(always)]
+    fn block<S: Simd>(&self, simd: S, block: usize) -> [i32x16<S>; 4] {
         match &self.cells {
-            Cells::Same(cell) => std::slice::from_ref(cell),
-            Cells::Each(cells) => cells,
+            Cells::Same(cell) => [i32x16::splat(simd, *cell); 4],
+            Cells::Each(cells) => load_block(simd, &cells.as_chunks().0[block]),
         }
     }
+}
 
-    pub fn nonzero(&self, width: usize) -> Mask {
-        self.cells.test(Test::Equal, &Cells::Same(0), width).not()
+#[inline(always)]
+fn blend_columns<S: Simd>(simd: S, columns: &[Ints], positions: &Ints, out: &mut [[i32; BLOCK]]) {
+    for (block, out) in out.iter_mut().enumerate() {
+        let wanted = positions.block(simd, block);
+        let mut picked = wanted;
+        for (position, column) in (positions.low..).zip(columns) {
+            let cells = column.block(simd, block);
+            for nth in 0..picked.len() {
+                picked[nth] = wanted[nth].simd_eq(position).select(cells[nth], picked[nth]);
+            }
+        }
+        store_block(picked, out);
     }
 }
 
 /// Puts the earlier cards back, the latest first. Each moves along the cards from its position on.
 #[inline(always)]
-fn step_over<S: Simd>(
-    simd: S,
-    positions: &Cells<i32>,
-    earlier: &[&[i32]],
-    out: &mut [[i32; BLOCK]],
-) {
-    let positions = positions.blocks();
+fn step_over<S: Simd>(simd: S, positions: &Ints, earlier: &[Ints], out: &mut [[i32; BLOCK]]) {
     for (block, out) in out.iter_mut().enumerate() {
-        let mut places = [i32x16::splat(simd, 0); BLOCK / 16];
-        for (nth, place) in places.iter_mut().enumerate() {
-            *place = load(simd, positions.at(block), nth);
-        }
+        let mut places = positions.block(simd, block);
         for gone in earlier.iter().rev() {
-            let gone = &gone.as_chunks::<BLOCK>().0[block];
-            for (nth, place) in places.iter_mut().enumerate() {
-                *place = place.simd_ge(load(simd, gone, nth)).select(*place + 1, *place);
+            let gone = gone.block(simd, block);
+            for nth in 0..places.len() {
+                places[nth] = places[nth].simd_ge(gone[nth]).select(places[nth] + 1, places[nth]);
             }
         }
-        for (nth, place) in places.into_iter().enumerate() {
-            store::<S, i32>(place, out, nth);
-        }
+        store_block(places, out);
     }
 }
 
@@ -176,20 +186,20 @@ impl Mask {
     pub fn pack(&self, lanes: &Self) -> Self {
         match self.covers(lanes) {
             true => lanes.packed(),
-            false => self.moved(width_for(lanes.count()), |flags| flags.cells.pack(lanes)),
+            false => self.moved(&lanes.packed(), |flags| flags.cells.pack(lanes)),
         }
     }
 
     /// The lanes that its own were packed from.
     pub fn unpack(&self, lanes: &Self) -> Self {
-        self.moved(lanes.width(), |flags| flags.cells.unpack(lanes)).and(lanes)
+        self.moved(lanes, |flags| flags.cells.unpack(lanes))
     }
 
-    pub fn gather(&self, positions: &Ints, width: usize) -> Self {
-        self.moved(width, |flags| flags.gather(positions, width).cells)
+    pub fn gather(&self, positions: &Ints, lanes: &Self) -> Self {
+        self.moved(lanes, |flags| flags.gather(positions, lanes.width()).cells)
     }
 
-    fn moved(&self, width: usize, move_cells: impl FnOnce(Ints) -> Cells<i32>) -> Self {
-        move_cells(self.into()).test(Test::Equal, &Cells::Same(1), width)
+    fn moved(&self, lanes: &Self, move_cells: impl FnOnce(Ints) -> Cells<i32>) -> Self {
+        move_cells(self.into()).test(Test::Equal, &Cells::Same(1), lanes)
     }
 }

@@ -53,7 +53,7 @@ impl Reals {
 
     pub fn are_whole(&self, lanes: &Mask) -> bool {
         let floors = self.map(RealFunction::Floor, lanes.width());
-        self.test(Test::Equal, &floors, lanes.width()).covers(lanes)
+        self.test(Test::Equal, &floors, lanes).covers(lanes)
     }
 
     /// Itself, unless one of `lanes` holds a number that is too large, or no number.
@@ -63,7 +63,11 @@ impl Reals {
     }
 
     pub fn pair_checked(&self, pairing: Pairing, other: &Self, lanes: &Mask) -> Option<Self> {
-        self.pair(pairing, other, lanes.width()).checked(lanes)
+        match (pairing, self, other) {
+            (Pairing::Add, Self::Same(a), Self::Same(b)) => Self::Same(a + b),
+            _ => self.pair(pairing, other, lanes.width()),
+        }
+        .checked(lanes)
     }
 
     pub fn divide(&self, divisor: &Self, lanes: &Mask) -> Option<Self> {
@@ -98,7 +102,8 @@ impl Reals {
 fn truncate<S: Simd>(simd: S, reals: &Reals, out: &mut [[i32; BLOCK]]) {
     // Adding this leaves a small whole number in the low bits, which needs no conversion.
     const SHIFT: f64 = (3u64 << 51) as f64;
-    let blocks = reals.blocks();
+    let room = &mut None;
+    let blocks = reals.blocks(room);
     for (block, out) in out.iter_mut().enumerate() {
         for nth in 0..BLOCK / i32x16::<S>::LEN {
             let first: i64x8<S> = (load(simd, blocks.at(block), 2 * nth) + SHIFT).bitcast();

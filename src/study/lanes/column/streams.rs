@@ -99,35 +99,40 @@ impl Roll<'_> {
         out: &mut [i32],
         doubtful: &mut Vec<usize>,
     ) {
-        let counts = self.count.blocks();
-        for group in 0..out.len() / GROUP {
-            let (block, nth) = (group * GROUP / BLOCK, group % (BLOCK / GROUP));
-            let bits = u64::from((words[block] >> (nth * GROUP)) as u16);
-            if bits == 0 {
-                continue;
+        let room = &mut None;
+        let counts = self.count.blocks(room);
+        for (block, (out, &word)) in
+            out.as_chunks_mut::<BLOCK>().0.iter_mut().zip(words).enumerate()
+        {
+            let (counts, state) = (counts.at(block), &mut block_of(state, block));
+            for group in 0..BLOCK / GROUP {
+                let bits = u64::from((word >> (group * GROUP)) as u16);
+                if bits == 0 {
+                    continue;
+                }
+                let count: u32x16<S> = load(simd, counts, group).bitcast();
+                let (front_count, back_count) = simd.widen_u32x16(count);
+                let mut front = load_state(simd, state, 2 * group);
+                let mut back = load_state(simd, state, 2 * group + 1);
+                let mut total = i32x16::splat(simd, self.start);
+                let mut least_fraction = u32x16::splat(simd, u32::MAX);
+                for _ in 0..self.draws {
+                    let first = (next_word(&mut front, u64x8::add) >> 32) * front_count;
+                    let second = (next_word(&mut back, u64x8::add) >> 32) * back_count;
+                    let (fraction, whole) =
+                        first.bitcast::<u32x16<S>>().deinterleave(second.bitcast::<u32x16<S>>());
+                    total += whole.bitcast::<i32x16<S>>();
+                    least_fraction = least_fraction.min(fraction);
+                }
+                if least_fraction.simd_lt(count).to_bitmask() & bits != 0 {
+                    std::hint::cold_path();
+                    doubtful.push(block * BLOCK / GROUP + group);
+                    continue;
+                }
+                store::<S, i32>(total, out, group);
+                store_state(simd, front, bits, state, 2 * group);
+                store_state(simd, back, bits >> (GROUP / 2), state, 2 * group + 1);
             }
-            let count: u32x16<S> = load(simd, counts.at(block), nth).bitcast();
-            let (front_count, back_count) = simd.widen_u32x16(count);
-            let mut front = load_state(simd, state, 2 * group);
-            let mut back = load_state(simd, state, 2 * group + 1);
-            let mut total = i32x16::splat(simd, self.start);
-            let mut least_fraction = u32x16::splat(simd, u32::MAX);
-            for _ in 0..self.draws {
-                let first = (next_word(&mut front, u64x8::add) >> 32) * front_count;
-                let second = (next_word(&mut back, u64x8::add) >> 32) * back_count;
-                let (fraction, whole) =
-                    first.bitcast::<u32x16<S>>().deinterleave(second.bitcast::<u32x16<S>>());
-                total += whole.bitcast::<i32x16<S>>();
-                least_fraction = least_fraction.min(fraction);
-            }
-            if least_fraction.simd_lt(count).to_bitmask() & bits != 0 {
-                std::hint::cold_path();
-                doubtful.push(group);
-                continue;
-            }
-            store::<S, i32>(total, out, group);
-            store_state(simd, front, bits, state, 2 * group);
-            store_state(simd, back, bits >> (GROUP / 2), state, 2 * group + 1);
         }
     }
 
@@ -147,18 +152,29 @@ impl Roll<'_> {
 #[inline(always)]
 fn units<S: Simd>(simd: S, state: &mut [&mut [u64]; 4], words: &[u64], out: &mut [f64]) {
     let len = f64x8::<S>::LEN;
-    for nth in 0..out.len() / len {
-        let bits = words[nth * len / BLOCK] >> (nth * len % BLOCK);
-        let mut own = load_state(simd, state, nth);
-        let top: f64x8<S> = (next_word(&mut own, u64x8::add) >> 11).to_float();
-        store::<S, f64>(top * (1.0 / (1u64 << 53) as f64), out, nth);
-        store_state(simd, own, bits, state, nth);
+    for (block, (out, &word)) in out.as_chunks_mut::<BLOCK>().0.iter_mut().zip(words).enumerate() {
+        let state = &mut block_of(state, block);
+        for nth in 0..BLOCK / len {
+            let mut own = load_state(simd, state, nth);
+            let top: f64x8<S> = (next_word(&mut own, u64x8::add) >> 11).to_float();
+            store::<S, f64>(top * (1.0 / (1u64 << 53) as f64), out, nth);
+            store_state(simd, own, word >> (nth * len), state, nth);
+        }
     }
 }
 
+/// The four words of state of the lanes of one block.
+type BlockState<'a> = [&'a mut [u64; BLOCK]; 4];
+
 #[inline(always)]
-fn load_state<S: Simd>(simd: S, [a, b, c, d]: &[&mut [u64]; 4], nth: usize) -> [u64x8<S>; 4] {
-    [load(simd, a, nth), load(simd, b, nth), load(simd, c, nth), load(simd, d, nth)]
+fn block_of<'a>([a, b, c, d]: &'a mut [&mut [u64]; 4], block: usize) -> BlockState<'a> {
+    let part = |words: &'a mut [u64]| &mut words.as_chunks_mut().0[block];
+    [part(a), part(b), part(c), part(d)]
+}
+
+#[inline(always)]
+fn load_state<S: Simd>(simd: S, [a, b, c, d]: &BlockState, nth: usize) -> [u64x8<S>; 4] {
+    [load(simd, *a, nth), load(simd, *b, nth), load(simd, *c, nth), load(simd, *d, nth)]
 }
 
 /// Stores the lanes of `new` that are among the lowest `bits`.
@@ -167,7 +183,7 @@ fn store_state<S: Simd>(
     simd: S,
     new: [u64x8<S>; 4],
     bits: u64,
-    state: &mut [&mut [u64]; 4],
+    state: &mut BlockState,
     nth: usize,
 ) {
     let drew = load_mask::<S, u64>(simd, bits, 0);

@@ -108,8 +108,8 @@ pub(super) fn abs(x: &Wide, lanes: &Mask) -> Option<Wide> {
 
 pub(super) fn sign(x: &Wide, lanes: &Mask) -> Option<Wide> {
     let Wide::Reals(x) = x else { return clamp(x, &(-1).into(), &1.into(), lanes) };
-    let (zero, width) = (Reals::Same(0.0), lanes.width());
-    let (above, below) = (zero.test(Test::Less, x, width), x.test(Test::Less, &zero, width));
+    let zero = Reals::Same(0.0);
+    let (above, below) = (zero.test(Test::Less, x, lanes), x.test(Test::Less, &zero, lanes));
     Some(Ints::select(&below, &(-1).into(), &Ints::from(&above)).into())
 }
 
@@ -118,7 +118,6 @@ pub(super) fn sqrt(x: &Wide, lanes: &Mask) -> Option<Wide> {
 }
 
 pub(super) fn clamp(x: &Wide, low: &Wide, high: &Wide, lanes: &Mask) -> Option<Wide> {
-    let is_ordered =
-        super::comparison::test(Test::LessEqual, low, high, lanes.width())?.covers(lanes);
+    let is_ordered = super::comparison::test(Test::LessEqual, low, high, lanes)?.covers(lanes);
     pair(Pairing::Min, &pair(Pairing::Max, x, low, lanes)?, high, lanes).filter(|_| is_ordered)
 }

@@ -1,29 +1,25 @@
 //! Truth, the comparison operators, and `same`.
 
 use super::Calculator;
-use crate::study::lanes::column::{Mask, Reals, Test};
+use crate::study::lanes::column::{Mask, Test};
 use crate::study::lanes::wide::{Symbols, Wide};
 use crate::syntax::ast::BinaryOp;
 use crate::value::Value;
 
-/// Where a condition holds.
-pub(super) fn truth(condition: &Wide, width: usize) -> Option<Mask> {
+/// Those of `lanes` in which a condition holds.
+pub(super) fn truth(condition: &Wide, lanes: &Mask) -> Option<Mask> {
     match condition {
-        Wide::Flags(flags) => Some(flags.clone()),
-        Wide::Ints(ints) => Some(ints.nonzero(width)),
-        Wide::Reals(reals) => Some(reals.test(Test::Equal, &Reals::Same(0.0), width).not()),
-        _ => Some(Mask::filled(condition.same()?.truth().ok()?, width)),
+        Wide::Flags(flags) => Some(flags.and(lanes)),
+        Wide::Same(value) => Some(lanes.only_if(value.truth().ok()?)),
+        _ => Some(lanes.and_not(&test(Test::Equal, condition, &0.into(), lanes)?)),
     }
 }
 
-/// Where `test` holds of two numbers.
-pub(super) fn test(test: Test, a: &Wide, b: &Wide, width: usize) -> Option<Mask> {
+/// Those of `lanes` in which `test` holds of two numbers.
+pub(super) fn test(test: Test, a: &Wide, b: &Wide, lanes: &Mask) -> Option<Mask> {
     Some(match (a.ints(), b.ints()) {
-        (Some(a), Some(b)) => match a.foresee(test, &b) {
-            Some(truth) => Mask::filled(truth, width),
-            None => a.cells.test(test, &b.cells, width),
-        },
-        _ => a.reals()?.test(test, &b.reals()?, width),
+        (Some(a), Some(b)) => a.lanes_where(test, &b, lanes),
+        _ => a.reals()?.test(test, &b.reals()?, lanes),
     })
 }
 
@@ -35,17 +31,16 @@ impl Calculator {
         b: &Wide,
         lanes: &Mask,
     ) -> Option<Wide> {
-        let width = lanes.width();
         if a.is_boolean() || b.is_boolean() {
             return self.compare(op, &a.counted(), &b.counted(), lanes);
         }
         Some(Wide::Flags(match op {
-            BinaryOp::Less => test(Test::Less, a, b, width)?,
-            BinaryOp::LessEqual => test(Test::LessEqual, a, b, width)?,
-            BinaryOp::Greater => test(Test::Less, b, a, width)?,
-            BinaryOp::GreaterEqual => test(Test::LessEqual, b, a, width)?,
+            BinaryOp::Less => test(Test::Less, a, b, lanes)?,
+            BinaryOp::LessEqual => test(Test::LessEqual, a, b, lanes)?,
+            BinaryOp::Greater => test(Test::Less, b, a, lanes)?,
+            BinaryOp::GreaterEqual => test(Test::LessEqual, b, a, lanes)?,
             BinaryOp::Equal => self.equal(a, b, lanes)?,
-            _ => self.equal(a, b, lanes)?.not(),
+            _ => lanes.and_not(&self.equal(a, b, lanes)?),
         }))
     }
 
@@ -55,25 +50,26 @@ impl Calculator {
             Wide::Codes(codes) => Wide::Codes(Symbols::counted(codes.clone(), lanes)),
             _ => value.clone(),
         };
-        test(Test::Equal, a, b, lanes.width())
-            .or_else(|| self.same(&counted(a), &counted(b), lanes))
+        test(Test::Equal, a, b, lanes).or_else(|| self.same(&counted(a), &counted(b), lanes))
     }
 
-    /// Where two whole values are the same. Outside `lanes` it is rubbish.
+    /// Those of `lanes` in which two whole values are the same.
     pub(super) fn same(&mut self, a: &Wide, b: &Wide, lanes: &Mask) -> Option<Mask> {
         let width = lanes.width();
         let is_word = |x: &Wide| matches!(x, Wide::Same(Value::Null | Value::Text(_)));
         let differ =
             |a: &Wide, b: &Wide| a.is_collection() && b.is_single() || a.is_number() && is_word(b);
         match (a, b) {
-            (Wide::Same(a), Wide::Same(b)) => Some(Mask::filled(a == b, width)),
-            _ if a.is_number() && b.is_number() => test(Test::Equal, a, b, width),
-            _ if a.is_boolean() && b.is_boolean() => Some(a.flags(width)?.agrees(&b.flags(width)?)),
-            _ if differ(a, b) || differ(b, a) => Some(Mask::filled(false, width)),
+            (Wide::Same(a), Wide::Same(b)) => Some(lanes.only_if(a == b)),
+            _ if a.is_number() && b.is_number() => test(Test::Equal, a, b, lanes),
+            _ if a.is_boolean() && b.is_boolean() => {
+                Some(a.flags(width)?.agrees(&b.flags(width)?).and(lanes))
+            }
+            _ if differ(a, b) || differ(b, a) => Some(lanes.only_if(false)),
             _ if a.is_collection() => self.same_parts(a, b, lanes),
             _ => {
                 let (a, b) = (self.symbols.codes(a, lanes)?, self.symbols.codes(b, lanes)?);
-                Some(a.cells.test(Test::Equal, &b.cells, width))
+                Some(a.cells.test(Test::Equal, &b.cells, lanes))
             }
         }
     }

@@ -4,12 +4,10 @@ use super::{Calculator, Operation};
 use crate::study::lanes::column::{Ints, Mask, Pairing, Test};
 use crate::study::lanes::wide::{Parts, Shape, Wide};
 
-/// Among more columns than this, fetching each lane's own cell beats blending them all.
-const MOST_BLENDED: usize = 12;
-
 /// The position that `index` means in each of `lanes`, unless one is out of range.
 pub(super) fn position(index: &Ints, len: &Ints, lanes: &Mask) -> Option<Ints> {
-    if index.same().is_some_and(|at| (0..len.low).contains(&at)) {
+    // Bounds that allow only a few positions, all in range, are not worth measuring.
+    if index.low >= 0 && index.high < len.low && index.span() <= 2 {
         return Some(index.clone());
     }
     let mut index = index.measured(lanes);
@@ -36,19 +34,50 @@ impl Calculator {
 
     pub(super) fn element(&mut self, list: &Parts, index: &Ints, lanes: &Mask) -> Option<Wide> {
         let at = position(index, &list.len(), lanes)?;
-        let (low, high) = (at.low as usize, at.high as usize);
-        if at.span() > MOST_BLENDED
-            && let Some(columns) =
-                list.items[..=high].iter().map(Wide::ints).collect::<Option<Vec<_>>>()
-        {
+        let (first, later) = list.items[at.low as usize..=at.high as usize].split_first()?;
+        if later.is_empty() {
+            return Some(first.clone());
+        }
+        let columns: Option<Vec<Ints>> = [first].into_iter().chain(later).map(Wide::ints).collect();
+        if let Some(columns) = columns {
             return Some(Ints::pick(&columns, &at, lanes).into());
         }
-        let mut picked = list.items[low].clone();
-        for (n, item) in (at.low..).zip(&list.items[low..=high]).skip(1) {
-            let here = at.cells.test(Test::Equal, &Ints::from(n).cells, lanes.width());
-            picked = self.symbols.merge(&here, item, &picked, lanes);
+        let mut picked = first.clone();
+        for (n, item) in (at.low + 1..).zip(later) {
+            let here = at.lanes_where(Test::Equal, &n.into(), lanes);
+            self.symbols.overwrite(&mut picked, &here, item, lanes);
         }
         Some(picked)
+    }
+
+    /// Stores `value` at the end of `path` in `whole`, in `lanes` only and without copying. What
+    /// `whole` holds in the rest of `holders` stays. It stores only single values over single
+    /// values, and after `None` some of `lanes` may have been done.
+    pub fn put_in_place(
+        &mut self,
+        whole: &mut Wide,
+        path: &[Wide],
+        value: &Wide,
+        lanes: &Mask,
+        holders: &Mask,
+    ) -> Option<()> {
+        let Some((key, rest)) = path.split_first() else {
+            let is_plain = whole.is_single() && value.is_single();
+            return is_plain.then(|| self.symbols.overwrite(whole, lanes, value, holders));
+        };
+        let parts = whole.parts_mut()?;
+        let at = match &parts.shape {
+            Shape::List(len) => position(&key.ints()?, len, lanes)?,
+            Shape::Record(keys) => self.positions_of_keys(keys, key, lanes)?,
+            Shape::Tally => return None,
+        };
+        for n in at.low..=at.high {
+            let here = at.lanes_where(Test::Equal, &n.into(), lanes);
+            if !here.is_empty() {
+                self.put_in_place(&mut parts.items[n as usize], rest, value, &here, holders)?;
+            }
+        }
+        Some(())
     }
 
     /// The elements that an array of indices picks, or an array of booleans selects.
@@ -89,7 +118,7 @@ impl Calculator {
             for n in at.low..=at.high {
                 let here = at.lanes_where(Test::Equal, &n.into(), lanes);
                 if !here.is_empty() {
-                    items[n as usize] = self.symbols.merge(&here, value, &items[n as usize], lanes);
+                    self.symbols.overwrite(&mut items[n as usize], &here, value, lanes);
                 }
             }
         }

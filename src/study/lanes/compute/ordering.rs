@@ -114,7 +114,7 @@ impl Calculator {
         let mut keys = self.contenders(Pairing::Min, &*keys.elements(lanes)?, lanes)?;
         let mut items = list.items.clone();
         for at in (1..items.len()).flat_map(|end| (1..=end).rev()) {
-            let swaps = test(Test::Less, &keys[at], &keys[at - 1], lanes.width())?;
+            let swaps = test(Test::Less, &keys[at], &keys[at - 1], lanes)?;
             for values in [&mut keys, &mut items] {
                 let (a, b) = (&values[at - 1], &values[at]);
                 (values[at - 1], values[at]) = (
@@ -134,9 +134,7 @@ impl Calculator {
         for at in (0..sorted.items.len()).rev() {
             let having = sorted.having(at, lanes);
             let repeats = match at.checked_sub(1) {
-                Some(before) => {
-                    self.same(&sorted.items[at], &sorted.items[before], &having)?.and(&having)
-                }
+                Some(before) => self.same(&sorted.items[at], &sorted.items[before], &having)?,
                 None => Mask::filled(false, lanes.width()),
             };
             runs.insert(0, Wide::from(run.clone()));

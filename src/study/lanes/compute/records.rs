@@ -75,7 +75,12 @@ impl Calculator {
         self.element(&parts, &positions, lanes)
     }
 
-    fn positions_of_keys(&mut self, keys: &Dict, key: &Wide, lanes: &Mask) -> Option<Ints> {
+    pub(super) fn positions_of_keys(
+        &mut self,
+        keys: &Dict,
+        key: &Wide,
+        lanes: &Mask,
+    ) -> Option<Ints> {
         if let Some(key) = key.same() {
             return keys.get_index_of(key).map(|at| (at as i32).into());
         }

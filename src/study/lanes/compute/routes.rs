@@ -18,7 +18,7 @@ impl Calculator {
         if operation.reaches_inside(args) && args.iter().any(Wide::is_collection) {
             return self.elementwise(operation, args, lanes);
         }
-        let truth = |condition| comparison::truth(condition, lanes.width());
+        let truth = |condition| comparison::truth(condition, lanes);
         match (operation, args) {
             (Builtin(named), _) => self.builtin_route(named, args, lanes),
             (Binary(BinaryOp::In), [x, place]) => self.contains(x, place, lanes),
@@ -32,7 +32,7 @@ impl Calculator {
             (Unary(UnaryOp::Negate), [x]) => {
                 arithmetic::binary(BinaryOp::Subtract, &0.into(), x, lanes)
             }
-            (Unary(UnaryOp::Not), [x]) => Some(Wide::Flags(truth(x)?.not())),
+            (Unary(UnaryOp::Not), [x]) => Some(Wide::Flags(lanes.and_not(&truth(x)?))),
             (Logic(LogicOp::And), [a, b]) => Some(Wide::Flags(truth(a)?.and(&truth(b)?))),
             (Logic(LogicOp::Or), [a, b]) => Some(Wide::Flags(truth(a)?.or(&truth(b)?))),
             (Truth, [x]) => truth(x).map(Wide::Flags),
@@ -89,7 +89,7 @@ impl Calculator {
             ("count", [a, x]) => self.count_same(a, x, lanes),
             ("any", [flags]) => self.any_is(true, flags, lanes).map(Wide::Flags),
             ("all", [flags]) => {
-                self.any_is(false, flags, lanes).map(|found| Wide::Flags(found.not()))
+                self.any_is(false, flags, lanes).map(|found| Wide::Flags(lanes.and_not(&found)))
             }
 
             ("min", [a]) => self.extreme(Min, a.tally().map_or(a, |(outcomes, _)| outcomes), lanes),

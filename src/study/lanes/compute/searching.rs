@@ -1,17 +1,16 @@
 //! Finding values in lists, and keeping some of their elements.
 
 use super::comparison::{test, truth};
-use super::totals::count;
+
 use super::{Calculator, Operation, records};
-use crate::study::lanes::column::{Mask, Test};
+use crate::study::lanes::column::{Ints, Mask, Test};
 use crate::study::lanes::wide::{Parts, Shape, Wide};
 use crate::syntax::ast::BinaryOp;
 use crate::value::Value;
 
 /// For each item, the lanes that have it and in which it is true.
 pub(super) fn truths(flags: &Parts, lanes: &Mask) -> Option<Vec<Mask>> {
-    let holds =
-        |(position, flag)| Some(truth(flag, lanes.width())?.and(&flags.having(position, lanes)));
+    let holds = |(position, flag)| truth(flag, &flags.having(position, lanes));
     flags.items.iter().enumerate().map(holds).collect()
 }
 
@@ -28,10 +27,7 @@ impl Calculator {
         lanes: &Mask,
     ) -> Option<Vec<Mask>> {
         let parts = whole.parts(lanes)?;
-        let matching = |(position, item)| {
-            let having = parts.having(position, lanes);
-            Some(self.same(item, sought, &having)?.and(&having))
-        };
+        let matching = |(position, item)| self.same(item, sought, &parts.having(position, lanes));
         parts.items.iter().enumerate().map(matching).collect()
     }
 
@@ -44,8 +40,11 @@ impl Calculator {
             return self.for_each_sought(Operation::Binary(BinaryOp::In), &[sought, place], lanes);
         }
         // A table is quicker for a constant.
-        if matches!(sought, Wide::Boxed(_)) || place.same().is_some() && !sought.is_collection() {
+        if sought.is_single() && place.same().is_some() {
             return None;
+        }
+        if !sought.is_single() {
+            sought.parts(lanes)?;
         }
         let items = records::as_list(place).or_else(|| records::keys(place))?;
         Some(Wide::Flags(union(&self.matches(&items, sought, lanes)?, lanes.width())))
@@ -63,7 +62,7 @@ impl Calculator {
         if sought.is_list() {
             return self.for_each_sought(Operation::InRange, &[sought, first, last], lanes);
         }
-        let ordered = |a, b| sought.ints().and_then(|_| test(Test::LessEqual, a, b, lanes.width()));
+        let ordered = |a, b| sought.ints().and_then(|_| test(Test::LessEqual, a, b, lanes));
         Some(Wide::Flags(ordered(first, sought)?.and(&ordered(sought, last)?)))
     }
 
@@ -117,7 +116,7 @@ impl Calculator {
     /// The list that has each item in the lanes of its mask. Working from the back, an item that is
     /// kept pushes the later ones along.
     pub(super) fn kept(&mut self, items: &[Wide], masks: &[Mask], lanes: &Mask) -> Option<Wide> {
-        let len = count(masks, lanes)?.measured(lanes);
+        let len = Ints::count(masks, lanes.width()).measured(lanes);
         let mut kept: Vec<Wide> = Vec::new();
         for (item, mask) in items.iter().zip(masks).rev().filter(|(_, mask)| !mask.is_empty()) {
             kept.insert(0, item.clone());

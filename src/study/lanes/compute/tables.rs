@@ -51,9 +51,8 @@ impl Table {
 
     fn read(&self, codes: &Ints, lanes: &Mask) -> Option<Wide> {
         let positions = codes.pair(Pairing::Subtract, &self.first.into(), lanes)?;
-        let fails = |failures: &Mask| failures.gather(&positions, lanes.width()).meets(lanes);
-        (!self.failures.as_ref().is_some_and(fails))
-            .then(|| self.results.gather(&positions, lanes.width()))
+        let fails = |failures: &Mask| !failures.gather(&positions, lanes).is_empty();
+        (!self.failures.as_ref().is_some_and(fails)).then(|| self.results.gather(&positions, lanes))
     }
 }
 
@@ -67,11 +66,11 @@ impl Calculator {
         let mut varying = args.iter().filter(|arg| arg.same().is_none());
         let (Some(key), None) = (varying.next(), varying.next()) else { return None };
         let codes = self.symbols.codes(key, lanes)?;
-        // Symbols and numbers lie far apart, so each kind has its own table.
-        let symbols = codes.lanes_where(Test::Less, &Symbols::LEAST_NUMBER.into(), lanes);
         if codes.low >= Symbols::LEAST_NUMBER || codes.high < Symbols::LEAST_NUMBER {
             return self.look_up(operation, args, codes, lanes);
         }
+        // Symbols and numbers lie far apart, so each kind has its own table.
+        let symbols = codes.lanes_where(Test::Less, &Symbols::LEAST_NUMBER.into(), lanes);
         let kinds = [lanes.and_not(&symbols), symbols.clone()];
         let mut results = kinds
             .iter()
@@ -145,7 +144,8 @@ impl Calculator {
         let values: Vec<Value> =
             entries.iter().map(|entry| entry.clone().unwrap_or_default()).collect();
         table.results = self.symbols.widen(&values, &successes);
-        table.failures = (successes.count() < entries.len()).then(|| successes.not());
+        table.failures = Some(Mask::first(entries.len(), width).and_not(&successes))
+            .filter(|failures| !failures.is_empty());
         (table.first, table.entries) = (first, entries);
         Some(table)
     }

@@ -7,13 +7,6 @@ use crate::study::lanes::column::{Ints, Mask, Pairing, Reals};
 use crate::study::lanes::wide::Wide;
 use crate::syntax::ast::BinaryOp;
 
-/// How many of `masks` each lane is in.
-pub(super) fn count(masks: &[Mask], lanes: &Mask) -> Option<Ints> {
-    masks
-        .iter()
-        .try_fold(Ints::from(0), |total, mask| total.pair(Pairing::Add, &mask.into(), lanes))
-}
-
 /// Whether it holds only small whole numbers and booleans, at any depth.
 fn is_whole(value: &Wide, lanes: &Mask) -> bool {
     let has_whole_parts = || {
@@ -100,24 +93,22 @@ impl Calculator {
     }
 
     pub(super) fn count_true(&mut self, flags: &Wide, lanes: &Mask) -> Option<Wide> {
-        count(&truths(&*flags.parts(lanes)?, lanes)?, lanes).map(Wide::from)
+        Some(Ints::count(&truths(&*flags.parts(lanes)?, lanes)?, lanes.width()).into())
     }
 
     /// Counting an array among single values is a slip that the built-in reports.
     pub(super) fn count_same(&mut self, whole: &Wide, sought: &Wide, lanes: &Mask) -> Option<Wide> {
-        sought
-            .is_single()
-            .then(|| count(&self.matches(whole, sought, lanes)?, lanes).map(Wide::from))?
+        let matches = self.matches(whole, sought, lanes).filter(|_| sought.is_single())?;
+        Some(Ints::count(&matches, lanes.width()).into())
     }
 
     /// The lanes in which some flag, at any depth, is `wanted`.
     pub(super) fn any_is(&mut self, wanted: bool, flags: &Wide, lanes: &Mask) -> Option<Mask> {
-        let (parts, width) = (flags.parts(lanes)?, lanes.width());
-        let mut found = Mask::filled(false, width);
+        let (parts, mut found) = (flags.parts(lanes)?, lanes.only_if(false));
         for (position, flag) in parts.items.iter().enumerate() {
             let having = parts.having(position, lanes);
-            found = found.or(&match super::comparison::truth(flag, width) {
-                Some(holds) if wanted => having.and(&holds),
+            found = found.or(&match super::comparison::truth(flag, &having) {
+                Some(holds) if wanted => holds,
                 Some(holds) => having.and_not(&holds),
                 None => self.any_is(wanted, flag, &having)?,
             });

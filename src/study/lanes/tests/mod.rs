@@ -118,7 +118,7 @@ fn random_programs_agree_across_walkers_threads_and_specialising() {
         finished += usize::from(wanted.is_ok());
         on_lanes += usize::from(wanted.is_ok() && walker != Walker::Evaluator);
     }
-    assert!((all / 2..all * 19 / 20).contains(&finished), "{finished} of {all} had no error");
+    assert!((all / 3..all * 9 / 10).contains(&finished), "{finished} of {all} had no error");
     assert!(on_lanes >= finished * 9 / 10, "only {on_lanes} of {finished} ran on the lanes");
 }
 

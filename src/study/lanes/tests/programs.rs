@@ -60,7 +60,7 @@ const KINDS: &[(char, &[&str])] = &[
             "if B { S } else if B { S } else { S; S }", "for i in 1..d4 { S; c += i; J }",
             "for i in 0..2 { J; S }", "for e in L { a += e; J; S }", "while chance(0.7) { S; J; S }",
             "{ local n set 0; while B and n < 9 { n += 1; J; S } }", "if B { return E }",
-            "given(B or chance(0.5))", "str set str + V", "assert(B or d100 > 1 or d100 > 3)",
+            "given(B or chance(0.5))", "str set str + V", "assert(B or d100 > 1)", "c set L[N]",
         ],
     ),
     ('J', &["c -= 1", "if B { break }", "if B { continue }", "if chance(0.1) { return E }", "S"]),

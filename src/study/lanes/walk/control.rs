@@ -90,11 +90,12 @@ impl Walk<'_> {
     /// Goes on with the lanes of both `a` and `b`, which parted from those active `before`.
     fn rejoin(&mut self, a: Option<Layer>, b: Option<Layer>, before: Mask) -> Flow {
         let joined = match (a, b) {
-            (Some(a), Some(b)) if a.lanes.count() + b.lanes.count() == before.count() => {
-                let value = self.calculator.symbols.merge(&a.lanes, &a.value, &b.value, &before);
-                Layer { lanes: before, value }
+            (Some(a), Some(mut b)) => {
+                let are_all_back = a.lanes.count() + b.lanes.count() == before.count();
+                let lanes = if are_all_back { before } else { a.lanes.or(&b.lanes) };
+                self.calculator.symbols.overwrite(&mut b.value, &a.lanes, &a.value, &lanes);
+                Layer { lanes, value: b.value }
             }
-            (Some(a), Some(b)) => a.over(&b, &mut self.calculator.symbols),
             (a, b) => a.or(b).ok_or(Idle)?,
         };
         self.active = joined.lanes;

@@ -67,7 +67,7 @@ impl Walk<'_> {
     fn is_ordered(&self, a: &Reals, b: &Reals) -> bool {
         match (a, b) {
             (Reals::Same(a), Reals::Same(b)) => a <= b,
-            _ => a.test(Test::LessEqual, b, self.active.width()).covers(&self.active),
+            _ => a.test(Test::LessEqual, b, &self.active).covers(&self.active),
         }
     }
 
@@ -80,7 +80,7 @@ impl Walk<'_> {
         };
         let is_probability =
             self.is_ordered(&Reals::Same(0.0), &p) && self.is_ordered(&p, &Reals::Same(1.0));
-        is_probability.then(|| Wide::Flags(self.unit().test(Test::Less, &p, self.active.width())))
+        is_probability.then(|| Wide::Flags(self.unit().test(Test::Less, &p, &self.active)))
     }
 
     fn normal(&mut self, mean: &Wide, sd: &Wide) -> Option<Wide> {
@@ -115,7 +115,7 @@ impl Walk<'_> {
         let weights = weights
             .elements(&self.active)
             .filter(|weights| !weights.is_ragged() && weights.items.len() < MOST_PARTS)?;
-        let (zero, width) = (Reals::Same(0.0), self.active.width());
+        let zero = Reals::Same(0.0);
         let mut running = vec![zero.clone()];
         for weight in &weights.items {
             let weight = match weight.same() {
@@ -131,9 +131,8 @@ impl Walk<'_> {
             .filter(|total| self.is_ordered(&Reals::Same(f64::MIN_POSITIVE), total))?;
         let target = self.unit().pair_checked(Pairing::Multiply, &total, &self.active)?;
         self.count_steps(running.len());
-        let position = (0..).zip(&running).skip(1).fold(Ints::from(0), |position, (at, before)| {
-            Ints::select(&before.test(Test::LessEqual, &target, width), &at.into(), &position)
-        });
-        Some((keys, position))
+        let is_passed = |total: &Reals| total.test(Test::LessEqual, &target, &self.active);
+        let passed: Vec<_> = running[1..].iter().map(is_passed).collect();
+        Some((keys, Ints::count(&passed, self.active.width())))
     }
 }

@@ -9,9 +9,10 @@ mod control;
 mod dice;
 mod draws;
 mod loops;
+mod stores;
 mod variable;
 
-use super::code::{Code, Op, Slot};
+use super::code::{Code, Op};
 use super::column::{Mask, Streams, width_for};
 use super::compute::{Calculator, Operation};
 use super::report::{Hitch, Report};
@@ -21,7 +22,7 @@ use crate::diagnostic::Span;
 use crate::guard::Guard;
 use crate::value::{Value, ops};
 use loops::Attempts;
-use variable::{Layer, Variable};
+use variable::Variable;
 
 /// Once a lane has deserted, the rest get this many more steps. Its trial may hold the error that
 /// ends the study, which an endless loop in a later trial must not hide.
@@ -111,6 +112,7 @@ impl<'a> Walk<'a> {
                 self.store(*slot, value, *merges);
                 Ok(Wide::NULL)
             }
+            Op::Update(update) => self.update(update).map(|()| Wide::NULL),
             Op::Apply(operation, args, span) => match &args[..] {
                 [only] => {
                     let args = [self.eval(only)?];
@@ -157,26 +159,6 @@ impl<'a> Walk<'a> {
             values.push(self.eval(op)?);
         }
         Ok(values)
-    }
-
-    fn read(&mut self, slot: Slot, span: Span) -> Flow {
-        match self.variables[slot.0].layer_for(&self.active, &mut self.calculator.symbols) {
-            Some(layer) if layer.lanes.covers(&self.active) => Ok(layer.value.clone()),
-            _ => {
-                Err(self
-                    .desert("this name holds code that is not known beforehand, or is unset", span))
-            }
-        }
-    }
-
-    fn store(&mut self, slot: Slot, value: Wide, merges: bool) {
-        let (variable, layer) =
-            (&mut self.variables[slot.0], Layer { lanes: self.active.clone(), value });
-        if merges {
-            variable.store(layer, &mut self.calculator.symbols);
-        } else {
-            *variable = Some(layer).into();
-        }
     }
 
     fn count_steps(&mut self, steps: usize) {

@@ -14,10 +14,10 @@ pub(super) struct Layer {
 }
 
 impl Layer {
-    /// Itself, and `older` in the lanes that it lacks.
-    pub fn over(&self, older: &Self, symbols: &mut Symbols) -> Self {
-        let lanes = older.lanes.or(&self.lanes);
-        Self { value: symbols.merge(&self.lanes, &self.value, &older.value, &lanes), lanes }
+    /// Takes in the lanes of `newer`, with their values.
+    pub fn absorb(&mut self, newer: &Self, symbols: &mut Symbols) {
+        self.lanes = self.lanes.or(&newer.lanes);
+        symbols.overwrite(&mut self.value, &newer.lanes, &newer.value, &self.lanes);
     }
 
     pub fn pack(&self, lanes: &Mask) -> Self {
@@ -45,11 +45,11 @@ impl From<Option<Layer>> for Variable {
 impl Variable {
     /// The layer that has all that is set in `lanes`.
     #[inline]
-    pub fn layer_for(&mut self, lanes: &Mask, symbols: &mut Symbols) -> Option<&Layer> {
+    pub fn layer_for(&mut self, lanes: &Mask, symbols: &mut Symbols) -> Option<&mut Layer> {
         if self.older.is_some() && !self.newer.as_ref()?.lanes.covers(lanes) {
             self.settle(symbols);
         }
-        self.newer.as_ref()
+        self.newer.as_mut()
     }
 
     /// Stores `layer`, and keeps what the other lanes hold.
@@ -78,8 +78,9 @@ impl Variable {
     }
 
     fn settle(&mut self, symbols: &mut Symbols) {
-        if let (Some(newer), Some(older)) = (&mut self.newer, self.older.take()) {
-            *newer = newer.over(&older, symbols);
+        if let (Some(newer), Some(mut older)) = (&mut self.newer, self.older.take()) {
+            older.absorb(newer, symbols);
+            *newer = older;
         }
     }
 }

@@ -58,7 +58,7 @@ impl Symbols {
         let mut codes = Column::scratch(width);
         let cells = codes.cells_mut();
         if lanes.iter().all(|lane| self.encode(&values[lane]).map(|n| cells[lane] = n).is_some()) {
-            return self.values(Ints::measure(codes, lanes), width);
+            return self.values(Ints::measure(codes, lanes), lanes);
         }
         if held.clone().all(|value| real(value).is_some()) {
             let cell = |lane: usize| values.get(lane).and_then(real).unwrap_or_default();
@@ -105,7 +105,7 @@ impl Symbols {
     /// at first, say, is a plain number once a test has left only the lanes that have set it.
     pub fn simplified(&mut self, value: &Wide, lanes: &Mask) -> Option<Wide> {
         match value {
-            Wide::Codes(codes) => Some(self.values(codes.measured(lanes), lanes.width())),
+            Wide::Codes(codes) => Some(self.values(codes.measured(lanes), lanes)),
             Wide::Boxed(values) => Some(self.widen(values, lanes)),
             Wide::Reals(reals) if reals.are_whole(lanes) => reals.to_ints(lanes).map(Wide::from),
             Wide::Parts(_) => {

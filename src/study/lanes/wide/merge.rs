@@ -26,10 +26,33 @@ impl Symbols {
         })
     }
 
+    /// [`Self::merge`] into `old`, in place as far as nothing shares it.
+    pub fn overwrite(&mut self, old: &mut Wide, mask: &Mask, new: &Wide, lanes: &Mask) {
+        match (&mut *old, new) {
+            _ if mask.count() == lanes.count() && mask.covers(lanes) => *old = new.clone(),
+            (Wide::Same(Value::Null), Wide::Same(Value::Null)) => {}
+            (Wide::Ints(ints), _) if let Some(new) = new.ints() => {
+                ints.overwrite(mask, &new);
+                ints.tighten(lanes);
+            }
+            (Wide::Reals(reals), Wide::Reals(new)) => reals.overwrite(mask, new),
+            (Wide::Parts(parts), Wide::Parts(new))
+                if Rc::strong_count(parts) == 1 && parts.is_flat_like(new) =>
+            {
+                for (old, new) in Rc::make_mut(parts).items.iter_mut().zip(&new.items) {
+                    self.overwrite(old, mask, new, lanes);
+                }
+            }
+            _ => *old = self.merge(mask, new, old, lanes),
+        }
+    }
+
     fn merge_columns(&mut self, mask: &Mask, a: &Wide, b: &Wide, lanes: &Mask) -> Option<Wide> {
         let width = lanes.width();
         Some(if let (Some(a), Some(b)) = (a.ints(), b.ints()) {
-            Ints::select(mask, &a, &b).tightened(lanes).into()
+            let mut merged = Ints::select(mask, &a, &b);
+            merged.tighten(lanes);
+            merged.into()
         } else if a.is_boolean() && b.is_boolean() {
             Wide::Flags(mask.select(&a.flags(width)?, &b.flags(width)?))
         } else if a.is_number() && b.is_number() {

@@ -10,7 +10,7 @@ use crate::value::Value;
 enum Move<'a> {
     Pack(&'a Mask),
     Unpack(&'a Mask),
-    Gather(&'a Ints, usize),
+    Gather(&'a Ints, &'a Mask),
 }
 
 impl Wide {
@@ -25,8 +25,8 @@ impl Wide {
     }
 
     /// Taking its lanes as the entries of a table, the entry at each of `positions`.
-    pub fn gather(&self, positions: &Ints, width: usize) -> Self {
-        self.moved(Move::Gather(positions, width))
+    pub fn gather(&self, positions: &Ints, lanes: &Mask) -> Self {
+        self.moved(Move::Gather(positions, lanes))
     }
 
     fn moved(&self, how: Move) -> Self {
@@ -38,12 +38,12 @@ impl Wide {
             Self::Flags(flags) => Self::Flags(match how {
                 Move::Pack(lanes) => flags.pack(lanes),
                 Move::Unpack(lanes) => flags.unpack(lanes),
-                Move::Gather(positions, width) => flags.gather(positions, width),
+                Move::Gather(positions, lanes) => flags.gather(positions, lanes),
             }),
             Self::Reals(reals) => Self::Reals(match how {
                 Move::Pack(lanes) => reals.pack(lanes),
                 Move::Unpack(lanes) => reals.unpack(lanes),
-                Move::Gather(positions, width) => reals.gather(positions, width),
+                Move::Gather(positions, lanes) => reals.gather(positions, lanes.width()),
             }),
             Self::Parts(parts) => {
                 let shape = match &parts.shape {
@@ -62,7 +62,7 @@ impl Move<'_> {
         match self {
             Self::Pack(lanes) => ints.with_cells(ints.cells.pack(lanes)),
             Self::Unpack(lanes) => ints.with_cells(ints.cells.unpack(lanes)),
-            Self::Gather(positions, width) => ints.gather(positions, width),
+            Self::Gather(positions, lanes) => ints.gather(positions, lanes.width()),
         }
     }
 
@@ -80,8 +80,8 @@ impl Move<'_> {
                 let mut sources = 0..;
                 fill(lanes.width(), &mut |lane| lanes.has(lane).then(|| sources.next())?)
             }
-            Self::Gather(positions, width) => {
-                fill(width, &mut |lane| Some(positions.cells.at(lane) as usize))
+            Self::Gather(positions, lanes) => {
+                fill(lanes.width(), &mut |lane| Some(positions.cells.at(lane) as usize))
             }
         }
     }

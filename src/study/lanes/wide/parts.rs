@@ -10,6 +10,7 @@ use crate::value::{Dict, Value};
 /// The most parts, at all depths, of a value that differs between lanes.
 pub const MOST_PARTS: usize = 2048;
 
+#[derive(Clone)]
 pub struct Parts {
     pub shape: Shape,
     pub items: Vec<Wide>,
@@ -80,6 +81,15 @@ impl Parts {
         matches!(&self.shape, Shape::List(len) if len.same().is_none())
     }
 
+    /// Whether both have one fixed shape, with no arrays or dictionaries inside.
+    pub(super) fn is_flat_like(&self, other: &Self) -> bool {
+        let is_flat = |parts: &Self| parts.size == 1 + parts.items.len() && !parts.is_ragged();
+        is_flat(self)
+            && is_flat(other)
+            && self.size == other.size
+            && self.shape.matches(&other.shape)
+    }
+
     /// Those of `lanes` that have the item at `position`.
     pub fn having(&self, position: usize, lanes: &Mask) -> Mask {
         match &self.shape {
@@ -125,6 +135,14 @@ impl Wide {
             }
             _ => None,
         }
+    }
+
+    /// Its parts, for a change that leaves the size of each as it is.
+    pub fn parts_mut(&mut self) -> Option<&mut Parts> {
+        if self.same().is_some() {
+            *self = Self::Parts(self.as_parts()?);
+        }
+        if let Self::Parts(parts) = self { Some(Rc::make_mut(parts)) } else { None }
     }
 
     /// The items of a list or a record, each of which at least one of `lanes` has.

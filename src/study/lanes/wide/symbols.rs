@@ -62,12 +62,12 @@ impl Symbols {
     }
 
     /// The values that `codes` stand for, in the plainest form that their bounds allow.
-    pub(super) fn values(&self, codes: Ints, width: usize) -> Wide {
+    pub(super) fn values(&self, codes: Ints, lanes: &Mask) -> Wide {
         match codes.same() {
             Some(code) => Wide::Same(self.decode(code)),
             None if codes.low >= Self::LEAST_NUMBER => Wide::Ints(codes),
             None if codes.high <= Self::TRUE => {
-                Wide::Flags(codes.cells.test(Test::Equal, &Ints::from(Self::TRUE).cells, width))
+                Wide::Flags(codes.lanes_where(Test::Equal, &Self::TRUE.into(), lanes))
             }
             None => Wide::Codes(codes),
         }
