@@ -1,4 +1,4 @@
-//! The lanes: one walk over the tree for a thousand trials at once.
+//! The lanes: one walk over the tree for thousands of trials at once.
 //!
 //! Each trial has a lane, with its own generator. A value is the same in every lane or a column
 //! with a cell for each, and its form is found as the walk goes, so there are no types to infer.
@@ -36,7 +36,7 @@ use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::eval::Machine;
 use crate::guard;
 use crate::host::Nobody;
-use crate::tree::Plan;
+use crate::tree::{Plan, Reach};
 use crate::world::World;
 use code::Code;
 use column::Mask;
@@ -44,10 +44,10 @@ use compute::Calculator;
 use report::Report;
 use walk::Walk;
 
-/// The lanes of a batch. A few columns of this width fit in the nearest cache.
-const USUAL_WIDTH: usize = 1024;
-
-/// Where loops leave most lanes idle, the walk itself is the cost, and wider batches share it.
+/// The wider a batch is, the more trials share the cost of walking. It is made as wide as keeps
+/// its columns within about this many bytes, which a core's own cache can hold.
+const BATCH_BYTES: usize = 1 << 20;
+const NARROWEST: usize = 1024;
 const WIDEST: usize = 8192;
 
 /// A plan that is ready for the lanes. Threads share it.
@@ -58,19 +58,15 @@ pub struct Lanes {
 
 impl Lanes {
     /// Compiles `plan` for the machine's world and frame.
-    pub fn compile(plan: &Plan, m: &Machine) -> Self {
-        Self { code: code::lower(plan, &m.world, m.frame()), report: Mutex::default() }
+    pub fn compile(plan: &Plan, reach: &Reach, m: &Machine) -> Self {
+        Self { code: code::lower(plan, reach, m), report: Mutex::default() }
     }
 
     pub fn walker(&self, m: &Machine) -> Walker<'_> {
         let host =
             Machine::new(m.shared.clone(), World::default(), Chance::seeded(0), Box::new(Nobody));
         let walk = Walk::new(&self.code, Calculator::new(Box::new(host)), m.shared.guard.clone());
-        Walker {
-            lanes: self,
-            walk,
-            width: std::env::var("W").map_or(USUAL_WIDTH, |w| w.parse().unwrap()),
-        }
+        Walker { lanes: self, walk, width: NARROWEST }
     }
 
     /// Says which walker ran the study at `span`, once its walkers are gone.
@@ -102,7 +98,12 @@ impl Walker<'_> {
         guard::poll()?;
         self.walk.report.started += count as u64;
         self.walk.report.finished += finished.count() as u64;
-        self.fit_width();
+        let bytes_per_lane = column::spare_bytes_per_lane(finished.width());
+        self.width = (std::env::var("W")
+            .map_or(BATCH_BYTES, |w| w.parse::<usize>().unwrap() << 10)
+            / bytes_per_lane.max(1))
+        .next_power_of_two()
+        .clamp(NARROWEST, std::env::var("X").map_or(WIDEST, |w| w.parse().unwrap()));
 
         let symbols = &self.walk.calculator.symbols;
         match harvest {
@@ -119,14 +120,6 @@ impl Walker<'_> {
     /// Whether the evaluator has had to run most of the trials so far.
     pub fn is_losing(&self) -> bool {
         self.walk.report.is_losing()
-    }
-
-    fn fit_width(&mut self) {
-        let busy_lanes = self.walk.lane_steps / self.walk.steps.max(1);
-        if busy_lanes < USUAL_WIDTH as u64 / 4 {
-            self.width =
-                std::env::var("X").map_or(WIDEST, |w| w.parse().unwrap()).min(2 * self.width);
-        }
     }
 }
 

@@ -31,7 +31,7 @@ const USUAL_CHUNKS: u64 = 64;
 
 /// A small study has fewer, down to this many, so that a chunk can still fill the lanes.
 const FEWEST_CHUNKS: u64 = 16;
-const FULL_LANES_TRIALS: u64 = 4096;
+const FULL_LANES_TRIALS: u64 = 8192;
 
 /// What every thread needs to run trials.
 struct Job {
@@ -79,7 +79,7 @@ pub fn run(m: &mut Machine, call: StudyCall) -> Result<Value> {
     let is_outermost = !std::mem::replace(&mut m.in_study, true);
     let plan = super::plan(m, call.body, call.locals, Purpose::Simulate);
     let reach = Reach::of(&plan.body, &m.shared.program, &m.world, m.frame());
-    let lanes = m.shared.settings.lanes.then(|| Lanes::compile(&plan, m));
+    let lanes = m.shared.settings.lanes.then(|| Lanes::compile(&plan, &reach, m));
     let job = Job { plan, reach, lanes, key, trials, is_reduced: call.fold.is_some() };
 
     let mut results = match call.fold {

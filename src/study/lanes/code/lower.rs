@@ -3,47 +3,60 @@
 
 use std::collections::BTreeMap;
 
-use super::{Branch, Code, Constant, Draw, Op, Slot, liveness};
+use super::inline::holds_quote;
+use super::{Code, Constant, Draw, Op, Slot, liveness};
 use crate::diagnostic::Span;
+use crate::eval::Machine;
 use crate::study::lanes::compute::Operation;
 use crate::syntax::ast::{BinaryOp, UnaryOp};
-use crate::tree::{Node, NodeKind, Plan, Variable};
-use crate::value::{Datum, Value};
+use crate::tree::{Node, NodeKind, Plan, Program, Reach, Variable};
+use crate::value::{Datum, UnitId, Value};
 use crate::world::World;
 
-/// Lowers `plan`, whose trials start from this `world` and `frame`.
-pub fn lower(plan: &Plan, world: &World, frame: &[Value]) -> Code {
+/// Lowers `plan`, whose trials start from the machine's world and frame.
+pub fn lower(plan: &Plan, reach: &Reach, m: &Machine) -> Code {
     let mut lowering = Lowering {
-        world,
-        constants: Vec::new(),
-        variables: BTreeMap::new(),
+        program: &m.shared.program,
+        world: &m.world,
+        reach,
+        frames: vec![Frame::default()],
         slot_count: 0,
+        constants: Vec::new(),
         loop_count: 0,
         labels: Vec::new(),
     };
     let mut root = lowering.trial(&plan.body);
     liveness::annotate(&mut root, lowering.slot_count, lowering.loop_count);
 
-    let variables = std::mem::take(&mut lowering.variables);
+    let variables = lowering.frames.remove(0).variables;
     let starting = variables.into_iter().map(|(variable, slot)| {
         let value = match variable {
-            Variable::Global(global) => world.get(global),
-            Variable::Local(local) => Some(frame.get(local.0 as usize).unwrap_or(&Value::Null)),
+            Variable::Global(global) => m.world.get(global),
+            Variable::Local(local) => Some(m.frame().get(local.0 as usize).unwrap_or(&Value::Null)),
         };
-        (slot, value.filter(|value| value.is_data()).map(|value| lowering.intern(value.into())))
+        (slot, value.filter(|value| !holds_quote(value)).map(|value| lowering.intern(value.into())))
     });
     let starting = starting.collect();
     Code { root, starting, constants: lowering.constants, slot_count: lowering.slot_count }
 }
 
 pub(super) struct Lowering<'a> {
+    pub program: &'a Program,
     pub world: &'a World,
+    pub reach: &'a Reach,
+    /// That of the plan, which has the globals too, and then those of the calls round the node at hand.
+    pub frames: Vec<Frame>,
+    pub slot_count: usize,
     constants: Vec<Datum>,
-    variables: BTreeMap<Variable, Slot>,
-    slot_count: usize,
     loop_count: usize,
     /// The labels round the node at hand, outermost first.
     labels: Vec<Label>,
+}
+
+#[derive(Default)]
+pub(super) struct Frame {
+    pub unit: Option<UnitId>,
+    variables: BTreeMap<Variable, Slot>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -90,9 +103,11 @@ impl Lowering<'_> {
             Op::Apply(operation, args.iter().map(|arg| self.value(arg)).collect(), span)
         };
         match &node.kind {
-            NodeKind::Const(datum) if datum.has_code() => desert("it uses code as a value", span),
+            NodeKind::Const(datum) if datum.has_code() && holds_quote(&datum.into()) => {
+                desert("it uses a quote as a value", span)
+            }
             NodeKind::Const(datum) => self.constant(datum.clone()),
-            NodeKind::Read(variable) => Op::Read(self.slot(*variable), span),
+            NodeKind::Read(variable) => self.mention(*variable, span),
             NodeKind::Dice(dice) => Op::Draw(Draw::Dice(*dice), Vec::new(), span),
             NodeKind::Array(items) => apply(Operation::Array, &Vec::from_iter(items)),
             NodeKind::Dict(entries) => {
@@ -126,19 +141,24 @@ impl Lowering<'_> {
             NodeKind::Return(value) => self.leave(Exit::Return, Some(value), span),
             NodeKind::Set { target, value } => self.set(target, value, is_valued),
             NodeKind::Builtin { builtin, args } => self.builtin(builtin, args, span),
-            NodeKind::Inlined { body, .. } => self.call(body, is_valued),
-            NodeKind::Fail(_) => desert("a trial fails here", span),
+            NodeKind::Apply { variable, builtin, args } => {
+                self.applied(*variable, *builtin, args, span)
+            }
+            NodeKind::Call { callee, args } => self.call_of(callee, args, span),
+            NodeKind::Inlined { body, .. } => self.returning(body, is_valued),
+            NodeKind::Lambda(code) => self.lambda(code, span),
+            NodeKind::IsSet(global) => match self.fixed(Variable::Global(*global)) {
+                Some(held) => self.constant(Datum::Bool(held.is_some())),
+                None => desert("what this name means changes as it runs", span),
+            },
+            NodeKind::Fail(_) | NodeKind::Callback { .. } => failure(span),
             NodeKind::Define { .. } => desert("it makes a definition as it runs", span),
-            NodeKind::Quote(_) | NodeKind::Lambda(_) | NodeKind::Callback { .. } => {
-                desert("it uses code as a value", span)
-            }
-            NodeKind::Apply { .. } | NodeKind::Call { .. } | NodeKind::IsSet(_) => {
-                desert("this call is recursive, or what it calls is not known beforehand", span)
-            }
+            NodeKind::Quote(_) => desert("it uses a quote as a value", span),
         }
     }
 
-    pub fn call(&mut self, body: &Node, is_valued: bool) -> Op {
+    /// A body that `return` leaves.
+    pub fn returning(&mut self, body: &Node, is_valued: bool) -> Op {
         self.labelled(Exit::Return, is_valued, |this| this.node(body, is_valued))
     }
 
@@ -159,7 +179,7 @@ impl Lowering<'_> {
         let last = self.node(otherwise, is_valued);
         arms.iter().rfold(last, |otherwise, (test, then)| {
             let (condition, then) = (self.value(test), self.node(then, is_valued));
-            Op::If(Box::new(Branch { condition, then, otherwise, is_valued, span: test.span }))
+            Op::choice(condition, then, otherwise, test.span)
         })
     }
 
@@ -182,7 +202,7 @@ impl Lowering<'_> {
 
     pub fn leave(&mut self, exit: Exit, value: Option<&Node>, span: Span) -> Op {
         let Some(label) = self.labels.iter_mut().rfind(|label| label.exit == exit) else {
-            return desert("a trial fails here", span);
+            return failure(span);
         };
         label.is_used = true;
         let (slot, is_valued) = (label.slot, label.is_valued);
@@ -193,10 +213,20 @@ impl Lowering<'_> {
         }
     }
 
+    pub fn in_frame(&mut self, unit: UnitId, body: impl FnOnce(&mut Self) -> Op) -> Op {
+        // Every body takes a slot, so that a limit on slots is a limit on code.
+        self.temporary();
+        self.frames.push(Frame { unit: Some(unit), ..Frame::default() });
+        let body = body(self);
+        self.frames.pop();
+        body
+    }
+
     pub fn slot(&mut self, variable: Variable) -> Slot {
-        self.variables.get(&variable).copied().unwrap_or_else(|| {
+        let frame = if let Variable::Global(_) = variable { 0 } else { self.frames.len() - 1 };
+        self.frames[frame].variables.get(&variable).copied().unwrap_or_else(|| {
             let slot = self.temporary();
-            self.variables.insert(variable, slot);
+            self.frames[frame].variables.insert(variable, slot);
             slot
         })
     }
@@ -230,4 +260,9 @@ impl Lowering<'_> {
 
 pub(super) fn desert(reason: impl Into<String>, span: Span) -> Op {
     Op::Desert(reason.into(), span)
+}
+
+/// An error, which the evaluator will word.
+pub(super) fn failure(span: Span) -> Op {
+    desert("a trial fails here", span)
 }

@@ -5,6 +5,7 @@
 //! `Value`, so threads share it.
 
 mod calls;
+mod inline;
 mod liveness;
 mod loops;
 mod lower;
@@ -65,8 +66,6 @@ pub struct Branch {
     pub condition: Op,
     pub then: Op,
     pub otherwise: Op,
-    /// Whether its value is used.
-    pub is_valued: bool,
     pub span: Span,
 }
 
@@ -133,9 +132,12 @@ impl Op {
         Self::Leave(label, Box::new(value))
     }
 
+    fn choice(condition: Self, then: Self, otherwise: Self, span: Span) -> Self {
+        Self::If(Box::new(Branch { condition, then, otherwise, span }))
+    }
+
     /// Runs `otherwise` in the lanes where `condition` is false.
     fn unless(condition: Self, otherwise: Self, span: Span) -> Self {
-        let then = Self::Null;
-        Self::If(Box::new(Branch { condition, then, otherwise, is_valued: false, span }))
+        Self::choice(condition, Self::Null, otherwise, span)
     }
 }

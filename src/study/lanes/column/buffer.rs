@@ -33,6 +33,12 @@ macro_rules! cell_types {
             }
         })*
 
+        /// The bytes for each lane of this thread's spare columns of `width`. Between batches, that
+        /// is the most that a trial has needed at once.
+        pub fn spare_bytes_per_lane(width: usize) -> usize {
+            0 $(+ size_of::<$cell>() * <$cell>::spares().with_borrow(|spares| spares[size_class(width)].len()))*
+        }
+
         /// Gives this thread's spare buffers back to the allocator.
         pub fn release_spare_columns() {
             $(<$cell>::spares().with_borrow_mut(|spares| spares.fill(Vec::new()));)*

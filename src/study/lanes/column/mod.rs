@@ -19,7 +19,7 @@ mod moves;
 mod reals;
 mod streams;
 
-pub use buffer::{Column, release_spare_columns};
+pub use buffer::{Column, release_spare_columns, spare_bytes_per_lane};
 pub use cells::{Cells, Pairing, Test};
 pub use ints::Ints;
 pub use mask::Mask;

@@ -134,6 +134,12 @@ impl Ints {
         Self::new(Cells::Each(picked), low, high)
     }
 
+    /// For each of `lanes`, how many of them come before it.
+    pub fn ranks(lanes: &Mask) -> Self {
+        let packed = Cells::Each(Column::from_fn(width_for(lanes.count()), |rank| rank as i32));
+        Self::new(packed.unpack(lanes), 0, lanes.count() as i32 - 1)
+    }
+
     /// Where a card lies in the whole deck, given its position among those left, and the like
     /// positions of the cards that were drawn `earlier`.
     pub fn place_in_deck(&self, earlier: &[Self], deck_size: i32, width: usize) -> Self {

@@ -3,7 +3,6 @@
 use crate::study::lanes::column::{Ints, Mask, Pairing, RealFunction, Reals, Test};
 use crate::study::lanes::wide::Wide;
 use crate::syntax::ast::BinaryOp;
-use crate::value::Value;
 
 /// A whole power up to this is done by multiplying.
 const MOST_FACTORS: i32 = 8;
@@ -49,52 +48,6 @@ fn power(base: &Wide, exponent: i32, lanes: &Mask) -> Option<Wide> {
     let is_exact = exponent == 2 || base.ints().is_some() && (1..=MOST_FACTORS).contains(&exponent);
     let multiply = |so_far, _| pair(Pairing::Multiply, &so_far, base, lanes);
     is_exact.then(|| (1..exponent).try_fold(base.clone(), multiply))?
-}
-
-/// `floor` or `ceil` of one whole number over another, or times a half, a quarter and so on.
-pub(super) fn rounded_quotient(
-    op: BinaryOp,
-    a: &Wide,
-    b: &Wide,
-    rounds_up: bool,
-    lanes: &Mask,
-) -> Option<Wide> {
-    let (mut dividend, divisor) = match (op, a, b) {
-        (BinaryOp::Divide, ..) => (a.ints()?, b.ints()?),
-        (_, Wide::Same(Value::Float(factor)), n) | (_, n, Wide::Same(Value::Float(factor))) => {
-            let divisor = (1.0 / factor.get()) as i32;
-            let is_exact = divisor.count_ones() == 1 && 1.0 / f64::from(divisor) == factor.get();
-            (n.ints()?, is_exact.then_some(divisor)?.into())
-        }
-        _ => return None,
-    };
-    if rounds_up {
-        let slack = divisor.pair(Pairing::Subtract, &1.into(), lanes)?;
-        dividend = dividend.pair(Pairing::Add, &slack, lanes)?;
-    }
-    dividend.floor_divide(&divisor, lanes).map(Wide::from)
-}
-
-/// `floor` or `ceil`.
-pub(super) fn whole(x: &Wide, rounding: RealFunction, lanes: &Mask) -> Option<Wide> {
-    match x {
-        Wide::Reals(reals) => Some(narrowed(reals.map(rounding, lanes.width()), lanes)),
-        _ => x.ints().map(Wide::from),
-    }
-}
-
-/// `round(x, 0)`
-pub(super) fn nearest(x: &Wide, lanes: &Mask) -> Option<Wide> {
-    match x {
-        Wide::Reals(reals) => {
-            Some(narrowed(Reals::from_fn(lanes, |lane| reals.at(lane).round())?, lanes))
-        }
-        _ => x.ints().map(Wide::from),
-    }
-}
-
-fn narrowed(wholes: Reals, lanes: &Mask) -> Wide {
-    wholes.to_ints(lanes).map_or(Wide::Reals(wholes), Wide::from)
 }
 
 pub(super) fn abs(x: &Wide, lanes: &Mask) -> Option<Wide> {

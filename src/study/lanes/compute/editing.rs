@@ -122,7 +122,9 @@ impl Calculator {
 
     pub(super) fn without(&mut self, list: &Wide, unwanted: &Wide, lanes: &Mask) -> Option<Wide> {
         if !unwanted.is_single() {
-            let unwanted = unwanted.elements(lanes).filter(|_| list.is_list())?;
+            let unwanted = unwanted
+                .elements(lanes)
+                .filter(|unwanted| list.is_list() || unwanted.len().low > 0)?;
             return unwanted.items.iter().enumerate().try_fold(list.clone(), |list, (at, item)| {
                 let having = unwanted.having(at, lanes);
                 let left = self.without_one(&list, item, &having)?;
@@ -137,6 +139,9 @@ impl Calculator {
     }
 
     fn without_one(&mut self, list: &Wide, item: &Wide, lanes: &Mask) -> Option<Wide> {
+        if !list.is_list() {
+            return self.without_copy(list, item, lanes);
+        }
         let mut seen = self.matches(list, item, lanes)?;
         for at in 1..seen.len() {
             seen[at] = seen[at].or(&seen[at - 1]);

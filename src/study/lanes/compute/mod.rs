@@ -5,7 +5,7 @@
 //! 1. once, if they are the same in every lane;
 //! 2. by a route through columns, if [`routes`] has one for their forms, as they are or simplified;
 //! 3. from a table, if only one of them varies and it has few values;
-//! 4. one lane at a time.
+//! 4. one lane at a time, though only once for lanes that are seen to agree.
 //!
 //! All but the second run the evaluator's own code. A route gives `None` for anything unusual, such
 //! as an error or an overflow in one lane, and so leaves it to them.
@@ -18,6 +18,7 @@ mod indexing;
 mod operation;
 mod ordering;
 mod records;
+mod rounding;
 mod routes;
 mod searching;
 mod tables;
@@ -26,8 +27,8 @@ mod totals;
 pub use operation::{Named, Operation};
 pub use ordering::sort_leading;
 
-use super::column::{Ints, Mask, Test};
-use super::wide::{MOST_PARTS, Symbols, Wide};
+use super::column::{Ints, Mask, Test, width_for};
+use super::wide::{Groups, MOST_PARTS, Symbols, Wide};
 use crate::guard;
 use crate::host::Host;
 use crate::value::Value;
@@ -85,19 +86,21 @@ impl Calculator {
         args: &[Wide],
         lanes: &Mask,
     ) -> Option<Wide> {
-        let (mut results, mut values) = (vec![Value::Null; lanes.width()], Vec::new());
-        for lane in lanes.iter() {
+        let groups = Groups::of(args, lanes).map(|groups| groups.examples());
+        let (examples, positions) =
+            groups.unwrap_or_else(|| (lanes.iter().collect(), Ints::ranks(lanes)));
+        let (mut results, mut values) = (Vec::with_capacity(examples.len()), Vec::new());
+        for &lane in &examples {
             guard::poll().ok()?;
             values.clear();
             values.extend(args.iter().map(|arg| self.symbols.value_at(arg, lane)));
-            results[lane] = self.on_values(operation, &mut values)?;
-            if results[lane].item_count() > MOST_PARTS as u64 {
-                return None;
-            }
+            let result = self.on_values(operation, &mut values);
+            results.push(result.filter(|result| result.item_count() <= MOST_PARTS as u64)?);
         }
         let varying = args.iter().filter(|arg| arg.same().is_none());
-        self.items_built += (varying.map(Wide::size).sum::<usize>() * lanes.count()) as u64;
-        Some(self.symbols.widen(&results, lanes))
+        self.items_built += (varying.map(Wide::size).sum::<usize>() * examples.len()) as u64;
+        let entries = Mask::first(results.len(), width_for(results.len()));
+        Some(self.symbols.widen(&results, &entries).gather(&positions, lanes))
     }
 
     fn on_values(&mut self, operation: Operation, args: &mut [Value]) -> Option<Value> {

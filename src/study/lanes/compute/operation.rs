@@ -2,11 +2,11 @@
 //!
 //! That meaning is the evaluator's own code. A route through columns is an optimisation of it.
 
-use crate::builtins::{self, Builtin};
+use crate::builtins::{self, Builtin, Effect};
 use crate::eval;
 use crate::host::Host;
 use crate::syntax::ast::{BinaryOp, LogicOp, UnaryOp};
-use crate::value::{Array, Value, index, ops};
+use crate::value::{Array, CodeId, UnitId, Value, index, ops};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Operation {
@@ -45,6 +45,11 @@ pub enum Operation {
     Filtered,
     /// An array, in the order of another array of keys.
     SortedBy,
+    IsFunction,
+    /// Whether a value is a function with this body.
+    Runs(UnitId),
+    /// One of the values that a function took with it.
+    Capture(usize),
 }
 
 /// A built-in of the language.
@@ -65,7 +70,18 @@ impl Operation {
     /// The result for one trial. `None` is an error, which the evaluator will find and word.
     pub(super) fn on_values(self, args: &mut [Value], host: &mut dyn Host) -> Option<Value> {
         match (self, args) {
+            // The host has none of the script's variables, so it must call none of its functions.
+            (Self::Builtin(Named(builtin)), [_, Value::Function(_), ..])
+                if builtin.effect == Effect::Calls =>
+            {
+                None
+            }
             (Self::Builtin(Named(builtin)), args) => builtin.call(host, args).ok(),
+            (Self::IsFunction, [x]) => Some(matches!(x, Value::Function(_)).into()),
+            (Self::Runs(unit), [x]) => {
+                Some(matches!(x, Value::Function(f) if f.code == CodeId::Unit(unit)).into())
+            }
+            (Self::Capture(nth), [Value::Function(f)]) => f.captures().get(nth).cloned(),
             (Self::Unary(op), [x]) => ops::unary(op, x.take()).ok(),
             (Self::Binary(op), [a, b]) => ops::binary(op, a.take(), b.take()).ok(),
             (Self::Logic(op), [a, b]) => ops::logic(op, a.take(), b.take()).ok(),
@@ -115,7 +131,7 @@ impl Operation {
                 let kept = dict.iter().zip(results.iter()).filter_map(passing);
                 Value::dict(kept.map(|(key, value)| (key.clone(), value.clone())))
             }
-            (Self::SortedBy, Value::Array(items)) => {
+            (Self::SortedBy, Value::Array(items)) if results.iter().all(Value::is_data) => {
                 let mut keyed: Vec<_> = results.iter().zip(items.iter()).collect();
                 keyed.sort_by_key(|(key, _)| *key);
                 Value::array(keyed.into_iter().map(|(_, item)| item.clone()).collect())

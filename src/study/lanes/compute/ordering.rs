@@ -1,15 +1,20 @@
 //! Extremes and sorting. A sorting network does the same steps whatever the data, so it suits lanes.
 
+use std::collections::BTreeSet;
+
 use super::arithmetic::pair;
 use super::comparison::test;
 use super::{Calculator, Operation, records};
 use crate::study::lanes::column::{Ints, Mask, Pairing, Test};
-use crate::study::lanes::wide::{Parts, Shape, Wide};
+use crate::study::lanes::wide::{Parts, Shape, Symbols, Wide};
 use crate::value::Value;
 use crate::value::number::EXACT_FLOAT_LIMIT;
 
 /// A stable network takes a step for each pair of items, so it is kept to short lists.
 const MOST_SORTED_BY_KEY: usize = 24;
+
+/// The most symbols, and the most numbers, in a list that is ordered by rank.
+const MOST_RANKED: usize = 256;
 
 /// The pairs of positions that Batcher's merge exchange compares, in order (Knuth's Algorithm 5.2.2M).
 fn network(len: usize) -> Vec<(usize, usize)> {
@@ -65,6 +70,38 @@ impl Calculator {
         let filler = if first == Pairing::Min { lasts.max() } else { lasts.min() }.unwrap_or(0);
         let are_numbers = parts.items.iter().all(Wide::is_number);
         are_numbers.then(|| self.padded(parts, &Wide::Same(Value::Int(filler)), lanes))
+    }
+
+    /// For a list with text, null or booleans in it: all that it may hold, in order, and the list of
+    /// the places of its elements there.
+    pub(super) fn ranked(&mut self, list: &Wide, lanes: &Mask) -> Option<(Wide, Wide)> {
+        let list = list.elements(lanes).filter(|list| !list.items.iter().all(Wide::is_number))?;
+        let mut codes = BTreeSet::new();
+        for (position, item) in list.items.iter().enumerate() {
+            let having = list.having(position, lanes);
+            let held = self.symbols.codes(item, &having)?;
+            let symbols = held.lanes_where(Test::Less, &Symbols::LEAST_NUMBER.into(), &having);
+            for kind in [having.and_not(&symbols), symbols].iter().filter(|kind| !kind.is_empty()) {
+                let held = Some(held.measured(kind)).filter(|held| held.span() <= MOST_RANKED)?;
+                codes.extend(held.low..=held.high);
+            }
+        }
+        let order: BTreeSet<Value> =
+            codes.into_iter().map(|code| self.symbols.decode(code)).collect();
+        let places =
+            Wide::Same(Value::dict(order.iter().cloned().zip((0..).map(Value::Int))).ok()?);
+        let ranks = self.map_parts(&list, lanes, |this, position, lanes| {
+            this.at_once(Operation::Index, &[places.clone(), list.items[position].clone()], lanes)
+        })?;
+        Some((Wide::Same(Value::array(order.into_iter().collect()).ok()?), ranks))
+    }
+
+    /// Undoes [`Self::ranked`], for a place, a list of places or a tally of them.
+    pub(super) fn unranked(&mut self, ranked: &Wide, order: &Wide, lanes: &Mask) -> Option<Wide> {
+        let Some((outcomes, counts)) = ranked.tally() else {
+            return self.at_once(Operation::Index, &[order.clone(), ranked.clone()], lanes);
+        };
+        Wide::of_parts(Shape::Tally, vec![self.unranked(outcomes, order, lanes)?, counts.clone()])
     }
 
     /// `min` or `max` of one array or dictionary.

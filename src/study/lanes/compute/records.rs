@@ -1,7 +1,8 @@
 //! Dictionaries whose keys are the same in every lane, and tallies, whose keys are a list.
 
+use super::searching::union;
 use super::{Calculator, Operation};
-use crate::study::lanes::column::{Ints, Mask};
+use crate::study::lanes::column::{Ints, Mask, Pairing, Test};
 use crate::study::lanes::wide::{Shape, Wide};
 use crate::syntax::ast::BinaryOp;
 use crate::value::{Dict, Entries, Value};
@@ -61,13 +62,16 @@ impl Calculator {
     /// `dict[key]`
     pub(super) fn entry(&mut self, dict: &Wide, key: &Wide, lanes: &Mask) -> Option<Wide> {
         if let Some((outcomes, counts)) = dict.tally() {
-            // The outcomes are numbers, and a key of another kind is an error.
             let (matches, counts) = (self.matches(outcomes, key, lanes)?, counts.elements(lanes)?);
             let pick = |count, (here, item): (&Mask, &Wide)| {
                 Some(Ints::select(here, &item.ints()?, &count))
             };
             let count = matches.iter().zip(&counts.items).try_fold(0.into(), pick)?;
-            return key.is_number().then(|| count.into());
+            // A key of a kind that no outcome has is an error.
+            let are_numbers =
+                key.is_number() && outcomes.elements(lanes)?.items.iter().all(Wide::is_number);
+            return (are_numbers || union(&matches, lanes.width()).covers(lanes))
+                .then(|| count.into());
         }
         let parts = dict.as_parts()?;
         let Shape::Record(keys) = &parts.shape else { return None };
@@ -134,6 +138,21 @@ impl Calculator {
         }
         let value = self.at_once(Operation::Index, &[dict.clone(), key.clone()], &found)?;
         Some(self.symbols.merge(&found, &value, default, lanes))
+    }
+
+    /// A dictionary of counts, less one copy of `card`.
+    pub(super) fn without_copy(&mut self, deck: &Wide, card: &Wide, lanes: &Mask) -> Option<Wide> {
+        let (keys, counts) = record(deck)?;
+        let place = self.positions_of_keys(&keys, card, lanes)?;
+        let left = |(at, count): (i32, &Wide)| {
+            let taken = Ints::from(&place.lanes_where(Test::Equal, &at.into(), lanes));
+            count
+                .ints()?
+                .pair(Pairing::Subtract, &taken, lanes)?
+                .within(0, i32::MAX, lanes)
+                .map(Wide::from)
+        };
+        Wide::of_parts(Shape::Record(keys), (0..).zip(&counts).map(left).collect::<Option<_>>()?)
     }
 
     pub(super) fn merge_records(&mut self, base: &Wide, more: &Wide, lanes: &Mask) -> Option<Wide> {

@@ -5,7 +5,7 @@ use crate::study::lanes::column::{Mask, Pairing, RealFunction};
 use crate::study::lanes::wide::Wide;
 use crate::syntax::ast::{BinaryOp, LogicOp, UnaryOp};
 
-use super::{arithmetic, comparison, editing, records};
+use super::{arithmetic, comparison, editing, records, rounding};
 
 impl Calculator {
     pub(super) fn route(
@@ -36,11 +36,11 @@ impl Calculator {
             (Logic(LogicOp::And), [a, b]) => Some(Wide::Flags(truth(a)?.and(&truth(b)?))),
             (Logic(LogicOp::Or), [a, b]) => Some(Wide::Flags(truth(a)?.or(&truth(b)?))),
             (Truth, [x]) => truth(x).map(Wide::Flags),
-            (Rounded(rounding, op), [a, b]) => {
-                let rounds_up = rounding.0.name == "ceil";
-                arithmetic::rounded_quotient(op, a, b, rounds_up, lanes).or_else(|| {
+            (Rounded(named, op), [a, b]) => {
+                let rounds_up = named.0.name == "ceil";
+                rounding::rounded_quotient(op, a, b, rounds_up, lanes).or_else(|| {
                     let exact = self.at_once(Binary(op), args, lanes)?;
-                    self.at_once(Builtin(rounding), &[exact], lanes)
+                    self.at_once(Builtin(named), &[exact], lanes)
                 })
             }
             (InRange, [x, first, last]) => self.in_range(x, first, last, lanes),
@@ -70,11 +70,10 @@ impl Calculator {
         match (named.0.name, args) {
             ("abs", [x]) => arithmetic::abs(x, lanes),
             ("sign", [x]) => arithmetic::sign(x, lanes),
-            ("floor", [x]) => arithmetic::whole(x, RealFunction::Floor, lanes),
-            ("ceil", [x]) => arithmetic::whole(x, RealFunction::Ceil, lanes),
-            ("round", [x, places]) if places.ints()?.same() == Some(0) => {
-                arithmetic::nearest(x, lanes)
-            }
+            ("floor", [x]) => rounding::whole(x, RealFunction::Floor, lanes),
+            ("ceil", [x]) => rounding::whole(x, RealFunction::Ceil, lanes),
+            ("round", [x]) => self.round(named, x, 2, lanes),
+            ("round", [x, places]) => self.round(named, x, places.ints()?.same()?, lanes),
             ("sqrt", [x]) => arithmetic::sqrt(x, lanes),
             ("clamp", [x, low, high]) => arithmetic::clamp(x, low, high, lanes),
 
@@ -92,6 +91,16 @@ impl Calculator {
                 self.any_is(false, flags, lanes).map(|found| Wide::Flags(lanes.and_not(&found)))
             }
 
+            ("min" | "max" | "sort" | "tally", [a]) | ("lowest" | "highest", [a, _])
+                if let Some((order, ranks)) = self.ranked(a, lanes) =>
+            {
+                let ranked = self.at_once(
+                    Operation::Builtin(named),
+                    &[&[ranks], &args[1..]].concat(),
+                    lanes,
+                )?;
+                self.unranked(&ranked, &order, lanes)
+            }
             ("min", [a]) => self.extreme(Min, a.tally().map_or(a, |(outcomes, _)| outcomes), lanes),
             ("max", [a]) => self.extreme(Max, a.tally().map_or(a, |(outcomes, _)| outcomes), lanes),
             ("min", [a, b]) => arithmetic::pair(Min, a, b, lanes),

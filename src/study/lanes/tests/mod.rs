@@ -109,9 +109,17 @@ fn random_programs_agree_across_walkers_threads_and_specialising() {
             let settings = Settings { threads: Some(threads), lanes, ..LANES };
             assert_alike(&script, &run(&script, settings).0, &wanted, settings);
         }
-        // Specialising may drop an error, along with work that cannot reach the result.
         let as_written = Settings { specialise: false, ..EVALUATOR };
-        if let unspecialised @ Ok(_) = run(&script, as_written).0 {
+        let (unspecialised, on_lanes_as_written) =
+            (run(&script, as_written).0, Settings { lanes: true, ..as_written });
+        assert_alike(
+            &script,
+            &run(&script, on_lanes_as_written).0,
+            &unspecialised,
+            on_lanes_as_written,
+        );
+        // Specialising may drop an error, along with work that cannot reach the result.
+        if unspecialised.is_ok() {
             assert_alike(&script, &unspecialised, &wanted, as_written);
         }
         all += 1;
@@ -143,7 +151,7 @@ fn what_games_use_stays_in_columns() {
 #[test]
 fn rare_paths_go_to_the_evaluator() {
     let recursive = "f(n) gets if[n = 0, 0, 1 + f(n - 1)]";
-    let (_, walker) = compare(&format!("{recursive}; simulate(900, if[d20 = 1, f(d6), 0])"));
+    let (_, walker) = compare(&format!("{recursive}; simulate(900, if[d20 = 1, f(d100), 0])"));
     assert_eq!(walker, Walker::MostlyLanes);
 }
 
@@ -153,4 +161,18 @@ fn an_endless_trial_does_not_hide_an_earlier_error() {
     let failing = if fails_first(1) { 1 } else { 2 };
     let script = format!("simulate(100, {{ assert(d2 != {failing}); while d2 > 0 {{ 0 }} }})");
     assert!(compare(&script).0.is_err_and(|error| error.contains("trial 1 ")));
+}
+
+#[test]
+fn known_problems_come_out_within_sampling_error() {
+    const TRIALS: f64 = 100_000.0;
+    for problem in include_str!("problems.txt").split("\n== ").skip(1) {
+        let (title, script) = problem.split_once('\n').unwrap();
+        let answer: f64 = title.split(' ').next().unwrap().parse().unwrap();
+        let (summary, walker) = run(&format!("{script}summary(simulate({TRIALS}, trial))"), LANES);
+        let Ok(Value::Dict(summary)) = summary else { panic!("{title}: {:?}", summary.err()) };
+        let [mean, sd] = ["mean", "sd"].map(|name| summary.field(name).unwrap().to_f64().unwrap());
+        assert!((mean - answer).abs() < 4.0 * sd / TRIALS.sqrt(), "{title}: got {mean}");
+        assert_eq!(walker, Walker::Lanes, "{title}");
+    }
 }

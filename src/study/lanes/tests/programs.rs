@@ -8,6 +8,9 @@ const PRELUDE: &str = r#"
 a set 3; b set -2; c set 0; x set 0.5; f set false; w set null; xs set [1, 2, 3]; ys set []
 r set {hp: 5, gold: 0}; rows set [[0, 1], [2, 3]]; jumps set {1: 5, 4: 2, 6: -1}
 twice(n) gets { if n > 4 { return n }; local m set n + d3; c += 1; m * 2 }
+plus(k) gets n -> n + k
+moves set [n -> n - d2, plus(2), twice]
+climb(n) gets if[chance(0.4), climb(n + 1) + n, n]
 bump gets { a += d2; if chance(0.3) { return 0 }; b -= 1; b }
 "#;
 
@@ -24,7 +27,7 @@ const KINDS: &[(char, &[&str])] = &[
             "(-N)", "floor(N / d4)", "ceil(N / 2)", "floor(0.5 * N)", "floor(X)", "min(N, N)",
             "max(N, N)", "abs(N)", "sum(L)", "len(L)", "count(L > N)", "count(L, N)",
             "count(L, e -> e > N)", "max(append(L, N))", "if[B, N, N]", "r.hp", "rows[d2 - 1][-d2]",
-            "twice(N)", "bump", "get(jumps, N, N)", "(B + B)", "d(1 + abs(N) % 9)", "{ S; N }",
+            "twice(N)", "moves[d3 - 1](N)", "climb(N)", "bump", "get(jumps, N, N)", "(B + B)", "d(1 + abs(N) % 9)", "{ S; N }",
             "reduce(L, (t, e) -> (t * 2 + e) % 1000, N)", "choose(append(L, N))", "sum(d4 # N)",
             "append(L, N)[-1]", "argmax(concat([N], L))", "(V set N)", "U",
         ],
@@ -48,7 +51,7 @@ const KINDS: &[(char, &[&str])] = &[
             "highest(L, 2)", "lowest(L, d3)", "take(append(L, N), 6)", "take(concat(L, L), -5)",
             "drop(L, d2)", "reverse(L)", "filter(L, e -> e > N)", "map(L, e -> e + N)", "shuffle(L)",
             "sample(1..9, d3)", "if[B, L, L]", "unique(L)", "where(L > N)", "xs[xs > N]", "(1..d3)",
-            "update([N, N, N], N, d3 - 2)", "rows[d2 - 1]", "sort(L, e -> e % 3)",
+            "update([N, N, N], N, d3 - 2)", "rows[d2 - 1]", "sort(L, e -> e % 3)", "map(L, choose(moves))",
         ],
     ),
     (

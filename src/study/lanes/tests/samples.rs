@@ -8,7 +8,7 @@ const SINGLES: &[&str] = &[
     "(d3 - 1)", "(d7 - 4)", "(-d2)", "d1000", "(d2000000000 - 1000000000)", "(d6 * 1e9)",
     "(d3 * 2^51)", "(d3 - 2147483647)", "(d6 / 2)", "(d6 / 1)", "(random() * 8 - 4)", "chance(0.5)",
     "choose([\"a\", \"b\"])", "choose([null, 1, 2])", "choose([true, false, 0, 1])",
-    "choose([\"a\", 0.5])", "choose([1, 2^70])",
+    "choose([\"a\", 0.5])", "choose([1, 2^70])", "(d2000 / 200)", "(n -> n)", "choose([n -> n, n -> 1])",
 ];
 
 #[rustfmt::skip]
@@ -17,9 +17,9 @@ const WHOLES: &[&str] = &[
     "(3 # d3 - 2)", "(2 # d6)", "(7 # d4)", "(20 # d3)", "(d3 # d3)", "((d4 - 1) # d3)", "(d9 # d9 / 2)",
     "(3 # random())", "(3 # d9 * 1e9)", "(3 # chance(0.5))", "(d3 # chance(0.5))", "[d2, 1, true]",
     "[d2, \"a\", null]", "(d3 # choose([\"a\", \"b\"]))", "(2 # 2 # d3)", "(d2 # d3 # d2)",
-    "[[1, 2], [3]]", "[d2, [d2, 1]]", "(2 # {a: d3, b: d2})", "{a: 1, b: 2}", "{a: d3, b: d3}",
+    "[[1, 2], [3]]", "[d2, [d2, 1]]", "[n -> n, d2]", "(2 # {a: d3, b: d2})", "{a: 1, b: 2}", "{a: d3, b: d3}",
     "{b: d2, a: 1}", "{1: d2, 2: 0, 3: 1}", "{a: chance(0.5), b: [d2]}", "tally(4 # d3)",
-    "tally([1, 1, 2])", "choose([[1], 2])", "choose([{a: 1}, {b: 1}])",
+    "tally([1, 1, 2])", "tally(3 # choose([\"b\", \"a\", 1]))", "choose([[1], 2])", "choose([{a: 1}, {b: 1}])",
 ];
 
 /// `A` is mostly an array or a dictionary, `X` mostly a single value, and `Y` either.
@@ -38,7 +38,7 @@ const OPERATIONS: &[&str] = &[
     "concat(A, A, A)", "take(A, X)", "drop(A, X)", "cut(A, X)", "rotate(A, X)", "reverse(A)",
     "remove_at(A, X)", "without(A, Y)", "{ p set A; without(p, take(p, d2)) }", "flatten(A)",
     "transpose(A)", "keys(A)", "values(A)", "get(A, X, Y)", "merge(A, A)", "{(X): Y, a: Y}",
-    "map(A, e -> e + X)", "filter(A, e -> e > X)", "count(A, e -> e = X)", "sort(A, e -> X)",
+    "map(A, e -> e + X)", "filter(A, e -> e > X)", "count(A, e -> e = X)", "sort(A, e -> X)", "map(A, X)", "X(X)", "X()",
     "reduce(A, (t, e) -> t - e)", "[d(X), d6]", "[choose(A), d6]", "[chance(X), d6]", "normal(X, X)",
     "[shuffle(A), d6]", "[sample(A, X), d6]", "deal(A, d2, 1)", "deal(A, 2, 1)", "(X % 5) # Y",
     "{ p set A; p.a set Y; p }", "{ p set A; p[X][X] set Y; p }", "{ [p, q] set A; q }",
@@ -79,6 +79,9 @@ pub const IN_COLUMNS: &[&str] = &[
     "[[5, 7, 9][d3 - 1], {a: [1], b: [2, 3]}[choose([\"a\", \"b\"])], get({4: 14}, d6, d2)]",
     "winner set null; while winner = null { for p in 0..2 { if d20 = 1 { winner set p; break } } }; winner + 1",
     "r set 2d6; given(r > 10); r",
+    "suits set 5 # choose([\"s\", \"h\", \"d\"]); [sort(suits), max(suits), tally(suits), round(random())]",
+    "bag set {w: 7, g: 3}; for i in 1..4 { bag set without(bag, sample(bag, 1)) }; bag",
+    "plans set [t -> t < 3, t -> t < 9]; t set 0; for p in 0..1 { while plans[p](t) { t += d6 } }; t",
     "deck set shuffle(1..52); t set 0; while t < 60 { t += first(deck); deck set drop(deck, 1) }; t",
     "[count(sample({land: 24, spell: 36}, 7), \"land\"), deal(1..9, 2, 3), sum(3 # random())]",
 ];

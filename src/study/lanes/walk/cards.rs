@@ -3,32 +3,49 @@
 use super::Walk;
 use crate::study::lanes::column::{Ints, Pairing, Test};
 use crate::study::lanes::compute::Operation;
-use crate::study::lanes::wide::{MOST_PARTS, Shape, Wide};
-use crate::value::Value;
+use crate::study::lanes::wide::{Shape, Wide};
 
 /// The work grows as the square of the cards that are drawn.
 const MOST_DRAWN: i32 = 520;
 
-/// The cards of a dictionary of counts, in the order of its keys.
-fn laid_out(deck: &Wide) -> Option<Wide> {
-    let Wide::Same(Value::Dict(counts)) = deck else { return deck.is_list().then(|| deck.clone()) };
-    let mut cards = Vec::new();
-    for (card, copies) in counts.iter() {
-        let copies =
-            usize::try_from(copies.to_i64()?).ok().filter(|n| *n <= MOST_PARTS - cards.len())?;
-        cards.extend(std::iter::repeat_n(card, copies).cloned());
-    }
-    Value::array(cards).ok().map(Wide::Same)
+/// Cards in their first order.
+enum Deck {
+    Cards(Wide),
+    /// The array of the kinds, and the place at which the copies of each end.
+    Counts(Wide, Vec<Ints>),
 }
 
 impl Walk<'_> {
+    /// A deck and its size.
+    fn deck(&mut self, deck: &Wide) -> Option<(Deck, Ints)> {
+        if deck.is_list() {
+            return Some((Deck::Cards(deck.clone()), self.part_of(deck, "len")?.ints()?));
+        }
+        let (kinds, counts) = (self.part_of(deck, "keys")?, self.part_of(deck, "values")?);
+        let (mut size, mut ends) = (Ints::from(0), Vec::new());
+        for count in &counts.elements(&self.active).filter(|counts| !counts.is_ragged())?.items {
+            size = size.pair(Pairing::Add, &self.whole_from(0, count.clone())?, &self.active)?;
+            ends.push(size.clone());
+        }
+        Some((Deck::Counts(kinds, ends), size))
+    }
+
+    fn card(&mut self, deck: &Deck, place: Ints) -> Option<Wide> {
+        let args = match deck {
+            Deck::Cards(cards) => [cards.clone(), place.into()],
+            Deck::Counts(kinds, ends) => {
+                let is_passed = |end: &Ints| end.lanes_where(Test::LessEqual, &place, &self.active);
+                let passed: Vec<_> = ends[..ends.len() - 1].iter().map(is_passed).collect();
+                [kinds.clone(), Ints::count(&passed, self.active.width()).into()]
+            }
+        };
+        let card = self.calculator.at_once(Operation::Index, &args, &self.active);
+        card.or_else(|| self.calculator.one_by_one(Operation::Index, &args, &self.active))
+    }
+
     /// `count` cards of `deck`, or all of them.
     pub(super) fn cards(&mut self, deck: &Wide, count: Option<Ints>) -> Option<Wide> {
-        let (deck, everyone) = (laid_out(deck)?, self.active.clone());
-        let size = match &deck {
-            Wide::Same(Value::Array(cards)) => i32::try_from(cards.len()).ok()?.into(),
-            _ => deck.elements(&everyone)?.len(),
-        };
+        let ((deck, size), everyone) = (self.deck(deck)?, self.active.clone());
         let count = count.unwrap_or_else(|| size.clone()).measured(&everyone);
         if count.high > MOST_DRAWN
             || !count.lanes_where(Test::LessEqual, &size, &everyone).covers(&everyone)
@@ -42,9 +59,7 @@ impl Walk<'_> {
             let position = self.faces(1, 0, &left.within(1, i32::MAX, &self.active)?)?;
             let place = position.place_in_deck(&positions, size.high, everyone.width());
             positions.push(position);
-            let args = [deck.clone(), place.into()];
-            let card = self.calculator.at_once(Operation::Index, &args, &self.active);
-            card.or_else(|| self.calculator.one_by_one(Operation::Index, &args, &self.active))
+            self.card(&deck, place)
         };
         let cards: Option<Vec<Wide>> = (0..count.high).map(&mut next_card).collect();
         self.active = everyone;

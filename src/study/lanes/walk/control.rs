@@ -16,7 +16,13 @@ enum Division {
     Split { yes: Mask, no: Mask },
 }
 
+/// The lanes of `a` and `b`, which parted from those active `before`.
+fn reunited(a: &Mask, b: &Mask, before: Mask) -> Mask {
+    if a.count() + b.count() == before.count() { before } else { a.or(b) }
+}
+
 impl Walk<'_> {
+    #[inline]
     fn divide(&mut self, condition: Wide, span: Span) -> Flow<Division> {
         let yes = match &condition {
             Wide::Flags(flags) => flags.and(&self.active),
@@ -34,21 +40,42 @@ impl Walk<'_> {
         })
     }
 
-    pub(super) fn branch(&mut self, branch: &Branch) -> Flow {
+    #[inline(never)]
+    pub(super) fn branch(&mut self, branch: &Branch) -> Flow<()> {
+        let condition = self.eval(&branch.condition)?;
+        let (yes, no) = match self.divide(condition, branch.span)? {
+            Division::All(truth) => {
+                return self.run(if truth { &branch.then } else { &branch.otherwise });
+            }
+            Division::Split { yes, no } => (yes, no),
+        };
+        let before = std::mem::replace(&mut self.active, yes);
+        let then = self.run(&branch.then);
+        let after_then = std::mem::replace(&mut self.active, no);
+        let otherwise = self.run(&branch.otherwise);
+        match (&then, &otherwise) {
+            (Ok(()), Ok(())) => self.active = reunited(&after_then, &self.active, before),
+            (Ok(()), Err(Idle)) => self.active = after_then,
+            (Err(Idle), _) => {}
+        }
+        then.or(otherwise)
+    }
+
+    #[inline(never)]
+    pub(super) fn branch_value(&mut self, branch: &Branch) -> Flow {
         let condition = self.eval(&branch.condition)?;
         match self.divide(condition, branch.span)? {
-            Division::All(true) => self.eval(&branch.then),
-            Division::All(false) => self.eval(&branch.otherwise),
+            Division::All(truth) => self.eval(if truth { &branch.then } else { &branch.otherwise }),
             Division::Split { yes, no } => {
                 let before = self.active.clone();
-                let keep = |value| if branch.is_valued { value } else { Wide::NULL };
-                let then = self.within(yes, |this| this.eval(&branch.then).map(keep));
-                let otherwise = self.within(no, |this| this.eval(&branch.otherwise).map(keep));
+                let then = self.within(yes, |this| this.eval(&branch.then));
+                let otherwise = self.within(no, |this| this.eval(&branch.otherwise));
                 self.rejoin(then, otherwise, before)
             }
         }
     }
 
+    #[inline(never)]
     pub(super) fn logic(&mut self, op: LogicOp, [left, right]: &[Op; 2], span: Span) -> Flow {
         let mut left = self.eval(left)?;
         if matches!(left, Wide::Boxed(_)) {
@@ -74,6 +101,7 @@ impl Walk<'_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn labelled(&mut self, label: Slot, body: &Op) -> Flow {
         let before = self.active.clone();
         let arrived = self.within(before.clone(), |this| this.eval(body));
@@ -87,12 +115,11 @@ impl Walk<'_> {
         work(self).ok().map(|value| Layer { lanes: self.active.clone(), value })
     }
 
-    /// Goes on with the lanes of both `a` and `b`, which parted from those active `before`.
+    /// Goes on with the lanes of both `a` and `b`, and gives their values as one.
     fn rejoin(&mut self, a: Option<Layer>, b: Option<Layer>, before: Mask) -> Flow {
         let joined = match (a, b) {
             (Some(a), Some(mut b)) => {
-                let are_all_back = a.lanes.count() + b.lanes.count() == before.count();
-                let lanes = if are_all_back { before } else { a.lanes.or(&b.lanes) };
+                let lanes = reunited(&a.lanes, &b.lanes, before);
                 self.calculator.symbols.overwrite(&mut b.value, &a.lanes, &a.value, &lanes);
                 Layer { lanes, value: b.value }
             }

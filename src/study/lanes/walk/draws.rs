@@ -3,17 +3,19 @@
 use super::{Flow, Walk};
 use crate::chance::Stream;
 use crate::diagnostic::Span;
-use crate::study::lanes::code::Draw;
+use crate::study::lanes::code::{Draw, Op};
 use crate::study::lanes::column::{Ints, Pairing, Reals, Test};
 use crate::study::lanes::compute::Operation;
-use crate::study::lanes::wide::{MOST_PARTS, Wide};
+use crate::study::lanes::wide::Wide;
 use crate::value::Value;
 
 /// A draw takes about as long as this many steps of arithmetic.
 const STEPS_PER_DRAW: usize = 6;
 
 impl Walk<'_> {
-    pub(super) fn draw(&mut self, draw: Draw, mut args: Vec<Wide>, span: Span) -> Flow {
+    #[inline(never)]
+    pub(super) fn draw(&mut self, draw: Draw, args: &[Op], span: Span) -> Flow {
+        let mut args = self.eval_all(args)?;
         for arg in args.iter_mut().filter(|arg| matches!(arg, Wide::Boxed(_) | Wide::Codes(_))) {
             self.calculator.simplify(arg, &self.active);
         }
@@ -50,6 +52,11 @@ impl Walk<'_> {
             self.calculator.simplify(&mut count, &self.active);
         }
         count.counted().ints()?.within(least, i32::MAX, &self.active)
+    }
+
+    /// What the built-in of this `name` gives for `whole`.
+    pub(super) fn part_of(&mut self, whole: &Wide, name: &str) -> Option<Wide> {
+        self.calculator.at_once(Operation::named(name), std::slice::from_ref(whole), &self.active)
     }
 
     /// The total of so many `dice`, each with `count` faces from `lowest` up.
@@ -95,26 +102,16 @@ impl Walk<'_> {
 
     /// The array of what `choose` can give, and the position that each lane has drawn in it.
     fn choice(&mut self, options: &Wide) -> Option<(Wide, Ints)> {
-        let len = match options {
-            Wide::Same(Value::Array(items)) => i32::try_from(items.len()).ok()?.into(),
-            _ if options.is_list() => options.elements(&self.active)?.len(),
-            _ => return self.weighted_choice(options),
-        };
+        if !options.is_list() {
+            return self.weighted_choice(options);
+        }
+        let len = self.part_of(options, "len")?.ints()?;
         Some((options.clone(), self.faces(1, 0, &len.within(1, i32::MAX, &self.active)?)?))
     }
 
     fn weighted_choice(&mut self, dict: &Wide) -> Option<(Wide, Ints)> {
-        let mut part = |name| {
-            self.calculator.at_once(
-                Operation::named(name),
-                std::slice::from_ref(dict),
-                &self.active,
-            )
-        };
-        let (keys, weights) = (part("keys")?, part("values")?);
-        let weights = weights
-            .elements(&self.active)
-            .filter(|weights| !weights.is_ragged() && weights.items.len() < MOST_PARTS)?;
+        let (keys, weights) = (self.part_of(dict, "keys")?, self.part_of(dict, "values")?);
+        let weights = weights.elements(&self.active).filter(|weights| !weights.is_ragged())?;
         let zero = Reals::Same(0.0);
         let mut running = vec![zero.clone()];
         for weight in &weights.items {

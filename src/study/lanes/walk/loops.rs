@@ -32,11 +32,12 @@ impl Walk<'_> {
     ///
     /// How long it will last is unknown, so the lanes are packed once the work that has been wasted
     /// on idle ones would have paid for it. That is never more than twice the best.
+    #[inline(never)]
     pub(super) fn repeat(&mut self, repeat: &Loop) -> Idle {
         let (width, mut wasted) = (self.active.width(), 0);
         loop {
             let steps_before = self.steps;
-            if self.may_go_on().is_err() || self.eval(&repeat.body).is_err() {
+            if self.may_go_on().is_err() || self.run(&repeat.body).is_err() {
                 return Idle;
             }
             let spare = width - width_for(self.active.count());
@@ -86,7 +87,8 @@ impl Walk<'_> {
         Idle
     }
 
-    pub(super) fn restart(&mut self, span: Span) -> Flow {
+    #[inline(never)]
+    pub(super) fn restart(&mut self, span: Span) -> Flow<()> {
         let (attempts, count) = (&mut self.attempts, self.active.count());
         attempts.in_vain =
             if count == attempts.lanes_left { attempts.in_vain + count as u64 } else { 0 };
@@ -99,9 +101,10 @@ impl Walk<'_> {
             let layer = value.map(|value| Layer { lanes: self.active.clone(), value });
             self.variables[slot.0] = Variable::from(layer);
         }
-        Ok(Wide::NULL)
+        Ok(())
     }
 
+    #[inline(never)]
     pub(super) fn collect(&mut self, collect: &Collect) -> Flow {
         let count = self.eval(&collect.count)?;
         let Some(len) = self.whole_from(0, count).map(|len| len.measured(&self.active)) else {

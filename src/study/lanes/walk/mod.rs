@@ -53,8 +53,8 @@ pub(super) struct Walk<'a> {
     streams: Streams,
     attempts: Attempts,
     /// The operations done so far, and those times the lanes that they were done for.
-    pub steps: u64,
-    pub lane_steps: u64,
+    steps: u64,
+    lane_steps: u64,
     /// The step at which the batch is given up.
     deadline: u64,
 }
@@ -94,62 +94,54 @@ impl<'a> Walk<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn eval(&mut self, op: &Op) -> Flow {
         match op {
-            Op::Null => Ok(Wide::NULL),
             Op::Constant(constant) => Ok(Wide::Same(self.constants[constant.0].clone())),
             Op::Read(slot, span) => self.read(*slot, *span),
-            _ => self.eval_compound(op),
+            Op::Apply(operation, args, span) => self.eval_apply(*operation, args, *span),
+            _ => self.eval_control(op),
         }
     }
 
-    fn eval_compound(&mut self, op: &Op) -> Flow {
+    fn eval_apply(&mut self, operation: Operation, args: &[Op], span: Span) -> Flow {
+        if let [first, second] = args {
+            let args = [self.eval(first)?, self.eval(second)?];
+            return self.apply(operation, &args, span);
+        }
+        let args = self.eval_all(args)?;
+        self.apply(operation, &args, span)
+    }
+
+    fn eval_control(&mut self, op: &Op) -> Flow {
         match op {
-            Op::Null | Op::Constant(_) | Op::Read(..) => self.eval(op),
-            Op::Store { slot, value, merges } => {
-                let value = self.eval(value)?;
-                self.store(*slot, value, *merges);
-                Ok(Wide::NULL)
-            }
-            Op::Update(update) => self.update(update).map(|()| Wide::NULL),
-            Op::Apply(operation, args, span) => match &args[..] {
-                [only] => {
-                    let args = [self.eval(only)?];
-                    self.apply(*operation, &args, *span)
-                }
-                [first, second] => {
-                    let args = [self.eval(first)?, self.eval(second)?];
-                    self.apply(*operation, &args, *span)
-                }
-                _ => {
-                    let args = self.eval_all(args)?;
-                    self.apply(*operation, &args, *span)
-                }
-            },
-            Op::Draw(draw, args, span) => {
-                let args = self.eval_all(args)?;
-                self.draw(*draw, args, *span)
-            }
-            Op::Block(steps) => {
-                let Some((last, others)) = steps.split_last() else { return Ok(Wide::NULL) };
-                for step in others {
-                    self.eval_compound(step)?;
-                }
+            Op::Constant(_) | Op::Read(..) | Op::Apply(..) => self.eval(op),
+            Op::Block(steps) if let [others @ .., last] = &steps[..] => {
+                others.iter().try_for_each(|step| self.run(step))?;
                 self.eval(last)
             }
+            Op::Draw(draw, args, span) => self.draw(*draw, args, *span),
             Op::Logic(op, sides, span) => self.logic(*op, sides, *span),
-            Op::If(branch) => self.branch(branch),
+            Op::If(branch) => self.branch_value(branch),
             Op::Labelled(label, body) => self.labelled(*label, body),
-            Op::Leave(label, value) => {
-                let value = self.eval(value)?;
-                self.store(*label, value, true);
-                Err(Idle)
-            }
-            Op::Loop(repeat) => Err(self.repeat(repeat)),
             Op::Collect(collect) => self.collect(collect),
+            _ => self.run(op).map(|()| Wide::NULL),
+        }
+    }
+
+    /// Runs `op` for its effect alone. The ops that have no value are done only here.
+    fn run(&mut self, op: &Op) -> Flow<()> {
+        match op {
+            Op::Null => Ok(()),
+            Op::Block(steps) => steps.iter().try_for_each(|step| self.run(step)),
+            Op::If(branch) => self.branch(branch),
+            Op::Store { slot, value, merges } => self.set(*slot, value, *merges),
+            Op::Update(update) => self.update(update),
+            Op::Leave(label, value) => self.set(*label, value, true).and(Err(Idle)),
+            Op::Loop(repeat) => Err(self.repeat(repeat)),
             Op::Restart(span) => self.restart(*span),
             Op::Desert(reason, span) => Err(self.desert(reason, *span)),
+            _ => self.eval(op).map(drop),
         }
     }
 

@@ -4,6 +4,7 @@
 //! lanes that it was computed for: the others hold rubbish, which is never an error to touch.
 
 mod convert;
+mod groups;
 mod merge;
 mod moves;
 mod parts;
@@ -11,6 +12,7 @@ mod symbols;
 
 use std::rc::Rc;
 
+pub use groups::Groups;
 pub use parts::{MOST_PARTS, Parts, Shape};
 pub use symbols::Symbols;
 
@@ -112,9 +114,9 @@ impl Wide {
         }
     }
 
-    /// Whether it is in a form that holds neither arrays nor dictionaries.
+    /// Whether it is in a form that holds no arrays, dictionaries or functions.
     pub fn is_single(&self) -> bool {
-        !self.is_collection() && !matches!(self, Self::Boxed(_))
+        !self.is_collection() && !matches!(self, Self::Boxed(_) | Self::Same(Value::Function(_)))
     }
 
     /// As arithmetic sees it, with 1 and 0 for booleans.
