@@ -86,10 +86,10 @@ pub fn run(m: &mut Machine, call: StudyCall) -> Result<Value> {
         Some(fold) => Results::Reduced(fold),
         None => Results::Stored { values: Array::buffer(trials)?, items: 0 },
     };
-    let thread_count = if is_outermost && job.chunk(1).is_some() { threads::count(m) } else { 1 };
-    let outcome = match thread_count {
-        0 | 1 => run_here(m, &job, is_outermost, &mut results),
-        _ => threads::run(m, &job, thread_count, &mut results),
+    let pool = if is_outermost { threads::start(m, &job)? } else { None };
+    let outcome = match pool {
+        Some(pool) => threads::run(m, &job, &pool, &mut results),
+        None => run_here(m, &job, is_outermost, &mut results),
     };
     if m.shared.settings.explain && is_outermost {
         explain(m, &job, call.span);

@@ -6,6 +6,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::Duration;
 
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
 use super::{Job, Results, Worker};
 use crate::chance::Chance;
 use crate::diagnostic::{Diagnostic, Result};
@@ -22,9 +24,22 @@ const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// A chunk's index, and its results with their counts.
 type Parcel = (u64, Result<Vec<(Datum, u64)>>);
 
-pub(super) fn count(m: &Machine) -> usize {
+/// The threads for `job`, or `None` if the calling thread is to run it alone.
+pub(super) fn start(m: &Machine, job: &Job) -> Result<Option<ThreadPool>> {
+    let asked = m.shared.settings.threads;
     let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-    m.shared.settings.threads.unwrap_or_else(cores)
+    let has_chunk = |index: &usize| job.chunk(*index as u64).is_some();
+    let count = (0..asked.unwrap_or_else(cores)).take_while(has_chunk).count();
+    if count < 2 {
+        return Ok(None);
+    }
+    match ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_BYTES).build() {
+        Err(error) if asked.is_some() => {
+            Err(Diagnostic::limit(format!("cannot start {count} threads: {error}"))
+                .hint("ask for fewer with `--threads`"))
+        }
+        pool => Ok(pool.ok()),
+    }
 }
 
 /// What a thread rebuilds its own machine from.
@@ -34,13 +49,13 @@ struct Snapshot {
     frame: Vec<Datum>,
 }
 
-pub(super) fn run(m: &mut Machine, job: &Job, threads: usize, results: &mut Results) -> Result<()> {
-    let threads = (0..threads).take_while(|index| job.chunk(*index as u64).is_some()).count();
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
-    let pool = pool.map_err(|error| {
-        Diagnostic::limit(format!("cannot start {threads} threads: {error}"))
-            .hint("ask for fewer with `--threads`")
-    })?;
+pub(super) fn run(
+    m: &mut Machine,
+    job: &Job,
+    pool: &ThreadPool,
+    results: &mut Results,
+) -> Result<()> {
+    let threads = pool.current_num_threads();
     // The workers have an alarm of their own, so that an error in one trial can stop the others.
     let guard = Guard::default();
     guard.set_memory_limit(m.shared.guard.memory_limit());
