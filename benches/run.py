@@ -21,7 +21,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -42,7 +42,8 @@ class Workload:
     seats: int | None = None
     """If set, it runs after a script that plays dreidel for so many."""
     pin: str = "size"
-    peer_name: str = field(default="")
+    peer_name: str | None = None
+    """The peers' name for it, if that differs."""
 
 
 WORKLOADS = [
@@ -56,6 +57,10 @@ WORKLOADS = [
     Workload("log", 100_000, 25, {"Lua 5.4": 1, "LuaJIT": None}, seats=4, pin="N"),
     Workload("loop", 20_000, 4, {"Lua 5.4": 1.5, "LuaJIT": None}, peer_name="game"),
     Workload("calls", 35, 0, {"Lua 5.4": 1.5, "LuaJIT": None}),
+    Workload("sum", 500, 1e-8, {"Icepool": 1 / 50}),
+    Workload("keep", 100, 1e-8, {"Icepool": 1 / 10}),
+    Workload("dreidel", 50, 1e-8, {"Icepool": 1 / 5}, seats=2, pin="N"),
+    Workload("length", 10, 1e-8, {"Icepool": 1 / 20}),
 ]
 
 
@@ -63,20 +68,24 @@ WORKLOADS = [
 class Run:
     seconds: float
     answer: float
-    peak_megabytes: float
 
 
 def run_once(command: Command) -> Run:
     start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-    seconds = time.perf_counter() - start
-    if process.returncode != 0:
-        sys.exit(f"{' '.join(command)} failed with status {process.returncode}")
-    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Run(seconds, float(output.split()[-1]), peak_bytes / 1e6)
+    output = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    return Run(time.perf_counter() - start, float(output.split()[-1]))
+
+
+def peak_megabytes(command: Command) -> float:
+    """On Linux a child's own figure would include this script's size, so /proc is watched."""
+    process, peak = subprocess.Popen(command, stdout=subprocess.DEVNULL), 0
+    if sys.platform != "linux":
+        return os.wait4(process.pid, 0)[2].ru_maxrss / 1e6
+    while process.poll() is None:
+        found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
+        peak = max(peak, int(found[1]) if found else 0)
+        time.sleep(0.0005)
+    return peak * 1024 / 1e6
 
 
 class Bench:
@@ -112,29 +121,61 @@ class Bench:
         for peer, run in zip(peers, theirs):
             if abs(run.answer - ours.answer) > workload.tolerance:
                 self.disagreements.append(f"{workload.name}: {ours.answer}, {peer} {run.answer}")
-            ratio, target = ours.seconds / run.seconds, workload.peers[peer]
-            cells[peer] = f"{ratio:.2g}" + (f" ({verdict(ratio <= target, f'≤ {target:.2g}')})" if target else "")
-        return table_row(f"`{workload.name}`", f"{workload.size:,}", f"{ours.seconds:.3f}", *cells.values())
+            ratio = ours.seconds / run.seconds
+            cells[peer] = f"{ratio:.2g}"
+            if target := workload.peers[peer]:
+                cells[peer] += f" ({verdict(ratio <= target, f'≤ {target:.2g}')})"
+        name, size = f"`{workload.name}`", f"{workload.size:,}"
+        return table_row(name, size, f"{ours.seconds:.3f}", *cells.values())
 
     def check_threads(self) -> str:
         game = workload_named("game")
-        one, two = self.fastest(*(self.command(game, 1_000_000, threads) for threads in (1, 2)))
+        one, two = self.fastest(*(self.command(game, 10**6, threads) for threads in (1, 2)))
         gain = one.seconds / two.seconds
-        return table_row("`game`, a million times: two threads against one", f"{gain:.2f} times as fast", verdict(gain >= 1.7, "≥ 1.7"))
+        return table_row(
+            "`game`, 10^6 trials: two threads against one",
+            f"{gain:.2f} times as fast",
+            verdict(gain >= 1.7, "≥ 1.7"),
+        )
 
     def check_memory(self) -> str:
         pool = workload_named("pool")
-        few, many = (run_once(self.command(pool, size, 2)).peak_megabytes for size in (10**6, 10**9))
-        return table_row("`pool`: peak memory at 10^6 and 10^9 trials", f"{few:.1f} MB and {many:.1f} MB", verdict(many <= 1.1 * few, "the same"))
+        few, many = (peak_megabytes(self.command(pool, size, 2)) for size in (10**6, 10**9))
+        return table_row(
+            "`pool`, two threads: peak memory at 10^6 and 10^9 trials",
+            f"{few:.1f} MB and {many:.1f} MB",
+            verdict(many <= 1.1 * few, "the same"),
+        )
 
     def check_linear(self) -> str:
         log = workload_named("log")
         short, long = self.fastest(*(self.command(log, turns) for turns in (50_000, 500_000)))
         growth = long.seconds / short.seconds
-        return table_row("`log`: 500,000 turns against 50,000", f"{growth:.1f} times as long", verdict(growth <= 13, "about 10"))
+        return table_row(
+            "`log`: 500,000 turns against 50,000",
+            f"{growth:.1f} times as long",
+            verdict(growth <= 13, "about 10"),
+        )
+
+    def check_pit(self) -> str:
+        sides = [Workload("pit", 200_000, 0, {}), Workload("pit_script", 4_000, 0, {})]
+        module, script = runs = self.fastest(*map(self.command, sides))
+        if abs(module.answer - script.answer) > 0.05 * module.answer:
+            self.disagreements.append(f"pit: {module.answer}, in the language {script.answer}")
+        fast, slow = (side.size / run.seconds for side, run in zip(sides, runs))
+        return table_row(
+            "`pit.round()` against the same rules in the language",
+            f"{fast:,.0f} and {slow:,.0f} rounds a second: {fast / slow:.0f} times as fast",
+            verdict(fast >= 30 * slow, "≥ 30"),
+        )
 
 
-CHECKS = {"threads": Bench.check_threads, "memory": Bench.check_memory, "linear": Bench.check_linear}
+CHECKS = {
+    "threads": Bench.check_threads,
+    "memory": Bench.check_memory,
+    "linear": Bench.check_linear,
+    "pit": Bench.check_pit,
+}
 
 
 def workload_named(name: str) -> Workload:
@@ -169,7 +210,7 @@ def find_peers(scratch: Path) -> dict[str, Command]:
 
 
 def build_release() -> Path:
-    build = ["cargo", "build", "--release", "--bin", "gelt", "--message-format=json-render-diagnostics"]
+    build = "cargo build --release --bin gelt --message-format=json-render-diagnostics".split()
     output = subprocess.run(build, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True).stdout
     built = (json.loads(line).get("executable") for line in output.splitlines())
     return Path(next(path for path in built if path))
@@ -187,12 +228,18 @@ def describe_machine() -> str:
 
 def main() -> int:
     names = [workload.name for workload in WORKLOADS] + list(CHECKS)
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(names))
     parser.add_argument("--gelt", type=Path, help="time this binary, and build nothing")
-    parser.add_argument("--repeats", type=int, default=5, help="runs of each, of which the best counts")
-    parser.add_argument("--documents", type=Path, default=ROOT.parent / "shared" / "documents",
-                        help="a folder with game2.dsl and game4.dsl, in place of examples/dreidel.dsl")
+    parser.add_argument("--repeats", type=int, default=5, help="runs of each; the best counts")
+    parser.add_argument(
+        "--documents",
+        type=Path,
+        default=ROOT.parent / "shared" / "documents",
+        help="a folder with game2.dsl and game4.dsl, to use in place of examples/dreidel.dsl",
+    )
     options = parser.parse_args()
     if unknown := set(options.names) - set(names):
         parser.error(f"no workload or check is named {', '.join(sorted(unknown))}")

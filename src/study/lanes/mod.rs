@@ -99,11 +99,8 @@ impl Walker<'_> {
         self.walk.report.started += count as u64;
         self.walk.report.finished += finished.count() as u64;
         let bytes_per_lane = column::spare_bytes_per_lane(finished.width());
-        self.width = (std::env::var("W")
-            .map_or(BATCH_BYTES, |w| w.parse::<usize>().unwrap() << 10)
-            / bytes_per_lane.max(1))
-        .next_power_of_two()
-        .clamp(NARROWEST, std::env::var("X").map_or(WIDEST, |w| w.parse().unwrap()));
+        self.width =
+            (BATCH_BYTES / bytes_per_lane.max(1)).next_power_of_two().clamp(NARROWEST, WIDEST);
 
         let symbols = &self.walk.calculator.symbols;
         match harvest {

@@ -16,9 +16,8 @@ use crate::value::{Closure, CodeId, Datum, Text, UnitId, Value};
 /// How many times one function may be running at once.
 const MOST_RECURSION: usize = 16;
 
-/// The slots that may be in use when a body is added, and when a recursive one is.
-const MOST_SLOTS: usize = 4096;
-const MOST_SLOTS_FOR_RECURSION: usize = 1024;
+/// A recursive call is unrolled only while the tree has fewer nodes than this.
+const MOST_NODES_FOR_RECURSION: usize = 5_000;
 
 pub(super) enum Callee<'a> {
     /// A body that specialising has moved into this frame.
@@ -212,11 +211,9 @@ impl<'a> Lowering<'a> {
         if unit.param_count != args.len() {
             return failure(span);
         } else if running > 0
-            && (running == MOST_RECURSION || self.slot_count > MOST_SLOTS_FOR_RECURSION)
+            && (running == MOST_RECURSION || self.node_count > MOST_NODES_FOR_RECURSION)
         {
             return desert("this call recurs too deeply for the lanes", span);
-        } else if self.slot_count > MOST_SLOTS {
-            return desert("it has too much code for the lanes", span);
         }
         let declared =
             (0..).map(LocalId).zip(&unit.locals).filter(|(_, local)| local.role == Role::Declared);

@@ -13,6 +13,9 @@ use crate::tree::{Node, NodeKind, Plan, Program, Reach, Variable};
 use crate::value::{Datum, UnitId, Value};
 use crate::world::World;
 
+/// The work of [`liveness`] grows as the square of this.
+const MOST_NODES: usize = 50_000;
+
 /// Lowers `plan`, whose trials start from the machine's world and frame.
 pub fn lower(plan: &Plan, reach: &Reach, m: &Machine) -> Code {
     let mut lowering = Lowering {
@@ -20,6 +23,7 @@ pub fn lower(plan: &Plan, reach: &Reach, m: &Machine) -> Code {
         world: &m.world,
         reach,
         frames: vec![Frame::default()],
+        node_count: 0,
         slot_count: 0,
         constants: Vec::new(),
         loop_count: 0,
@@ -46,7 +50,8 @@ pub(super) struct Lowering<'a> {
     pub reach: &'a Reach,
     /// That of the plan, which has the globals too, and then those of the calls round the node at hand.
     pub frames: Vec<Frame>,
-    pub slot_count: usize,
+    pub node_count: usize,
+    slot_count: usize,
     constants: Vec<Datum>,
     loop_count: usize,
     /// The labels round the node at hand, outermost first.
@@ -99,6 +104,10 @@ impl Lowering<'_> {
     /// The op for `node`. Unless it `is_valued`, the op may be worth anything.
     pub fn node(&mut self, node: &Node, is_valued: bool) -> Op {
         let span = node.span;
+        self.node_count += 1;
+        if self.node_count > MOST_NODES {
+            return desert("it has too much code for the lanes", span);
+        }
         let mut apply = |operation, args: &[&Node]| {
             Op::Apply(operation, args.iter().map(|arg| self.value(arg)).collect(), span)
         };
@@ -214,8 +223,6 @@ impl Lowering<'_> {
     }
 
     pub fn in_frame(&mut self, unit: UnitId, body: impl FnOnce(&mut Self) -> Op) -> Op {
-        // Every body takes a slot, so that a limit on slots is a limit on code.
-        self.temporary();
         self.frames.push(Frame { unit: Some(unit), ..Frame::default() });
         let body = body(self);
         self.frames.pop();

@@ -20,7 +20,7 @@ use super::wide::Wide;
 use crate::chance::Key;
 use crate::diagnostic::Span;
 use crate::guard::Guard;
-use crate::value::{Value, ops};
+use crate::value::{Datum, Value, ops};
 use loops::Attempts;
 use variable::Variable;
 
@@ -64,7 +64,7 @@ impl<'a> Walk<'a> {
         let width = width_for(0);
         Self {
             code,
-            constants: code.constants.iter().map(Value::from).collect(),
+            constants: shared_values(&code.constants),
             guard,
             calculator,
             report: Report::default(),
@@ -196,4 +196,14 @@ impl<'a> Walk<'a> {
         self.steps += 1;
         if self.steps > self.deadline || self.guard.is_raised() { Err(Idle) } else { Ok(()) }
     }
+}
+
+/// Identical constants share their memory, so that a table made for one is known for all at a glance.
+fn shared_values(constants: &[Datum]) -> Vec<Value> {
+    let mut seen = indexmap::IndexSet::<Value, foldhash::fast::FixedState>::default();
+    let share = |value: Value| {
+        let (first, _) = seen.insert_full(value.clone());
+        if seen[first].is_identical(&value) { seen[first].clone() } else { value }
+    };
+    constants.iter().map(Value::from).map(share).collect()
 }
