@@ -37,6 +37,9 @@ use tables::Tables;
 /// An operation is done for each value of a number only if that takes at most this many cases.
 const MOST_CASES: usize = 128;
 
+/// Making room for a text, an array or a dictionary takes as long as building this many items.
+const ALLOCATION_ITEMS: u64 = 8;
+
 pub struct Calculator {
     pub symbols: Symbols,
     /// The items of ordinary values that it has built, which is the measure of its slow work.
@@ -105,7 +108,8 @@ impl Calculator {
 
     fn on_values(&mut self, operation: Operation, args: &mut [Value]) -> Option<Value> {
         let result = operation.on_values(args, &mut *self.host)?;
-        self.items_built += result.item_count();
+        self.items_built +=
+            result.item_count() + if result.is_inline() { 0 } else { ALLOCATION_ITEMS };
         Some(result)
     }
 

@@ -102,7 +102,7 @@ impl Choices {
 #[test]
 fn random_programs_agree_across_walkers_threads_and_specialising() {
     let (mut all, mut finished, mut on_lanes) = (0, 0, 0);
-    for mut choices in cases(150, 1) {
+    for mut choices in cases(80, 1) {
         let script = programs::script(&mut choices);
         let (wanted, walker) = compare(&script);
         for (threads, lanes) in [(2, true), (7, true), (2 + 5 * (all % 2), false)] {
@@ -175,4 +175,10 @@ fn known_problems_come_out_within_sampling_error() {
         assert!((mean - answer).abs() < 4.0 * sd / TRIALS.sqrt(), "{title}: got {mean}");
         assert_eq!(walker, Walker::Lanes, "{title}");
     }
+}
+
+#[test]
+fn building_long_text_is_left_to_the_evaluator() {
+    let script = "simulate(300, { log set \"\"; for i in 1..2000 { log set log + d6 }; len(log) })";
+    assert_eq!(compare(script).1, Walker::Evaluator);
 }

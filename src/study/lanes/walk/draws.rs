@@ -9,7 +9,7 @@ use crate::study::lanes::compute::Operation;
 use crate::study::lanes::wide::Wide;
 use crate::value::Value;
 
-/// A draw takes about as long as this many steps of arithmetic.
+/// On the lanes, though not for the evaluator, a draw takes as long as this many other steps.
 const STEPS_PER_DRAW: usize = 6;
 
 impl Walk<'_> {
@@ -61,12 +61,17 @@ impl Walk<'_> {
 
     /// The total of so many `dice`, each with `count` faces from `lowest` up.
     pub(super) fn faces(&mut self, dice: i32, lowest: i32, count: &Ints) -> Option<Ints> {
-        self.count_steps(dice as usize * STEPS_PER_DRAW);
+        self.count_draws(dice as usize);
         self.streams.total(dice.checked_mul(lowest)?, dice, count, &self.active)
     }
 
+    fn count_draws(&mut self, draws: usize) {
+        self.count_steps(draws);
+        self.steps += (draws * (STEPS_PER_DRAW - 1)) as u64;
+    }
+
     fn unit(&mut self) -> Reals {
-        self.count_steps(STEPS_PER_DRAW);
+        self.count_draws(1);
         self.streams.unit(&self.active)
     }
 

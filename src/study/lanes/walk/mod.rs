@@ -34,7 +34,7 @@ const FEW_TRIALS_STEPS: u64 = 1 << 16;
 
 /// The lanes have lost to the evaluator once they build this many items of ordinary values for
 /// each step of each trial, beyond an allowance for tables.
-const ITEMS_PER_STEP: u64 = 6;
+const ITEMS_PER_STEP: u64 = 4;
 const ITEMS_ALLOWED: u64 = 1 << 20;
 
 /// No lane is active.
@@ -52,7 +52,7 @@ pub(super) struct Walk<'a> {
     active: Mask,
     streams: Streams,
     attempts: Attempts,
-    /// The operations done so far, and those times the lanes that they were done for.
+    /// The work done so far, and the work that the evaluator would have done for the same trials.
     steps: u64,
     lane_steps: u64,
     /// The step at which the batch is given up.
