@@ -1,0 +1,12 @@
+simulate(6, d100); d100; simulate(6, d100)
+simulate(3, [4d6kh3, d6!, choose({a: 1, b: 3}), chance(0.5), random(), normal(0, 1), shuffle(1..4)])
+simulate(2, simulate(3, d100))
+simulate(5, { r set d20; given(r > 15); r })
+tally(simulate(5000, { n set 1; while d6 != 6 { n += 1 }; min(n, 8) }))
+summary(simulate(5000, normal(3, 2)))
+summary(simulate(5000, 2d6 > 7))
+depth(n) gets if[chance(0.4), n, depth(n + 1)]; simulate(8, depth(0))
+sweep({sides: [6, 20], bonus: 0..1}, {one: d(sides) + bonus, many: mean(simulate(500, d(sides)))})
+fractions(2d4); fractions({ r set 6; while r = 6 { r set d6 }; r })
+map(exact(3d6 > 10), p -> round(p, 9))
+d100
