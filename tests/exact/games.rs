@@ -1,7 +1,7 @@
 //! A generator of small games that never fail, from a grammar that favours the solver's shortcuts.
 //!
-//! In a production, `$N` stands for a number, `$C` a condition, `$A` an array that is not empty, `$S`
-//! a statement, `$n` and `$a` variables of those types, `$k` a small constant, and `$D` dice.
+//! In a production, `$N` stands for a number, `$C` a condition, `$A` an array that is not empty,
+//! `$S` a statement, `$n` and `$a` variables of those types, `$k` a small constant, and `$D` dice.
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -195,6 +195,7 @@ const OPEN_ENDED: &[&str] = &[
     "while d(3) = 1 { xs set shuffle([1, 2, 3]); y set (y + first(xs)) % 3; if $n < 0 { break } }",
     "while d(3) != 1 { t += 1; if t % 2 = 0 { y set d(2) } }",
     "while d(4) = 1 { x += d(3) - 2 }",
+    "while true { t += 1; x set (x + d(2)) % 3; if x = 0 { y set t % 5 + $N; break }; if d(4) = 1 { return [t] } }",
 ];
 
 struct Generator {

@@ -6,7 +6,7 @@
 use std::cmp::Ordering;
 
 use super::{Columns, Outcomes};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Diagnostic;
 use crate::value::{Kind, Value};
 
 /// An outcome this many times as likely as the whole tail is not one that the cut just missed.

@@ -5,8 +5,9 @@
 //! hands whatever does not draw to the evaluator, pools and decks to [`draw`], and loops that can
 //! come back to a state to [`chain`].
 //!
-//! In floats, an endless process is cut off, and its remaining weight is carried to the end like any
-//! other outcome. If too much of it is left after `given`, the game is solved again more deeply.
+//! In floats, an endless process is cut off, and its remaining weight is carried to the end like
+//! any other outcome. If too much of it is left after `given`, the game is solved again more
+//! deeply.
 
 mod chain;
 mod draw;

@@ -22,6 +22,12 @@ pub fn too_many_states() -> Diagnostic {
     ))
 }
 
+pub fn outgrowing(states: usize, rounds: usize) -> Diagnostic {
+    Diagnostic::limit("this game has too many states to solve exactly").note(format!(
+        "there are {states} after {rounds} rounds of this loop, and they are on course to pass the {EXACT_STATES} allowed"
+    ))
+}
+
 pub fn too_much_work() -> Diagnostic {
     Diagnostic::limit("this game would take too long to solve exactly")
 }

@@ -52,3 +52,6 @@ fractions({ a set shuffle(1..4); b set a; a[0] = b[0] and last(a) = last(b) })  
 mean(fractions(sum(map(sample(0..51, 13), card -> max(card % 13 - 8, 0)))))  /* → 10 */
 fractions({ [north, south] set deal({ace: 4, other: 48}, 2, 13); count(north, "ace") + count(south, "ace") })[4]  /* → 46/833 */
 fractions(any(shuffle(1..6) = (1..6)))[false]  /* → 53/144 */
+mean(fractions({ n set 0; for card in shuffle(1..52) { n += 1; if card <= 4 { break } }; n }))  /* → 53/5 */
+pack set flatten(map(1..13, rank -> map(1..4, suit -> {rank: rank, suit: suit})))
+mean(fractions({ deck set shuffle(pack); for n in 1..52 { card set deck[n - 1]; if card.suit = 1 { return n } } }))  /* → 53/14 */

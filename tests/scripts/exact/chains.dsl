@@ -29,9 +29,9 @@ ruin(start, goal, p) gets {
   }
   money = goal
 }
-[fractions(ruin(10, 20, 1 / 2))[true], mean(exact({ ruin(10, 20, 1 / 2); bets }))]  /* → [1/2, 100] */
+[fractions(ruin(10, 20, 1 / 2))[true], mean(exact({ won set ruin(10, 20, 1 / 2); bets }))]  /* → [1/2, 100] */
 fractions(ruin(10, 20, 18 / 38))[true]  /* → 3486784401/13486784401 */
-round([mean(exact({ ruin(10, 20, 18 / 38); bets })), 1237510963810 / 13486784401], 9)  /* → [91.757303077, 91.757303077] */
+round([mean(exact({ won set ruin(10, 20, 18 / 38); bets })), 1237510963810 / 13486784401], 9)  /* → [91.757303077, 91.757303077] */
 [exact(ruin(500, 1000, 0.5))[true], fractions(ruin(500, 1000, 0.5))[true]]  /* → [0.5, 1/2] */
 
 / The coupon collector /
@@ -49,7 +49,7 @@ rolls_needed set exact(collect(6, quote(d6)))
 round(at_most(rolls_needed, 12) * 3779136, 5)  /* → 1654565 */
 fractions(len(unique(12 # d6)) = 6)[true]  /* → 1654565/3779136 */
 round([mean(exact(collect(11, quote(2d6)))), 769767316159 / 12574325400], 9)  /* → [61.217384764, 61.217384764] */
-mean(exact({ all set []; while len(unique(all)) < 6 { all set append(all, d6) }; len(all) }))  /* → 14.7 */
+mean(exact({ rolls set []; while len(unique(rolls)) < 3 { rolls set append(rolls, d3) }; len(rolls) }))  /* → 5.5 */
 mean(exact({ got set 6 # false; n set 0; while not all(got) { got[d6 - 1] set true; n += 1 }; n }))  /* → 14.7 */
 
 / Risk, a whole battle /
@@ -100,3 +100,15 @@ exact(race)[0]  /* → 0.50791159387 */
 exact(choose(length) <= choose(length))[true]  /* → 0.50791159387 */
 jumps set merge(remove_at(jumps, 47), {48: 26})
 mean(exact(solo))  /* → 39.5983656402 */
+
+/ Tail calls that come back to a state /
+ruin(x) gets if[x = 0, false, x = 6, true, ruin(x + choose([-1, 1]))]
+fractions(ruin(2))[true]  /* → 1/3 */
+
+/ A large component that mixes slowly: by symmetry, each wall is as likely /
+wander gets {
+  [x, y] set [0, 0]
+  while abs(x) < 30 and abs(y) < 30 { if chance(0.5) { x += choose([-1, 1]) } else { y += choose([-1, 1]) } }
+  x = 30
+}
+exact(wander)[true]  /* → 0.25 */

@@ -10,11 +10,13 @@ fractions({ hand set sample(0..51, 13); count(floor(hand / 13) = 0) })[13]  /* �
 / What the result does not use is dead, in an array or a record too /
 game gets { g set {hp: 3, turns: 0}; while g.hp > 0 { g.turns += 1; g.hp -= d2 - 1 }; g }
 [fractions(game.hp), mean(exact(game.turns))]  /* → [{0:1}, 6] */
+fractions({ rows set [{hp: d2}, {hp: 0}]; rows.hp set d2 + 2; rows[0].hp })  /* → {3:1/2,4:1/2} */
+fractions({ word set choose(["ab", "cd"]); word[0] set choose(["x", "y"]); word[1] })  /* → {"b":1/2,"d":1/2} */
 
 / Order counts wherever it is used /
 fractions(sum((2 # d2) * [1, 10]))  /* → {11:1/4,12:1/4,21:1/4,22:1/4} */
 fractions({ a set 2 # d2; b set 2 # d2; count(a > b) })  /* → {0:9/16,1:3/8,2:1/16} */
-fractions(len(keys(if[d2 = 1, {a: 1, b: 2}, {b: 2, a: 1}])[0] + "") + (keys(if[d2 = 1, {a: 1, b: 2}, {b: 2, a: 1}])[0] = "a"))  /* → {1:1/2,2:1/2} */
+fractions({ d set if[d2 = 1, {a: 1, b: 2}, {b: 2, a: 1}]; first(keys(d)) })  /* → {"a":1/2,"b":1/2} */
 
 / Code held in data /
 weapons set [{damage: quote(d4)}, {damage: quote(d6!)}]

@@ -54,3 +54,10 @@ mean(exact({ money set 0; while d6 != 1 { money += choose([-1, 1.5]) }; money })
 fractions({ turn set 0; while d6 != 6 { turn += 1 }; turn % 2 })  /* → {0:6/11,1:5/11} */
 fractions({ at set 0; paid set 0; while abs(at) < 2 { local step set choose([-1, 1]); at += step; paid += step }; paid })  /* → {-2:1/2,2:1/2} */
 fractions({ flips set ""; for i in 1..2 { flips += choose(["H", "T"]) }; flips })  /* → {"HH":1/4,"HT":1/4,"TH":1/4,"TT":1/4} */
+
+/ A counter that is read only on the way out is still a counter: as a state, this would be refused /
+duration gets {
+  at set 50; steps set 0
+  while true { at += choose([-1, 1]); steps += 1; if at in [0, 100] { return steps } }
+}
+round(mean(exact(duration)), 7)  /* → 2500 */

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 
 use super::components::Components;
 use super::net::{Edge, Net};
+use super::turns::Turns;
 use super::visits::{System, Visits};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guard;
@@ -49,7 +50,8 @@ pub fn estimate<W: Weight>(net: &Net<W>, start: &[(usize, W)]) -> Result<Vec<(us
     Ok(arrivals)
 }
 
-/// Follows a weight of 1 from `start`. Weight that can never leave a component stays where it enters.
+/// Follows a weight of 1 from `start`. Weight that can never leave a component stays where it
+/// enters.
 pub fn flow<W: Weight>(
     mut net: Net<W>,
     start: Vec<(usize, W)>,
@@ -60,6 +62,12 @@ pub fn flow<W: Weight>(
     let is_endless = counts_without_end(&net, &components, counting)?;
     if is_endless && W::IS_EXACT {
         return Err(refusal::infinite_in_fractions());
+    }
+    if is_endless
+        && start.iter().all(|(node, _)| !net.is_sink(*node))
+        && let Some(turns) = Turns::of(&net, cut)
+    {
+        return turns.flow(&start, counting, cut);
     }
     let mut passage = Passage::new(&net);
     let (mut arrivals, mut cut_off) = (IndexMap::<(usize, u32), W, FixedState>::default(), W::ZERO);

@@ -1,14 +1,16 @@
 //! Absorbing Markov chains, with no knowledge of the language.
 //!
 //! Weight flows through the strongly connected components in order. In each one that has a cycle, a
-//! linear system gives the expected visits to each state: see [`visits`]. Edges that change a counter
-//! are not followed at once. What crosses them makes up the next generation, with its new totals.
+//! linear system gives the expected visits to each state: see [`visits`]. Edges that change a
+//! counter are not followed at once. What crosses them makes up the next generation, with its new
+//! totals.
 
 mod components;
 mod eliminate;
 mod flow;
 mod net;
 mod sparse;
+mod turns;
 mod visits;
 
 pub use flow::{Counting, Flowed, estimate, flow};

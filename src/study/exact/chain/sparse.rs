@@ -99,8 +99,9 @@ impl Floats {
         Ok(None)
     }
 
-    /// What enters each state less what leaves it. Each flow is rounded once and then summed without
-    /// error, so rounding can only nudge a probability, and never lets weight appear or vanish.
+    /// What enters each state less what leaves it. Each flow is rounded once and then summed
+    /// without error, so rounding can only nudge a probability, and never lets weight appear or
+    /// vanish.
     fn imbalance(&self, entering: &[f64], visits: &[f64]) -> Vec<f64> {
         let mut sums: Vec<(f64, f64)> = entering.iter().map(|weight| (*weight, 0.0)).collect();
         let mut add = |state: usize, term: f64| {

@@ -1,8 +1,9 @@
 //! The expected visits to each state of one component, given the weight that enters at each.
 //!
-//! Elimination never subtracts, so it is exact in fractions and accurate in floats however slowly the
-//! chain mixes, but it fills in a large component. There, floats first try following the weight round,
-//! which is quick if it soon drains, and then a sparse LU. Each proves its own answer or gives none.
+//! Elimination never subtracts, so it is exact in fractions and accurate in floats however slowly
+//! the chain mixes, but it fills in a large component. There, floats first try following the weight
+//! round, which is quick if it soon drains, and then a sparse LU. Each proves its own answer or
+//! gives none.
 
 use foldhash::HashMap;
 

@@ -1,4 +1,5 @@
-//! Listing the draws from an urn, with or without their order. Each counts its list before it starts.
+//! Listing the draws from an urn, with or without their order. Each counts its list before it
+//! starts.
 
 use super::urn::{Splits, Urn};
 use crate::diagnostic::Result;

@@ -1,7 +1,7 @@
 //! The combinatorics of pools and hands, with no knowledge of the language.
 //!
-//! Rolls are never listed in order unless the order is asked for. A pool is built kind by kind: of the
-//! draws that are left, so many are of this kind, and the others of later kinds.
+//! Rolls are never listed in order unless the order is asked for. A pool is built kind by kind: of
+//! the draws that are left, so many are of this kind, and the others of later kinds.
 
 mod listing;
 mod sums;

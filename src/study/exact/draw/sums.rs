@@ -14,7 +14,8 @@ use crate::value::Value;
 /// Whole numbers in ascending order, each with a weight that is not zero.
 pub type Sums<W> = Vec<(i64, W)>;
 
-/// The kinds as numbers, if they are whole, ordered as numbers, and `draws` of them cannot overflow.
+/// The kinds as numbers, if they are whole, ordered as numbers, and `draws` of them cannot
+/// overflow.
 pub fn summable(kinds: &[Value], draws: u64) -> Option<Vec<i64>> {
     let is_small = |n: &i64| n.unsigned_abs().checked_mul(draws).is_some_and(|most| most < 1 << 61);
     let number =
@@ -118,7 +119,8 @@ fn convolve<W: Weight>(mut die: Sums<W>, count: u64) -> Result<Sums<W>> {
     Ok(sums)
 }
 
-/// Goes over the kinds, not the draws. Its state is how many draws are kept so far, and their score.
+/// Goes over the kinds, not the draws. Its state is how many draws are kept so far, and their
+/// score.
 fn by_kinds<W: Weight>(
     urn: &Urn<W>,
     draws: u64,
@@ -148,6 +150,9 @@ fn by_kinds<W: Weight>(
     mixer.mix(&finished.iter().map(|sums| (&sums[..], 0, W::ONE)).collect::<Vec<_>>())
 }
 
+/// Some sums, a number to add to them, and a factor for their weights.
+type Term<'a, W> = (&'a [(i64, W)], i64, W);
+
 /// Adds up distributions, within the limit on work.
 #[derive(Default)]
 struct Mixer {
@@ -155,8 +160,7 @@ struct Mixer {
 }
 
 impl Mixer {
-    /// Each term is some sums, a number to add to them, and a factor for their weights.
-    fn mix<W: Weight>(&mut self, terms: &[(&[(i64, W)], i64, W)]) -> Result<Sums<W>> {
+    fn mix<W: Weight>(&mut self, terms: &[Term<W>]) -> Result<Sums<W>> {
         let (mut low, mut high, mut products) = (i64::MAX, i64::MIN, 0);
         for (sums, shift, factor) in terms {
             if let (Some((first, weight)), Some((last, _))) = (sums.first(), sums.last()) {

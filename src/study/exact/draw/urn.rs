@@ -77,8 +77,8 @@ impl<'a, W: Weight> Splits<'a, W> {
         chances
     }
 
-    /// The chance that 0, 1, … of `draws` are of this kind. That of `wanted` stands for any more too,
-    /// and the list may stop early if the rest are impossible.
+    /// The chance that 0, 1, … of `draws` are of this kind. That of `wanted` stands for any more
+    /// too, and the list may stop early if the rest are impossible.
     pub fn of(&self, kind: usize, draws: u64, wanted: u64) -> Vec<W> {
         let mut chances = vec![W::ZERO; wanted.min(self.urn.supply(kind)) as usize + 1];
         let mut add = |count: u64, chance: &W| chances[count.min(wanted) as usize].add(chance);
@@ -96,7 +96,8 @@ impl<'a, W: Weight> Splits<'a, W> {
             Urn::Cards(cards) => {
                 let (copies, others) = (cards[kind].1, self.later_copies[kind + 1]);
                 let fewest = draws.saturating_sub(others);
-                // The chance of the fewest is that the scarcer of the drawn and the undrawn avoid one side.
+                // The chance of the fewest is that the scarcer of the drawn and the undrawn avoid
+                // one side.
                 let (picks, side) =
                     if fewest == 0 { (draws, others) } else { (copies + others - draws, copies) };
                 let avoided = copies + others - side;
@@ -124,7 +125,7 @@ pub fn geometric<W: Weight>(p: &W, n: u64) -> (W, W) {
     let (mut sum, half) = geometric(p, n / 2);
     sum.add(&sum.times(&half));
     let power = half.times(&half);
-    if n % 2 == 0 {
+    if n.is_multiple_of(2) {
         return (sum, power);
     }
     sum.add(&power);

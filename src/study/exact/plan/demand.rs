@@ -20,6 +20,8 @@ pub struct Demand {
     pub elements: Elements,
     /// If present, only the entries at these indices or keys matter.
     pub parts: Option<Vec<Value>>,
+    /// If present, the value as a whole matters only through the views of these numbers.
+    pub seen: Option<Vec<usize>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,10 +70,28 @@ pub enum Elements {
 /// it reads.
 pub struct View {
     pub node: Node,
-    /// The array that it goes over. To see one element, this is set to an array of just that.
-    pub subject: Option<Variable>,
+    pub subject: Subject,
     /// Its other inputs.
     pub reads: Vec<Variable>,
+}
+
+/// Where a view takes the element that it is to see.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Subject {
+    None,
+    /// In this variable.
+    Element(Variable),
+    /// As the only element of an array in this variable.
+    Array(Variable),
+}
+
+impl Subject {
+    pub fn variable(self) -> Option<Variable> {
+        match self {
+            Self::None => None,
+            Self::Element(variable) | Self::Array(variable) => Some(variable),
+        }
+    }
 }
 
 impl Demand {
@@ -82,11 +102,12 @@ impl Demand {
         length: true,
         elements: Elements::Through(Vec::new()),
         parts: None,
+        seen: None,
     };
 
     pub const fn of(detail: Detail) -> Self {
         let length = matches!(detail, Detail::Counts | Detail::Order);
-        Self { keep: None, detail, length, elements: Elements::Whole, parts: None }
+        Self { keep: None, detail, length, elements: Elements::Whole, parts: None, seen: None }
     }
 
     pub fn with(self, elements: Elements) -> Self {
@@ -95,7 +116,7 @@ impl Demand {
 
     /// Only the entry at `key` matters, if that is known.
     pub fn only(self, key: Option<Value>) -> Self {
-        Self { parts: key.map(|key| vec![key]), ..self }
+        Self { parts: key.map(|key| vec![key]), seen: None, ..self }
     }
 
     /// Whether the entry at `key` matters. On an array, a text key names a column of every row.
@@ -122,7 +143,7 @@ impl Demand {
     /// deep, so that the analysis ends.
     pub fn as_elements(&self) -> Elements {
         match &self.elements {
-            _ if self.is_ordered() => Elements::Whole,
+            _ if self.is_ordered() => self.seen.clone().map_or(Elements::Whole, Elements::Through),
             Elements::Each(_) => Elements::Each(Rc::new(self.clone().with(Elements::Whole))),
             _ => Elements::Each(Rc::new(self.clone())),
         }
@@ -132,7 +153,7 @@ impl Demand {
     pub fn on_piece(&self) -> Self {
         match self.detail {
             _ if self.keep.is_some() => Self { keep: self.keep, ..Self::of(Detail::Counts) },
-            Detail::Variety => Self { detail: Detail::Kinds, ..self.clone() },
+            Detail::Variety => Self { detail: Detail::Kinds, ..self.clone().only(None) },
             _ => self.clone().only(None),
         }
     }
@@ -155,6 +176,7 @@ impl Demand {
         let is_mixed = low == Detail::Total && high != low;
         let detail = if is_mixed { high.max(Detail::Counts) } else { high };
         let length = self.length || other.length || detail >= Detail::Counts;
+        let seen = self.seen.as_ref().zip(other.seen.as_ref()).map(|(a, b)| union(a, b));
         let parts = self.parts.as_ref().zip(other.parts.as_ref()).map(|(a, b)| union(a, b));
         Self {
             keep: self.keep,
@@ -162,6 +184,7 @@ impl Demand {
             length,
             elements: self.elements.join(&other.elements),
             parts,
+            seen,
         }
     }
 
@@ -202,7 +225,7 @@ impl Elements {
     }
 }
 
-fn union<T: Ord + Clone>(a: &[T], b: &[T]) -> Vec<T> {
+pub fn union<T: Ord + Clone>(a: &[T], b: &[T]) -> Vec<T> {
     let mut all = [a, b].concat();
     all.sort_unstable();
     all.dedup();

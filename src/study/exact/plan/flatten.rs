@@ -1,20 +1,20 @@
 //! Splitting a tree into steps.
 //!
-//! A node is *lively* if it draws, looks into a deck, jumps out of itself or may loop for ever. Each
-//! lively operand is moved out into a temporary, so that states can merge between one draw and the
-//! next. Everything else is calm, and goes to the evaluator in one piece.
+//! A node is *lively* if it draws, looks into a deck, jumps out of itself or may loop for ever.
+//! Each lively operand is moved out into a temporary, so that states can merge between one draw and
+//! the next. Everything else is calm, and goes to the evaluator in one piece.
 
 use std::sync::Arc;
 
 use super::effects::Effects;
 use super::link::Linked;
 use super::rewrite::temporary;
-use super::shapes::{self, apply, as_read, as_store, branch, named, read};
+use super::shapes::{self, apply, as_store, branch, named, read};
 use super::step::{Action, Game, Interface, Label, Pace, Procedure, Step, StepKind};
 use super::{Doubts, intrinsics, loops};
 use crate::diagnostic::Span;
 use crate::syntax::ast::LogicOp;
-use crate::tree::{Local, Node, NodeKind, Role, Variable};
+use crate::tree::{Local, Node, NodeKind, Variable};
 use crate::value::{Datum, UnitId};
 
 /// Where a node's value goes.
@@ -40,7 +40,7 @@ pub struct Flattener<'a> {
     pub doubts: &'a Doubts,
     pub effects: Effects,
     pub locals: Vec<Local>,
-    steps: Vec<Step>,
+    pub steps: Vec<Step>,
     step_count: usize,
     label_count: u32,
     /// Where `break` and `continue` lead in each open loop.
@@ -92,7 +92,9 @@ impl Flattener<'_> {
             {
                 return false;
             }
-            NodeKind::While { condition, body } => loops::pace(condition, body) != Pace::Bounded,
+            NodeKind::While { condition, body } => {
+                !matches!(loops::pace(condition, body), Pace::Bounded(_))
+            }
             NodeKind::For { items, .. } => is_deck(items),
             NodeKind::Set { .. } => as_store(node).is_some_and(|(_, value)| is_deck(value)),
             _ => {
@@ -174,9 +176,7 @@ impl Flattener<'_> {
             let target = self.target(sink, span);
             return self.act(Action::Look { target, deck, window }, span);
         }
-        if matches!(node.kind, NodeKind::Apply { builtin: Some(_), .. }) && shapes::is_study(node) {
-            return self.evaluate_whole(node, sink);
-        }
+
         let is_draw = self.effects.hidden(node).is_none()
             && (matches!(node.kind, NodeKind::Dice(_))
                 || matches!(named(node), Some(("shuffle" | "sample" | "deal" | "choose", _))));
@@ -205,8 +205,8 @@ impl Flattener<'_> {
         self.evaluate(Node::new(NodeKind::Fail(refusal), node.span), sink);
     }
 
-    /// `node`, after steps that put its lively operands in temporaries. A calm operand stays where it
-    /// is unless that would change what it reads, or what the others do.
+    /// `node`, after steps that put its lively operands in temporaries. A calm operand stays where
+    /// it is unless that would change what it reads, or what the others do.
     pub fn with_calm_operands(&mut self, node: &Node, hoists_writes: bool) -> Node {
         let operands = shapes::children(node);
         let is_function = |operand: &Node| matches!(operand.kind, NodeKind::Callback { .. });
@@ -231,42 +231,6 @@ impl Flattener<'_> {
         Node::new(node.with_children(calm.collect()), node.span)
     }
 
-    /// The deck that `node` picks from by position alone, and `node` with calm arguments.
-    fn window(&mut self, node: &Node, is_outermost: bool) -> Option<(Variable, Node)> {
-        if let Some(deck) = as_read(node) {
-            let is_plain = self.effects.hidden(node).is_none();
-            return (is_plain && self.effects.decks.contains(&deck)).then(|| (deck, node.clone()));
-        }
-        let (base, is_array) = shapes::window(node)?;
-        if !(is_array || is_outermost) || !self.effects.gives_deck(base) {
-            return None;
-        }
-        if self.effects.hidden(node).is_some() {
-            return None;
-        }
-        let mut operands: Vec<Node> = shapes::children(node).into_iter().cloned().collect();
-        let arguments: Vec<_> = operands[1..].iter().map(|arg| self.effects.of(arg)).collect();
-        let mut root = base;
-        while let Some((inner, true)) = shapes::window(root) {
-            root = inner;
-        }
-        let base_reads = self.effects.of(base).reads;
-        let is_steady = arguments.iter().all(|arg| arg.writes.is_disjoint(&base_reads));
-        let (deck, inner) =
-            is_steady.then(|| self.window(base, false)).flatten().unwrap_or_else(|| {
-                let deck = self.hold(base);
-                (deck, read(deck, base.span))
-            });
-        operands[0] = inner;
-        for (arg, footprint) in operands[1..].iter_mut().zip(arguments) {
-            let sees_cards = as_read(root).is_some_and(|root| shapes::looks_into(arg, root));
-            if sees_cards || !footprint.writes.is_empty() || self.is_lively(arg) {
-                *arg = read(self.hold(arg), arg.span);
-            }
-        }
-        Some((deck, Node::new(node.with_children(operands), node.span)))
-    }
-
     fn block(&mut self, statements: &[Node], sink: Sink) {
         for (at, statement) in statements.iter().enumerate() {
             let rest = &statements[at + 1..];
@@ -278,33 +242,6 @@ impl Flattener<'_> {
                 self.part(statement.span, |this| this.lower(statement, Sink::Nowhere));
             }
         }
-    }
-
-    /// If `statement` only gives a deck a second name for the `rest` of its block, that code with the
-    /// first name instead. A copy would have to be drawn in full, to agree with its original.
-    fn without_alias(&self, statement: &Node, rest: &[Node]) -> Option<Vec<Node>> {
-        let (alias, value) = as_store(statement)?;
-        let deck = as_read(value).filter(|deck| self.effects.decks.contains(deck))?;
-        let role = self.locals[alias.as_local()?.0 as usize].role;
-        let is_binding = role == Role::Parameter
-            && matches!(rest.last()?.kind, NodeKind::Inlined { .. })
-            || role == Role::Temporary
-                && value.span == self.locals[alias.as_local()?.0 as usize].span;
-        let is_steady = |node: &Node| {
-            let writes = self.effects.of(node).writes;
-            let is_named_otherwise = |node: &Node| {
-                as_read(node).is_none() && super::effects::reads_here(node).contains(&alias)
-            };
-            !writes.contains(&alias) && !writes.contains(&deck) && !node.any(is_named_otherwise)
-        };
-        let is_alias =
-            is_binding && self.effects.hidden(value).is_none() && rest.iter().all(is_steady);
-        let is_used_only_here = || self.linked.reads_of(alias) == shapes::count_reads(rest, alias);
-        (is_alias && is_used_only_here()).then(|| {
-            let mut rest = rest.to_vec();
-            rest.iter_mut().for_each(|node| shapes::rename(node, alias, deck));
-            rest
-        })
     }
 
     fn branch(&mut self, arms: &[(Node, Node)], otherwise: &Node, sink: Sink, span: Span) {
@@ -397,6 +334,12 @@ impl Flattener<'_> {
         std::mem::replace(&mut self.steps, outer)
     }
 
+    /// A label greater than that of any scope that is open.
+    pub fn label(&mut self) -> Label {
+        self.label_count += 1;
+        Label(self.label_count - 1)
+    }
+
     pub fn part(&mut self, span: Span, build: impl FnOnce(&mut Self)) {
         let steps = self.gather(build);
         match &steps[..] {
@@ -413,8 +356,7 @@ impl Flattener<'_> {
         span: Span,
         build: impl FnOnce(&mut Self, Label),
     ) {
-        let end = Label(self.label_count);
-        self.label_count += 1;
+        let end = self.label();
         let steps = self.gather(|this| build(this, end));
         self.push(StepKind::Scope { end, name, steps }, span);
     }

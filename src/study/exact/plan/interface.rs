@@ -8,7 +8,8 @@ use super::step::{Action, Game, Label, Step, StepKind};
 use super::{Doubt, Doubts, View};
 use crate::tree::{Local, Variable};
 
-/// What a step may read and write. Looking into a deck writes it. `calls` has that of each procedure.
+/// What a step may read and write. Looking into a deck writes it. `calls` has that of each
+/// procedure.
 pub fn footprint(step: &Step, effects: &Effects, calls: &[&Footprint]) -> Footprint {
     let mut all = own_footprint(step, effects, calls);
     step.children().iter().for_each(|child| all.include(&footprint(child, effects, calls)));

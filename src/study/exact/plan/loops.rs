@@ -1,10 +1,11 @@
-//! Every form of repetition as steps: `while`, `for`, `#`, `deal`, and built-ins that call a function.
+//! Every form of repetition as steps: `while`, `for`, `#`, `deal`, and built-ins that call a
+//! function.
 
 use super::flatten::{Flattener, Sink};
 use super::shapes::{
     self, apply, as_int, as_read, as_store, binary, block, call, int, named, read,
 };
-use super::step::{Action, Label, Pace, StepKind};
+use super::step::{Action, Countdown, Label, Pace, StepKind};
 use super::{Doubt, intrinsics};
 use crate::diagnostic::Span;
 use crate::syntax::ast::{BinaryOp, LogicOp};
@@ -20,21 +21,37 @@ pub fn pace(condition: &Node, body: &Node) -> Pace {
     let mut clocks = Vec::new();
     find_clocks(body, &mut clocks);
     clocks.retain(|(clock, _)| writes.iter().filter(|written| *written == clock).count() == 1);
-    if clocks.iter().any(|(clock, rises)| is_bounded(condition, *clock, *rises, &writes)) {
-        return Pace::Bounded;
+    let bounds =
+        |(clock, stride): &&(Variable, i64)| is_bounded(condition, *clock, *stride > 0, &writes);
+    if let Some(&(clock, stride)) = clocks.iter().find(bounds) {
+        return counting_to(
+            shapes::children(condition).into_iter().find_map(as_int),
+            clock,
+            stride,
+            body,
+        );
     }
     clocks.first().map_or(Pace::Free, |(clock, _)| Pace::Clocked(*clock))
 }
 
-/// Gathers each `x += k` that every round reaches, and whether it rises. True if all rounds go on.
-fn find_clocks(node: &Node, clocks: &mut Vec<(Variable, bool)>) -> bool {
+fn counting_to(end: Option<i64>, clock: Variable, stride: i64, body: &Node) -> Pace {
+    Pace::Bounded(end.filter(|_| !shapes::jumps_out(body)).map(|end| Countdown {
+        clock,
+        stride,
+        end,
+    }))
+}
+
+/// Gathers each `x += k` that every round reaches, with its stride. True if all rounds go on.
+fn find_clocks(node: &Node, clocks: &mut Vec<(Variable, i64)>) -> bool {
     match (&node.kind, as_store(node)) {
         (NodeKind::Block(statements), _) => statements.iter().all(|node| find_clocks(node, clocks)),
         (_, Some((clock, Node { kind: NodeKind::Binary(op, left, right), .. })))
-            if let (BinaryOp::Add | BinaryOp::Subtract, Some(1..)) = (op, as_int(right))
+            if let (BinaryOp::Add | BinaryOp::Subtract, Some(stride @ 1..)) =
+                (op, as_int(right))
                 && as_read(left) == Some(clock) =>
         {
-            clocks.push((clock, *op == BinaryOp::Add));
+            clocks.push((clock, if *op == BinaryOp::Add { stride } else { -stride }));
             true
         }
         _ => !node.any(|node| matches!(node.kind, NodeKind::Continue)),
@@ -65,9 +82,16 @@ impl Flattener<'_> {
         build: impl FnOnce(&mut Self, Label, Label),
     ) {
         self.scope(None, span, |this, end| {
-            let steps =
+            let mut steps =
                 this.gather(|this| this.scope(None, span, |this, again| build(this, end, again)));
+            let mut endings = Vec::new();
+            this.take_endings(&mut steps, end, &mut endings);
             this.push(StepKind::Loop { pace, steps }, span);
+            for (label, ending) in endings {
+                let steps = std::mem::take(&mut this.steps);
+                this.push(StepKind::Scope { end: label, name: None, steps }, span);
+                this.steps.extend(ending);
+            }
         });
     }
 
@@ -108,7 +132,13 @@ impl Flattener<'_> {
             }
             _ => self.deal_out(variable, items),
         };
-        self.rounds(Pace::Bounded, span, |this, end, again| {
+        let pace = match shapes::children(&has_next)[..] {
+            [next, last] if let Some(next) = as_read(next) => {
+                counting_to(as_int(last), next, 1, body)
+            }
+            _ => Pace::Bounded(None),
+        };
+        self.rounds(pace, span, |this, end, again| {
             this.test(&has_next, end);
             this.part(at, |this| this.lower(&advance, Sink::Nowhere));
             this.loop_body(body, end, again);
@@ -151,7 +181,7 @@ impl Flattener<'_> {
     fn repeat_in_turn(&mut self, count: &Node, body: &Node, sink: Sink, span: Span) {
         let left = self.hold(count);
         let results = self.collector(body);
-        self.rounds(Pace::Bounded, span, |this, end, _| {
+        self.rounds(counting_to(Some(0), left, -1, body), span, |this, end, _| {
             this.test(&read(left, span), end);
             this.evaluate(
                 binary(BinaryOp::Subtract, read(left, span), int(1, span)),
@@ -247,7 +277,8 @@ fn count_up(next: Variable, last: Node, bind: Node) -> (Node, Node) {
     (binary(BinaryOp::LessEqual, read(next, span), last), block(vec![bind, step], span))
 }
 
-/// A built-in as a fold into `so_far`: its start, its items, and its step given the function's `result`.
+/// A built-in as a fold into `so_far`: its start, its items, and its step given the function's
+/// `result`.
 fn fold(
     name: &str,
     args: &[Node],

@@ -1,18 +1,21 @@
 //! From a study's tree to the steps that the solver walks.
 //!
 //! 1. [`link`] gathers the code that the study can reach, and finds what each piece may do.
-//! 2. [`flatten`] splits it where it draws, loops or jumps. The rest stays whole, for the evaluator.
+//! 2. [`flatten`] splits it where it draws, loops or jumps. The rest stays whole, for the
+//!    evaluator.
 //! 3. [`liveness`] goes backwards to find what can still matter at each step: see [`Demand`].
 //! 4. [`interface`] works out what each step depends on, so that its results can be remembered.
 //!
 //! Some facts are cheaper to check than to prove, such as that a counter holds a number. The plan
-//! assumes them and the walk checks. If one fails, it becomes a [`Doubt`], and planning starts over.
+//! assumes them and the walk checks. If one fails, it becomes a [`Doubt`], and planning starts
+//! over.
 
 mod calls;
 mod counters;
 mod demand;
 mod effects;
 mod elementwise;
+mod endings;
 mod flatten;
 mod interface;
 mod intrinsics;
@@ -24,14 +27,16 @@ mod remainders;
 mod rewrite;
 mod shapes;
 mod step;
+mod stores;
 mod uses;
+mod windows;
 
 use foldhash::HashSet;
 
-pub use demand::{Demand, Detail, Elements, End, Keep, Quantity, View};
+pub use demand::{Demand, Detail, Elements, End, Keep, Quantity, Subject, View};
 pub use link::{Linked, link};
 pub use shapes::named;
-pub use step::{Action, Game, Interface, Label, Pace, Procedure, Step, StepKind};
+pub use step::{Action, Countdown, Game, Label, Pace, Procedure, Step, StepKind};
 
 use crate::diagnostic::Span;
 use crate::tree::{Local, Variable};

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::demand::{Demand, Demands, Detail, Elements, End, Keep, Quantity};
+use super::demand::{Demand, Demands, Detail, Elements, End, Keep, Quantity, Subject};
 use super::shapes::{self, as_int, as_read, named};
 use super::uses::Uses;
 use super::{Doubt, intrinsics};
@@ -46,7 +46,9 @@ impl Uses<'_> {
             NodeKind::Index { base, index } => {
                 let elements = match shapes::window(node) {
                     Some((_, true)) => wanted.elements.clone(),
-                    _ if wanted.is_ordered() || !self.assume_single(index) => Elements::Whole,
+                    _ if wanted.as_elements() == Elements::Whole || !self.assume_single(index) => {
+                        Elements::Whole
+                    }
                     _ => wanted.as_elements(),
                 };
                 self.visit(index, Some(&Demand::WHOLE), live);
@@ -110,18 +112,19 @@ impl Uses<'_> {
     fn on_pool(&mut self, end: End, count: &Node, wanted: &Demand, live: &Demands) -> Demand {
         let count = match as_int(count) {
             Some(count) => u64::try_from(count).ok().map(Quantity::Fixed),
-            None => self.view(count, None, live).map(Quantity::Computed),
+            None => self.view(count, Subject::None, live).map(Quantity::Computed),
         };
         let keep = count.map(|count| Keep { end, count });
         match (keep, wanted) {
             (Some(_), Demand { keep: None, detail: Detail::Total, .. }) => {
-                Demand { keep, ..wanted.clone() }
+                Demand { keep, ..wanted.clone().only(None) }
             }
             _ => Demand { keep, ..Demand::of(Detail::Counts) },
         }
     }
 
-    /// Visits an operation that tells the elements of `items` apart only by what it gives for each alone.
+    /// Visits an operation that tells the elements of `items` apart only by what it gives for each
+    /// alone.
     fn visit_viewed(
         &mut self,
         node: &Node,
@@ -158,7 +161,7 @@ impl Uses<'_> {
     ) -> Elements {
         let subject = as_read(items)
             .filter(|items| !others.iter().any(|other| shapes::mentions(other, *items)));
-        let view = subject.and_then(|subject| self.view(node, Some(subject), live));
+        let view = subject.and_then(|subject| self.view(node, Subject::Array(subject), live));
         view.map_or(Elements::Whole, |view| Elements::Through(vec![view]))
     }
 

@@ -1,7 +1,8 @@
 //! Giving `turn % players` a variable of its own.
 //!
 //! A game that counts its turns, and looks at the count only to see whose turn it is, has as many
-//! states as it has turns. With the remainder kept apart it has few, and the count is just a counter.
+//! states as it has turns. With the remainder kept apart it has few, and the count is just a
+//! counter.
 
 use std::collections::{BTreeMap, BTreeSet};
 

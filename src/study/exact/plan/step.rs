@@ -122,10 +122,18 @@ pub enum Action {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pace {
     /// It counts its way to an end.
-    Bounded,
+    Bounded(Option<Countdown>),
     /// The variable moves one way each time round, so if it matters no state comes twice.
     Clocked(Variable),
     Free,
+}
+
+/// How a loop ends, if nothing can end it sooner: `clock` moves by `stride` until it is near `end`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Countdown {
+    pub clock: Variable,
+    pub stride: i64,
+    pub end: i64,
 }
 
 /// How a step meets the state. Variables that the study never writes are in none of these.

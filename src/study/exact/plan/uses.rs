@@ -3,11 +3,11 @@
 use foldhash::{HashMap, HashSet};
 
 use super::Doubts;
-use super::demand::{Demand, Demands, Elements, View};
+use super::demand::{Demand, Demands, Elements, Subject, View, union};
 use super::effects::{Effects, reads_here};
 use super::shapes::{self, apply};
 use crate::builtins::{Builtin, Effect};
-use crate::tree::{LocalId, Node, NodeKind, Step, Target, Variable};
+use crate::tree::{LocalId, Node, NodeKind, Variable};
 
 /// A node's identity. Nothing moves while the analysis runs.
 type Address = *const Node;
@@ -16,7 +16,9 @@ pub struct Uses<'a> {
     pub effects: &'a Effects,
     pub doubts: &'a Doubts,
     pub views: Vec<View>,
-    view_numbers: HashMap<Address, usize>,
+    view_numbers: HashMap<(Address, Subject), usize>,
+    /// Whether the walk is inside a function of one card.
+    is_in_view: bool,
     needed: HashSet<Address>,
     /// The check that each assumption about an operand calls for.
     guards: HashMap<Address, &'static Builtin>,
@@ -35,6 +37,7 @@ impl<'a> Uses<'a> {
             doubts,
             views: Vec::new(),
             view_numbers: HashMap::default(),
+            is_in_view: false,
             needed: HashSet::default(),
             guards: HashMap::default(),
             heads: HashMap::default(),
@@ -48,6 +51,36 @@ impl<'a> Uses<'a> {
         if wanted.is_none() && self.is_idle(node, live) {
             return;
         }
+        let Some(card) = self.only_input(node).filter(|_| wanted.is_some()) else {
+            return self.visit_needed(node, wanted, live);
+        };
+        let later = live.get(card).map_or(Some(Vec::new()), |demand| demand.seen.clone());
+        self.is_in_view = true;
+        self.visit_needed(node, wanted, live);
+        self.is_in_view = false;
+        let view = self.view(node, Subject::Element(card), live);
+        if let Some(demand) = live.0.get_mut(&card) {
+            demand.seen = later.zip(view).map(|(later, view)| union(&later, &[view]));
+        }
+    }
+
+    /// The variable, if `node` is a function of just one, which may hold a card from a deck. Cards
+    /// that agree in all such functions are one kind.
+    fn only_input(&self, node: &Node) -> Option<Variable> {
+        if self.is_in_view || self.effects.decks.is_empty() || shapes::children(node).is_empty() {
+            return None;
+        }
+        let footprint = self.effects.of(node);
+        let is_function =
+            footprint.reads.len() == 1 && footprint.writes.is_empty() && !shapes::jumps_out(node);
+        footprint
+            .reads
+            .first()
+            .copied()
+            .filter(|read| is_function && !self.effects.decks.contains(read))
+    }
+
+    fn visit_needed(&mut self, node: &Node, wanted: Option<&Demand>, live: &mut Demands) {
         self.needed.insert(node);
         let mut wanted = wanted.cloned();
         if let Some(wanted) = wanted.as_mut().filter(|wanted| !wanted.views().is_empty()) {
@@ -207,75 +240,6 @@ impl<'a> Uses<'a> {
         first
     }
 
-    fn visit_store(
-        &mut self,
-        target: &Target,
-        value: &Node,
-        wanted: Option<&Demand>,
-        live: &mut Demands,
-    ) {
-        let stored = self.visit_target(target, live);
-        let mut demand = match (stored, wanted) {
-            (Some(stored), Some(wanted)) => Some(stored.join(wanted)),
-            (stored, wanted) => stored.or_else(|| wanted.cloned()),
-        };
-        if let Some(demand) = &mut demand {
-            target.each_place(&mut |place| self.outdate(demand, place.variable));
-        }
-        match target {
-            Target::Each(_) => self.visit(value, Some(&demand.unwrap_or(Demand::WHOLE)), live),
-            Target::Place(place) => {
-                self.visit(value, demand.as_ref(), live);
-                self.visit_path(&place.path, live);
-            }
-        }
-    }
-
-    /// The demand on the value that is stored in `target`.
-    fn visit_target(&mut self, target: &Target, live: &mut Demands) -> Option<Demand> {
-        match target {
-            Target::Place(place) if place.path.is_empty() => self.kill(place.variable, live),
-            Target::Place(place) => {
-                self.outdate_all(live, place.variable);
-                let key = match &place.path[0] {
-                    Step::Index(index) => shapes::as_key(index),
-                    Step::Field(name) => Some(shapes::field_key(name)),
-                };
-                let matters = match (live.get(place.variable), &key) {
-                    (None, _) => false,
-                    (Some(demand), Some(key)) => demand.includes(key, key.as_str().is_none()),
-                    (Some(_), None) => true,
-                };
-                // A store one level down reads nothing. One that goes deeper reads its way there.
-                let is_shallow = place.path.len() == 1 && key.is_some();
-                let parts = if is_shallow { Some(Vec::new()) } else { key.map(|key| vec![key]) };
-
-                live.add(place.variable, &Demand { parts, ..Demand::WHOLE });
-                matters.then_some(Demand::WHOLE)
-            }
-            Target::Each(targets) => {
-                let mut each: Option<Demand> = None;
-                for target in targets.iter().rev() {
-                    if let Some(stored) = self.visit_target(target, live) {
-                        each = Some(each.map_or_else(|| stored.clone(), |each| each.join(&stored)));
-                    }
-                    if let Target::Place(place) = target {
-                        self.visit_path(&place.path, live);
-                    }
-                }
-                Some(Demand::WHOLE.with(self.steady_elements(each)))
-            }
-        }
-    }
-
-    fn visit_path(&mut self, path: &[Step], live: &mut Demands) {
-        for step in path.iter().rev() {
-            if let Step::Index(index) = step {
-                self.visit(index, Some(&Demand::WHOLE), live);
-            }
-        }
-    }
-
     /// Passes back over a store to the whole of `variable`, and gives the demand on what is stored.
     pub fn kill(&self, variable: Variable, live: &mut Demands) -> Option<Demand> {
         self.outdate_all(live, variable);
@@ -288,7 +252,7 @@ impl<'a> Uses<'a> {
         }
     }
 
-    fn outdate(&self, demand: &mut Demand, written: Variable) {
+    pub fn outdate(&self, demand: &mut Demand, written: Variable) {
         demand.drop_views(|view| self.views[view].reads.contains(&written));
     }
 
@@ -312,14 +276,9 @@ impl<'a> Uses<'a> {
     }
 
     /// The number of `node` as a view, if it is pure. `live` is what matters before it.
-    pub fn view(
-        &mut self,
-        node: &Node,
-        subject: Option<Variable>,
-        live: &Demands,
-    ) -> Option<usize> {
+    pub fn view(&mut self, node: &Node, subject: Subject, live: &Demands) -> Option<usize> {
         let footprint = self.effects.of(node);
-        let is_input = |read: &Variable| live.is_live(*read) && Some(*read) != subject;
+        let is_input = |read: &Variable| live.is_live(*read) && Some(*read) != subject.variable();
         let reads: Vec<Variable> = footprint.reads.iter().copied().filter(is_input).collect();
         let is_pure = !footprint.draws
             && !node.any(|node| self.may_stop(node))
@@ -329,7 +288,7 @@ impl<'a> Uses<'a> {
             return None;
         }
         let next = self.views.len();
-        let number = *self.view_numbers.entry(node).or_insert(next);
+        let number = *self.view_numbers.entry((node, subject)).or_insert(next);
         if number == next {
             self.views.push(View { node: node.clone(), subject, reads: Vec::new() });
         }
@@ -337,7 +296,7 @@ impl<'a> Uses<'a> {
         view.reads.extend(reads);
         view.reads.sort_unstable();
         view.reads.dedup();
-        (view.subject == subject).then_some(number)
+        Some(number)
     }
 
     pub fn guard(&mut self, operand: &Node, check: &'static Builtin) {

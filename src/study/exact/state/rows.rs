@@ -25,10 +25,6 @@ impl Rows {
         self.len
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.len == 0
-    }
-
     #[inline(always)]
     pub fn get(&self, number: usize) -> &[Id] {
         &self.cells[number * self.width..][..self.width]

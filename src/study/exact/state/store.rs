@@ -54,8 +54,8 @@ impl Id {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Deck {
     pub len: usize,
-    /// The elements that have been seen, by position. `None` is one of a hand that was drawn without
-    /// its order, so that it can no longer be told.
+    /// The elements that have been seen, by position. `None` is one of a hand that was drawn
+    /// without its order, so that it can no longer be told.
     pub seen: Vec<(usize, Option<Id>)>,
     pub stock: Stock,
 }

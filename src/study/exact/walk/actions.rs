@@ -107,7 +107,10 @@ impl<W: Weight> Walk<'_, W> {
         let mut changes = Vec::new();
         self.enumerate(step, case.key, &codes[0], |this, ended, weight| {
             let label = match (ended, otherwise) {
-                (Err(label), _) => return Ok(case.stop(label, &weight)),
+                (Err(label), _) => {
+                    case.stop(label, &weight);
+                    return Ok(());
+                }
                 (Ok(value), Some(otherwise)) if !value.truth()? => otherwise,
                 _ => Label::ONWARD,
             };
@@ -120,7 +123,8 @@ impl<W: Weight> Walk<'_, W> {
                     this.peek(*output).map(|value| this.plainest(value, demand)).transpose()?;
                 changes.push((*output, id.unwrap_or(Id::UNSET)));
             }
-            Ok(case.end(label, &changes, &weight))
+            case.end(label, &changes, &weight);
+            Ok(())
         })
     }
 

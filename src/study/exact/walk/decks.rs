@@ -214,15 +214,16 @@ impl<W: Weight> Walk<'_, W> {
                         (target, this.store.intern(cards[0].take())),
                         (variable, this.intern_deck(deck)?),
                     ];
-                    Ok(case.end(Label::ONWARD, &changes, &weight))
+                    case.end(Label::ONWARD, &changes, &weight);
+                    Ok(())
                 })
             }
             None => Ok(()),
         }
     }
 
-    /// Stores the cards at `positions` in `target`. Unless nothing will look into the old deck again,
-    /// they must be drawn now, so that the two agree.
+    /// Stores the cards at `positions` in `target`. Unless nothing will look into the old deck
+    /// again, they must be drawn now, so that the two agree.
     fn take(
         &mut self,
         target: Variable,

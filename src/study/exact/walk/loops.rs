@@ -3,7 +3,7 @@
 use super::{Exits, Walk, conform};
 use crate::diagnostic::Result;
 use crate::limits::EXACT_STATES;
-use crate::study::exact::plan::{Label, Pace, Step};
+use crate::study::exact::plan::{Countdown, Label, Pace, Step};
 use crate::study::exact::refusal;
 use crate::study::exact::state::{Table, Weight, Wide};
 
@@ -12,6 +12,10 @@ pub const GRACE: u64 = 300_000;
 
 /// The work that a loop with no bound may take.
 const MOST_WORK: u64 = 60 * EXACT_STATES as u64;
+
+/// A loop's growth is judged once it has this many states, in this many of its first rounds.
+const FORECAST_FROM: usize = EXACT_STATES / 20;
+const FORECAST_ROUNDS: usize = 10_000;
 
 /// What going round once costs, beside its states.
 const ROUND_WORK: usize = 50;
@@ -26,9 +30,9 @@ impl<W: Weight> Walk<'_, W> {
         exits: &mut Exits<W>,
     ) -> Result<()> {
         match pace {
-            Pace::Bounded => self.go_round(step, steps, table, exits, true),
+            Pace::Bounded(_) => self.go_round(step, steps, table, exits, pace),
             Pace::Clocked(clock) if step.interface.keys.contains(&clock) => {
-                self.go_round(step, steps, table, exits, false)
+                self.go_round(step, steps, table, exits, pace)
             }
             _ => self.solve_chain(step, steps, table, exits),
         }
@@ -40,11 +44,18 @@ impl<W: Weight> Walk<'_, W> {
         steps: &[Step],
         mut table: Table<W>,
         exits: &mut Exits<W>,
-        is_bounded: bool,
+        pace: Pace,
     ) -> Result<()> {
         let (entered, start) = (table.mass().to_wide(), self.work);
         let negligible = self.cut * if entered < Wide::ONE { entered } else { Wide::ONE };
+        let (is_bounded, mut sizes) = (matches!(pace, Pace::Bounded(_)), Vec::new());
         while !table.is_empty() {
+            if let Pace::Bounded(Some(countdown)) = pace
+                && sizes.len() < FORECAST_ROUNDS
+            {
+                sizes.push(table.len());
+                self.forecast(countdown, &sizes, &table)?;
+            }
             let left = table.weights.iter().fold(Wide::ZERO, |sum, weight| sum + weight.to_wide());
             if left < negligible && !(W::IS_EXACT && is_bounded) {
                 return self.finish_or_cut(step, steps, table, exits);
@@ -56,6 +67,24 @@ impl<W: Weight> Walk<'_, W> {
             table = self.round(step, steps, table, exits)?;
         }
         Ok(())
+    }
+
+    /// Refuses early a loop whose states would pass the limit before its last round, even if they
+    /// grew by only half the power of the round that they have so far.
+    fn forecast(&self, countdown: Countdown, sizes: &[usize], table: &Table<W>) -> Result<()> {
+        let rounds = sizes.len();
+        let is_growing = rounds > 2 && table.len() > FORECAST_FROM.max(sizes[rounds - 2] * 21 / 20);
+        let Some(at) = table.position(countdown.clock).filter(|_| is_growing) else {
+            return Ok(());
+        };
+        let now = self.store.value(table.rows.get(0)[at]).to_f64().unwrap_or_default();
+        let rounds_left = (countdown.end as f64 - now) / countdown.stride as f64;
+        let power = (table.len() as f64 / sizes[rounds / 2] as f64).log2();
+        let growth = (1.0 + rounds_left.max(0.0) / rounds as f64).powf(power / 2.0);
+        if table.len() as f64 * growth <= EXACT_STATES as f64 {
+            return Ok(());
+        }
+        Err(self.blame(refusal::outgrowing(table.len(), rounds - 1), &table.columns, &table.rows))
     }
 
     fn round(
@@ -71,8 +100,8 @@ impl<W: Weight> Walk<'_, W> {
         Ok(table)
     }
 
-    /// Tries to finish the loop for states that are too unlikely to matter, so that a finite game is
-    /// not marked as cut off.
+    /// Tries to finish the loop for states that are too unlikely to matter, so that a finite game
+    /// is not marked as cut off.
     fn finish_or_cut(
         &mut self,
         step: &Step,

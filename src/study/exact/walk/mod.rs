@@ -8,6 +8,7 @@ mod blame;
 mod calls;
 mod decks;
 mod evaluate;
+mod graph;
 mod join;
 mod loops;
 mod memo;
@@ -68,7 +69,7 @@ struct Walk<'a, W> {
 
 struct Cache<W> {
     memo: Option<Box<memo::Memo<W>>>,
-    graph: Option<Box<revisits::Graph<W>>>,
+    graph: Option<Box<graph::Graph<W>>>,
     codes: Option<Rc<[Code]>>,
     /// How often remembering it has looked like a loss.
     declined: u32,

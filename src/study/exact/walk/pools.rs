@@ -10,7 +10,9 @@ use super::{Exits, Walk};
 use crate::diagnostic::Result;
 use crate::eval::Code;
 use crate::study::exact::draw::{self, Urn};
-use crate::study::exact::plan::{Demand, Detail, Elements, End, Label, Quantity, Step, named};
+use crate::study::exact::plan::{
+    Demand, Detail, Elements, End, Label, Quantity, Step, Subject, named,
+};
 use crate::study::exact::state::{Deck, Id, Stock, Table, Weight};
 use crate::tree::{Node, NodeKind, Variable};
 use crate::value::{Array, Value};
@@ -25,7 +27,8 @@ impl<W: Weight> Walk<'_, W> {
             sums.iter().for_each(|(sum, weight)| {
                 case.give(target, self.store.intern(Value::Int(*sum)), weight)
             });
-            return Ok(case.stop(Label::CUT_OFF, &cut_off));
+            case.stop(Label::CUT_OFF, &cut_off);
+            return Ok(());
         }
         let (name, args) = named(node).expect("a draw is dice or a built-in");
         let codes = self.codes(case.step, [node].into_iter().chain(args));
@@ -33,13 +36,13 @@ impl<W: Weight> Walk<'_, W> {
         // The built-in itself checks its arguments, before it first draws.
         let first_draw = match self.run(&codes[0], &[])? {
             Run::Asked(draw) => draw,
-            Run::Rejected => return Ok(case.stop(Label::REJECTED, &W::ONE)),
+            Run::Rejected => {
+                case.stop(Label::REJECTED, &W::ONE);
+                return Ok(());
+            }
             Run::Gave(_) => {
-                return Ok(case.give(
-                    target,
-                    self.store.intern(Value::array(Vec::new())?),
-                    &W::ONE,
-                ));
+                case.give(target, self.store.intern(Value::array(Vec::new())?), &W::ONE);
+                return Ok(());
             }
         };
         let args: Vec<Value> =
@@ -54,7 +57,8 @@ impl<W: Weight> Walk<'_, W> {
                     share,
                 );
             }
-            return Ok(case.stop(Label::CUT_OFF, &cut_off));
+            case.stop(Label::CUT_OFF, &cut_off);
+            return Ok(());
         }
         let cards = self.cards(&args[0]);
         let size: u64 = cards.iter().map(|(_, copies)| copies).sum();
@@ -99,7 +103,8 @@ impl<W: Weight> Walk<'_, W> {
         let Some(count) = self.certain(&codes[0], case)? else { return Ok(()) };
         let count = count.to_i64().unwrap_or_default() as u64;
         if count == 0 {
-            return Ok(case.give(target, self.store.intern(Value::array(Vec::new())?), &W::ONE));
+            case.give(target, self.store.intern(Value::array(Vec::new())?), &W::ONE);
+            return Ok(());
         }
         let (start, mut exits) =
             (Table::certain(case.step.interface.keys.clone(), case.key), Exits::new());
@@ -165,8 +170,11 @@ impl<W: Weight> Walk<'_, W> {
             let (alone, mut seen) = (Value::array(vec![self.store.value(id)])?, Some(Vec::new()));
             for view in views {
                 self.load(case.step, case.key)?;
-                let subject = self.game.views[*view].subject.expect("a view of elements has one");
-                self.put(subject, Some(alone.clone()));
+                match self.game.views[*view].subject {
+                    Subject::Array(variable) => self.put(variable, Some(alone.clone())),
+                    Subject::Element(variable) => self.put(variable, self.store.get(id)),
+                    Subject::None => {}
+                }
                 let sight = self.view(*view).map(|value| self.store.intern(value));
                 seen = seen.zip(sight).map(|(seen, sight)| [seen, vec![sight]].concat());
             }
@@ -211,7 +219,7 @@ impl<W: Weight> Walk<'_, W> {
         Ok(())
     }
 
-    /// How many of a pool the game keeps. `Err` inside if that cannot be told yet.
+    /// How many of a pool the game keeps, if it keeps only some and that can be told yet.
     fn kept(&mut self, demand: &Demand, case: &Case<W>) -> Result<Kept> {
         let Some(keep) = demand.keep else { return Ok(None) };
         let count = match keep.count {
@@ -224,7 +232,8 @@ impl<W: Weight> Walk<'_, W> {
         Ok(count.map(|count| (keep.end, count)))
     }
 
-    /// One array for each class that `demand` can tell apart, among those of `len` draws from `urn`.
+    /// One array for each class that `demand` can tell apart, among those of `len` draws from
+    /// `urn`.
     pub(super) fn unordered(
         &mut self,
         urn: &Urn<W>,

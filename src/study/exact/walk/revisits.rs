@@ -1,112 +1,28 @@
 //! Loops that can come back to a state, as absorbing Markov chains.
 //!
-//! The body runs once for each state, with the counters at 0, and each way that it can go is an edge
-//! that says how the counters change. If there is no end to the states, they are explored until the
-//! weight that reaches the frontier is too small to matter.
+//! The body runs once for each state, with the counters at 0, and each way that it can go is an
+//! edge that says how the counters change. If there is no end to the states, they are explored
+//! until the weight that reaches the frontier is too small to matter.
 
-use std::ops::Range;
-
-use foldhash::HashMap;
-
+use super::graph::{Graph, Place, Reached, Totals};
 use super::loops::GRACE;
 use super::memo::{Memo, Outcomes};
 use super::{Exits, Walk};
 use crate::diagnostic::{Cause, Diagnostic, Result};
 use crate::limits::EXACT_STATES;
-use crate::study::exact::chain::{self, Counting, Edge, Net};
+use crate::study::exact::chain;
 use crate::study::exact::plan::{Doubt, Label, Step};
 use crate::study::exact::refusal;
-use crate::study::exact::state::{Id, Rows, Store, Table, Weight, Wide};
+use crate::study::exact::state::{Id, Rows, Table, Weight, Wide};
 use crate::tree::Variable;
 
 /// States are explored this many at a time, at most.
 const BATCH: usize = 1 << 12;
 
-/// What has been explored of one loop.
-pub struct Graph<W> {
-    /// The values of the keys at the head of the loop.
-    states: Rows,
-    /// Where the edges of each state are. It is empty until the state is explored.
-    ranges: Vec<Range<usize>>,
-    edges: Vec<(Place, u32, W)>,
-    /// The ways out: a label, and the outputs but for the counters.
-    ends: Rows,
-    /// The changes in the counters, the first being none.
-    changes: Rows,
-    is_provisional: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Place {
-    State(u32),
-    End(u32),
-}
-
-/// The part of a graph that some states can reach, with the place of each node.
-struct Reached<W> {
-    net: Net<W>,
-    places: Vec<Place>,
-    start: Vec<(usize, W)>,
-}
-
 /// Whether `error` only says that an endless loop has been followed further than values can go.
 pub fn is_overflow(error: &Diagnostic) -> bool {
     error.cause == Cause::Limit && !error.message.contains("time limit")
         || error.message.contains("too large for a float")
-}
-
-impl<W: Weight> Graph<W> {
-    fn new(step: &Step) -> Self {
-        let interface = &step.interface;
-        let mut changes = Rows::new(interface.counters.len());
-        changes.insert(&vec![Id::ZERO; interface.counters.len()]);
-        Self {
-            states: Rows::new(interface.keys.len()),
-            ranges: Vec::new(),
-            edges: Vec::new(),
-            ends: Rows::new(1 + interface.outputs.len() - interface.counters.len()),
-            changes,
-            is_provisional: false,
-        }
-    }
-
-    fn state(&mut self, key: &[Id]) -> u32 {
-        let number = self.states.insert(key);
-        self.ranges.resize(self.states.len(), 0..0);
-        number as u32
-    }
-
-    fn is_explored(&self, state: u32) -> bool {
-        !self.ranges[state as usize].is_empty()
-    }
-
-    fn reach(&self, entries: &[(u32, W)]) -> Reached<W> {
-        let (mut nodes, mut places) = (HashMap::default(), Vec::new());
-        let mut node = |place: Place, places: &mut Vec<Place>| {
-            *nodes.entry(place).or_insert_with(|| {
-                places.push(place);
-                places.len() - 1
-            })
-        };
-        let start = entries
-            .iter()
-            .map(|(state, weight)| (node(Place::State(*state), &mut places), weight.clone()))
-            .collect();
-        let mut net = Net::new();
-        while let Some(place) = places.get(net.len()) {
-            let range = if let Place::State(state) = place {
-                self.ranges[*state as usize].clone()
-            } else {
-                0..0
-            };
-            net.push(self.edges[range].iter().map(|(to, change, weight)| Edge {
-                to: node(*to, &mut places) as u32,
-                change: *change,
-                weight: weight.clone(),
-            }));
-        }
-        Reached { net, places, start }
-    }
 }
 
 impl<W: Weight> Walk<'_, W> {
@@ -132,7 +48,8 @@ impl<W: Weight> Walk<'_, W> {
             return Err(error);
         }
 
-        // States that differ only in what the loop never reads are solved together, if that is fewer solves.
+        // States that differ only in what the loop never reads are solved together, if that is
+        // fewer solves.
         let others: Vec<Variable> =
             table.columns.iter().copied().filter(|it| !keys.contains(it)).collect();
         let mut by_group = Memo::new(others.len(), step.interface.outputs.len());
@@ -173,7 +90,8 @@ impl<W: Weight> Walk<'_, W> {
         Ok(())
     }
 
-    /// Explores breadth first from `queue`, until it has added so many states or spent so much effort.
+    /// Explores breadth first from `queue`, until it has added so many states or spent so much
+    /// effort.
     fn explore(
         &mut self,
         step: &Step,
@@ -360,41 +278,4 @@ fn drop_unlikeliest<W: Weight>(arrivals: &mut Vec<(usize, u32, W)>, cut: Wide) -
         dropped.add(&weight);
     }
     dropped
-}
-
-/// The values of a loop's counters, numbered for the chain.
-struct Totals<'a> {
-    store: &'a mut Store,
-    changes: &'a Rows,
-    totals: Rows,
-    /// A counter that must be part of the state after all.
-    failed: Option<usize>,
-}
-
-impl Counting for Totals<'_> {
-    fn counters(&self) -> usize {
-        self.totals.get(0).len()
-    }
-
-    fn add(&mut self, total: u32, change: u32) -> Result<u32> {
-        let mut sum = self.totals.get(total as usize).to_vec();
-        for (counter, (cell, change)) in
-            sum.iter_mut().zip(self.changes.get(change as usize)).enumerate()
-        {
-            match self.store.add(*cell, *change) {
-                Some(id) => *cell = id,
-                None => return Err(self.reject(counter)),
-            }
-        }
-        Ok(self.totals.insert(&sum) as u32)
-    }
-
-    fn differ(&self, counter: usize, a: u32, b: u32) -> bool {
-        self.totals.get(a as usize)[counter] != self.totals.get(b as usize)[counter]
-    }
-
-    fn reject(&mut self, counter: usize) -> Diagnostic {
-        self.failed = Some(counter);
-        refusal::unsure()
-    }
 }
