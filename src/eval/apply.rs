@@ -2,33 +2,20 @@
 
 use std::rc::Rc;
 
+use super::builtin::{CallbackHost, with_values};
 use super::in_place::Destination;
 use super::repeat::Repeat;
+use super::study::StudySite;
 use super::variables::Slot;
-use super::{Code, Compiler, Exit, Flow, Machine};
-use crate::builtins::{self, Args, Builtin, Fold, Study};
-use crate::chance::{Chance, Probe};
-use crate::diagnostic::{Cause, Diagnostic, Result, Span};
-use crate::host::{Console, Files, Host};
-use crate::limits::STUDY_DEPTH;
-use crate::tree::{Local, LocalId, Node, NodeKind, Reach, Variable};
+use super::{Code, Compiler, Flow, Machine};
+use crate::builtins::{self, Builtin, Fold, Study};
+use crate::diagnostic::Span;
+use crate::tree::{LocalId, Node, NodeKind, Variable};
 use crate::value::{CodeId, Value};
 use crate::world::GlobalId;
 
 /// Copying a value of this size costs less than proving that a function cannot see the original.
 const CHEAPLY_COPIED_ITEMS: u64 = 200;
-
-/// A study to run, in the machine's newest frame.
-pub struct StudyCall<'a> {
-    pub study: Study,
-    /// The first argument, for a study that has two.
-    pub setting: Value,
-    pub body: &'a Node,
-    pub locals: &'a [Local],
-    /// The reducer that the results of `simulate` go straight to.
-    pub fold: Option<Box<dyn Fold>>,
-    pub span: Span,
-}
 
 pub(super) struct NamedCall {
     /// `None` if the call is known to be the built-in's.
@@ -46,11 +33,7 @@ enum Form {
     ReducesRepeat(Rc<Repeat>),
     /// A reducer whose first argument looks like `simulate(n, e)`.
     ReducesStudy(Rc<NamedCall>),
-    Study {
-        study: Study,
-        args: Box<[Node]>,
-        locals: Box<[Local]>,
-    },
+    Study(StudySite),
     /// The argument at `position` is the body of a function with these parameters.
     Callback {
         position: usize,
@@ -101,7 +84,7 @@ impl Compiler<'_> {
             return Form::Plain;
         }
         if let builtins::Code::Study(study) = builtin.code {
-            return Form::Study { study, args: args.into(), locals: self.locals.into() };
+            return Form::Study(StudySite { study, args: args.into(), locals: self.locals.into() });
         }
         for (position, arg) in args.iter().enumerate() {
             if let NodeKind::Callback { params, .. } = &arg.kind {
@@ -204,13 +187,13 @@ impl NamedCall {
                 });
             }
             Form::ReducesStudy(inner) if inner.reached_builtin(m).is_some() => {
-                if let (Form::Study { .. }, Some(fold)) =
+                if let (Form::Study(site), Some(fold)) =
                     (&inner.form, self.start_fold(m, builtin, true))
                 {
-                    return inner.run_study(m, Some(fold));
+                    return site.run(m, &inner.args[0], Some(fold), inner.span);
                 }
             }
-            Form::Study { .. } => return self.run_study(m, None),
+            Form::Study(site) => return site.run(m, &self.args[0], None, self.span),
             Form::Callback { params, body, .. } => {
                 return with_values(m, None, &self.args, |m, values| {
                     let result = builtin.call(&mut CallbackHost { m, params, body }, values);
@@ -234,151 +217,5 @@ impl NamedCall {
         };
         let rest: Vec<Value> = self.args[1..].iter().map(early).collect::<Option<_>>()?;
         builtin.reducer.filter(|_| rest.iter().all(Value::is_data))?(&rest)
-    }
-
-    fn run_study(&self, m: &mut Machine, fold: Option<Box<dyn Fold>>) -> Flow<Value> {
-        let Form::Study { study, args, locals } = &self.form else { unreachable!("it is a study") };
-        let (study, span, body) = (*study, self.span, &args[args.len() - 1]);
-        let setting = match &args[..] {
-            [count, _] if study == Study::Simulate && are_swapped(m, count, body) => {
-                return Err(m.fail(swapped_error(m, count, body), span));
-            }
-            [_, _] if study == Study::Sweep => eval_settings(m, &self.args[0])?,
-            [_, _] => self.args[0].eval(m)?,
-            _ => Value::Null,
-        };
-        if m.study_depth == STUDY_DEPTH {
-            let error =
-                Diagnostic::limit(format!("studies are nested more than {STUDY_DEPTH} deep"));
-            return Err(m.fail(error.hint("look for a definition that studies itself"), span));
-        }
-        m.study_depth += 1;
-        let result = (m.shared.studies)(m, StudyCall { study, setting, body, locals, fold, span });
-        m.study_depth -= 1;
-        m.at(span, result)
-    }
-}
-
-fn are_swapped(m: &Machine, count: &Node, body: &Node) -> bool {
-    let draws = |node| Reach::of(node, &m.shared.program, &m.world, m.frame()).draws;
-    draws(count) && !draws(body)
-}
-
-/// Evaluates the settings of a sweep, which must not draw.
-fn eval_settings(m: &mut Machine, settings: &Code) -> Flow<Value> {
-    let chance = std::mem::replace(&mut m.chance, Chance::probing(Probe::default()));
-    let flow = settings.eval(m);
-    m.chance = chance;
-    match &m.exit {
-        Exit::Error(draw) if flow.is_err() && draw.cause == Cause::Undecided => {
-            let error = Diagnostic::error("this setting would be rolled once, before the sweep")
-                .hint("to sweep over dice, quote each: `[quote(d12), quote(2d6)]`");
-            Err(m.fail(error, draw.span.unwrap_or_default()))
-        }
-        _ => flow,
-    }
-}
-
-fn swapped_error(m: &Machine, game: &Node, count: &Node) -> Diagnostic {
-    let [game, count] = [game, count].map(|node| m.shared.program.sources.text(node.span));
-    Diagnostic::error("the arguments of `simulate(n, e)` are the wrong way round")
-        .hint(format!("the number of trials comes first: `simulate({count}, {game})`"))
-}
-
-impl Machine {
-    #[inline(always)]
-    pub(super) fn call_builtin(
-        &mut self,
-        builtin: &'static Builtin,
-        args: &[Code],
-        destination: Option<Destination>,
-        span: &Span,
-    ) -> Flow<Value> {
-        with_values(self, None, args, |m, values| {
-            let result = match builtin.code {
-                builtins::Code::Pure(code) if builtin.accepts(values.len()) => {
-                    // A quote in the result would run before the store, and might read the variable.
-                    if let (Some(destination), Some(first)) = (destination, values.first())
-                        && values.iter().all(Value::is_data)
-                    {
-                        destination.release(m, first);
-                    }
-                    code(Args::new(builtin, values))
-                }
-                _ => builtin.call(m, values),
-            };
-            m.finish_builtin(result, span)
-        })
-    }
-
-    #[inline(always)]
-    fn finish_builtin(&mut self, result: Result<Value>, span: &Span) -> Flow<Value> {
-        let value = self.at(*span, result)?;
-        self.settle(value, span)
-    }
-}
-
-/// Evaluates `args`, after a `first` value if there is one, without allocating when they are few.
-#[inline(always)]
-fn with_values(
-    m: &mut Machine,
-    first: Option<Value>,
-    args: &[Code],
-    call: impl FnOnce(&mut Machine, &mut [Value]) -> Flow<Value>,
-) -> Flow<Value> {
-    let (mut few, mut many) = ([const { Value::Null }; 3], Vec::new());
-    let start = usize::from(first.is_some());
-    let values = few.get_mut(..start + args.len()).unwrap_or_else(|| {
-        many.resize(start + args.len(), Value::Null);
-        &mut many
-    });
-    if let Some(first) = first {
-        values[0] = first;
-    }
-    for (value, arg) in values[start..].iter_mut().zip(args) {
-        std::mem::forget(std::mem::replace(value, arg.eval(m)?));
-    }
-    let result = call(m, values);
-    let [a, b, c] = few;
-    a.discard();
-    b.discard();
-    c.discard();
-    result
-}
-
-/// The host of a built-in whose function argument has been moved into the caller's frame.
-struct CallbackHost<'a> {
-    m: &'a mut Machine,
-    params: &'a [LocalId],
-    body: &'a Code,
-}
-
-impl Host for CallbackHost<'_> {
-    fn call(&mut self, _: &Value, args: &mut [Value]) -> Result<Value> {
-        self.m.shared.guard.check()?;
-        for (param, arg) in self.params.iter().zip(args) {
-            self.m.frame_mut()[param.0 as usize] = arg.take();
-        }
-        self.m.run_whole(self.body)
-    }
-
-    fn chance(&mut self) -> &mut Chance {
-        self.m.chance()
-    }
-
-    fn in_study(&self) -> bool {
-        self.m.in_study
-    }
-
-    fn console(&mut self) -> &mut dyn Console {
-        self.m.console()
-    }
-
-    fn files(&self) -> &dyn Files {
-        self.m.files()
-    }
-
-    fn module_state(&mut self) -> &mut Value {
-        self.m.module_state()
     }
 }

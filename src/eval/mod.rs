@@ -8,6 +8,7 @@
 //! result comes back in two registers.
 
 mod apply;
+mod builtin;
 mod call;
 mod code;
 mod collections;
@@ -19,15 +20,16 @@ mod operators;
 mod outcome_tree;
 mod repeat;
 mod store;
+mod study;
 mod update;
 mod variables;
 
-pub use apply::StudyCall;
 pub use code::Code;
 pub use control::items_of_loop;
 pub use machine::{Exit, Machine, Settings, Surroundings};
 pub use repeat::repetitions;
 pub use store::unpack;
+pub use study::StudyCall;
 
 use crate::tree::{Local, Node, NodeKind};
 use crate::value::Value;

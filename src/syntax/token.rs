@@ -165,10 +165,6 @@ impl Kind {
             || matches!(self, Gets | Set | After | In | And | Or)
             || matches!(self, PlusEqual | MinusEqual | Arrow | Pipe | Hash)
     }
-
-    pub fn is_mistake(self) -> bool {
-        self as u8 >= Self::Foreign as u8
-    }
 }
 
 /// What lies between a token and the one before it.

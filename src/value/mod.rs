@@ -14,6 +14,7 @@ mod dict;
 mod display;
 mod distribution;
 pub mod index;
+mod membership;
 pub mod number;
 pub mod ops;
 mod order;

@@ -1,18 +1,14 @@
-//! The operators on whole values: reaching into arrays and dictionaries, text, ranges and `in`.
+//! The operators on whole values: reaching into arrays and dictionaries, and joining text.
 //!
 //! Operands are taken by value, so that one with a single owner becomes the result in place.
 
 use std::cmp::Ordering;
 
-use dashu_int::IBig;
-
-use super::{Array, Value, number};
+use super::membership::{contains, range};
+pub use super::membership::{in_range, range_ends};
+use super::{Value, number};
 use crate::diagnostic::{Diagnostic, Result, bail};
-use crate::guard;
 use crate::syntax::ast::{BinaryOp, LogicOp, UnaryOp};
-
-/// Searching an array for more values than this goes through a hash set.
-const FEW_SOUGHT: usize = 16;
 
 pub fn unary(op: UnaryOp, operand: Value) -> Result<Value> {
     match op {
@@ -233,7 +229,7 @@ fn one_level(
 }
 
 #[inline]
-fn check_operand(name: &str, operand: &Value) -> Result<()> {
+pub(super) fn check_operand(name: &str, operand: &Value) -> Result<()> {
     match operand {
         Value::Quote(_) | Value::Function(_) => Err(refusal(name, operand)),
         Value::Dict(dict) if dict.distribution().is_some() => Err(refusal(name, operand)),
@@ -252,75 +248,5 @@ fn refusal(name: &str, operand: &Value) -> Diagnostic {
         _ => error
             .hint("to change the outcomes, do it inside: `exact(d6 + 1)`, or `exact(choose(x) + 1)` for a distribution x")
             .hint("to change the weights, use `map(x, w -> w * 100)`"),
-    }
-}
-
-/// The ends of `first..last`.
-pub fn range_ends(first: &Value, last: &Value) -> Result<(IBig, IBig)> {
-    let end = |value: &Value| {
-        value.to_whole().ok_or_else(|| {
-            let error = value.mismatch("the ends of `..` must be whole numbers");
-            if value.is_numeric() { error.hint("round it with `floor` or `ceil`") } else { error }
-        })
-    };
-    Ok((end(first)?, end(last)?))
-}
-
-fn range(first: &Value, last: &Value) -> Result<Value> {
-    let (low, high) = range_ends(first, last)?;
-    let len = (high - &low + IBig::ONE).max(IBig::ZERO);
-    let len = u64::try_from(&len).unwrap_or(u64::MAX);
-    let mut items = Array::buffer(len)?;
-    if let (Some(first), Some(last)) = (first.to_i64(), last.to_i64()) {
-        items.extend((first..=last).map(Value::Int));
-    } else {
-        for step in 0..len {
-            guard::poll()?;
-            items.push(Value::whole(&low + step)?);
-        }
-    }
-    Value::array(items)
-}
-
-/// `sought in first..last`, without building the range.
-pub fn in_range(sought: Value, first: &Value, last: &Value) -> Result<Value> {
-    let (low, high) = range_ends(first, last)?;
-    let (low, high) = (Value::whole(low)?, Value::whole(high)?);
-    seek(sought, &|x| {
-        x.kind() == super::Kind::Number && low <= *x && *x <= high && x.floor().as_ref() == Some(x)
-    })
-}
-
-fn contains(sought: Value, place: &Value) -> Result<Value> {
-    check_operand("in", &sought)?;
-    match (place, &sought) {
-        (Value::Array(items), Value::Array(many)) => {
-            if items.iter().any(|item| matches!(item, Value::Array(_))) {
-                bail!("`in` looks for each element of {}, not for the whole array", sought.brief();
-                    "to find a whole array among arrays, write `index_of(a, x) != null`");
-            }
-            if many.len() <= FEW_SOUGHT {
-                return seek(sought, &|x| items.contains(x));
-            }
-            let items: foldhash::HashSet<&Value> = items.iter().collect();
-            seek(sought, &|x| items.contains(x))
-        }
-        (Value::Array(items), _) => Ok(items.contains(&sought).into()),
-        (Value::Dict(dict), _) => Ok(dict.contains_key(&sought).into()),
-        (Value::Text(text), Value::Text(part)) => Ok(text.contains(&**part).into()),
-        (Value::Text(_), Value::Array(_)) => each("in", sought, &|part| contains(part, place)),
-        (Value::Text(_), _) => Err(sought
-            .mismatch("`in` finds only text in a text")
-            .hint("`stringify(x)` makes text of a value")),
-        _ => Err(place.mismatch("`in` needs an array, a dictionary or a text on its right")),
-    }
-}
-
-/// Goes over arrays at any depth. A dictionary, such as a card, is sought whole.
-fn seek(sought: Value, is_there: &impl Fn(&Value) -> bool) -> Result<Value> {
-    check_operand("in", &sought)?;
-    match sought {
-        Value::Array(array) => array.map(|_, item| seek(item, is_there)).map(Value::Array),
-        _ => Ok(is_there(&sought).into()),
     }
 }

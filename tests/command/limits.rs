@@ -76,3 +76,11 @@ fn the_repl_survives_every_limit() {
     assert_eq!(run.stderr.matches("error: ").count(), excesses.len(), "{}", run.stderr);
     assert_eq!((run.status, run.stdout), (0, "7 1000000\n".repeat(excesses.len())));
 }
+
+#[test]
+fn files_may_use_one_another_as_deep_as_the_limit_and_no_deeper() {
+    let folder = Folder::with(&[("101.dsl", "print(1)")]);
+    (0..=100).for_each(|n| folder.write(&format!("{n}.dsl"), format!("use \"{}.dsl\"", n + 1)));
+    assert_eq!(folder.run(&["1.dsl"]).clean(), "1\n");
+    folder.run(&["0.dsl"]).ends(1, "more than 100 files deep");
+}

@@ -33,7 +33,7 @@ pub struct Frame<'a> {
 pub enum Meaning<'a> {
     Data,
     /// Code that runs at each mention.
-    Definition(&'a Unit),
+    Definition,
     Function(&'a Unit),
     Unknown,
 }
@@ -183,7 +183,7 @@ impl<'a> Survey<'a> {
         match &unit.body.kind {
             _ if unit.param_count > 0 || unit.kind == UnitKind::Lambda => Meaning::Function(unit),
             NodeKind::Lambda(code) => Meaning::Function(self.program.unit(code.unit)),
-            _ => Meaning::Definition(unit),
+            _ => Meaning::Definition,
         }
     }
 

@@ -96,7 +96,7 @@ fn rolling_definitions(survey: &Survey) -> Globals {
         });
     }
     let mut rolling = closure(drawing, |of| callers.get(&of).into_iter().flatten().copied());
-    let is_definition = |meaning: &Meaning| matches!(meaning, Meaning::Definition(_));
+    let is_definition = |meaning: &Meaning| matches!(meaning, Meaning::Definition);
     rolling.retain(|id| survey.global(*id).is_some_and(|g| g.meanings.iter().all(is_definition)));
     rolling
 }

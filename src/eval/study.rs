@@ -1,0 +1,85 @@
+//! Starting a study: checking its arguments, and handing its code to the hook.
+
+use super::{Code, Exit, Flow, Machine};
+use crate::builtins::{Fold, Study};
+use crate::chance::{Chance, Probe};
+use crate::diagnostic::{Cause, Diagnostic, Span};
+use crate::limits::STUDY_DEPTH;
+use crate::tree::{Local, Node, Reach};
+use crate::value::Value;
+
+/// A study to run, in the machine's newest frame.
+pub struct StudyCall<'a> {
+    pub study: Study,
+    /// The first argument, for a study that has two.
+    pub setting: Value,
+    pub body: &'a Node,
+    pub locals: &'a [Local],
+    /// The reducer that the results of `simulate` go straight to.
+    pub fold: Option<Box<dyn Fold>>,
+    pub span: Span,
+}
+
+/// A call of a study as it stands in the code.
+pub(super) struct StudySite {
+    pub study: Study,
+    pub args: Box<[Node]>,
+    pub locals: Box<[Local]>,
+}
+
+impl StudySite {
+    /// `first` is the first argument, compiled.
+    pub fn run(
+        &self,
+        m: &mut Machine,
+        first: &Code,
+        fold: Option<Box<dyn Fold>>,
+        span: Span,
+    ) -> Flow<Value> {
+        let Self { study, args, locals } = self;
+        let (study, body) = (*study, &args[args.len() - 1]);
+        let setting = match &args[..] {
+            [count, _] if study == Study::Simulate && are_swapped(m, count, body) => {
+                return Err(m.fail(swapped_error(m, count, body), span));
+            }
+            [_, _] if study == Study::Sweep => eval_settings(m, first)?,
+            [_, _] => first.eval(m)?,
+            _ => Value::Null,
+        };
+        if m.study_depth == STUDY_DEPTH {
+            let error =
+                Diagnostic::limit(format!("studies are nested more than {STUDY_DEPTH} deep"));
+            return Err(m.fail(error.hint("look for a definition that studies itself"), span));
+        }
+        m.study_depth += 1;
+        let result = (m.shared.studies)(m, StudyCall { study, setting, body, locals, fold, span });
+        m.study_depth -= 1;
+        m.at(span, result)
+    }
+}
+
+fn are_swapped(m: &Machine, count: &Node, body: &Node) -> bool {
+    let draws = |node| Reach::of(node, &m.shared.program, &m.world, m.frame()).draws;
+    draws(count) && !draws(body)
+}
+
+/// Evaluates the settings of a sweep, which must not draw.
+fn eval_settings(m: &mut Machine, settings: &Code) -> Flow<Value> {
+    let chance = std::mem::replace(&mut m.chance, Chance::probing(Probe::default()));
+    let flow = settings.eval(m);
+    m.chance = chance;
+    match &m.exit {
+        Exit::Error(draw) if flow.is_err() && draw.cause == Cause::Undecided => {
+            let error = Diagnostic::error("this setting would be rolled once, before the sweep")
+                .hint("to sweep over dice, quote each: `[quote(d12), quote(2d6)]`");
+            Err(m.fail(error, draw.span.unwrap_or_default()))
+        }
+        _ => flow,
+    }
+}
+
+fn swapped_error(m: &Machine, game: &Node, count: &Node) -> Diagnostic {
+    let [game, count] = [game, count].map(|node| m.shared.program.sources.text(node.span));
+    Diagnostic::error("the arguments of `simulate(n, e)` are the wrong way round")
+        .hint(format!("the number of trials comes first: `simulate({count}, {game})`"))
+}
