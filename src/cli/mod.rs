@@ -27,6 +27,7 @@ use crate::host::output_error;
 use args::{Arguments, Tool};
 use status::Status;
 
+/// Runs the command line of this process.
 pub fn main() -> ExitCode {
     let status = match Arguments::from_environment() {
         Ok(Arguments { tool: Some(tool), .. }) => run_tool(tool),
