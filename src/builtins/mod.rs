@@ -25,9 +25,8 @@ mod text;
 use std::sync::LazyLock;
 
 pub use args::Args;
-pub use declare::{Builtin, Code, Effect, Fold, StartFold, Study, count_arguments};
+pub use declare::{Builtin, Code, Effect, Fold, Study, count_arguments};
 pub use statistics::Outcomes;
-pub use statistics::Total;
 
 use crate::value::{Closure, CodeId, Text, Value};
 

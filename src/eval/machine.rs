@@ -136,12 +136,6 @@ impl Machine {
         result
     }
 
-    /// Runs `code` in the newest frame, which must be one that it was compiled for.
-    #[inline]
-    pub fn run(&mut self, code: &Code) -> Result<Value, Exit> {
-        code.eval(self).map_err(|Unwind| self.take_exit())
-    }
-
     /// Runs a statement or a trial, which `return` leaves with its value.
     #[inline]
     pub fn run_whole(&mut self, code: &Code) -> Result<Value> {
