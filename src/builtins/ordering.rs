@@ -4,10 +4,10 @@ use std::cmp::Ordering::{self, Greater, Less};
 
 use super::statistics::{self, Outcomes};
 use super::{Args, Builtin, Effect, Fold};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, bail};
 use crate::guard;
 use crate::host::Host;
-use crate::value::{Array, Value, ops};
+use crate::value::{Array, Value, number, ops};
 
 /// Sorting more than this many items is done in parts, so that it can be stopped.
 const SORTED_AT_ONCE: usize = 1 << 16;
@@ -83,10 +83,23 @@ fn extreme(mut args: Args, wanted: Ordering) -> Result<Value> {
         [single] => Err(statistics::one_result(name, single)
             .hint(format!("for one of three dice, write `{name}(3 # d6)`"))),
         _ => (1..args.len()).try_fold(args.take(0), |best, at| {
-            let better = |a: Value, b: Value| Ok(if b.cmp(&a) == wanted { b } else { a });
+            let better = |a: Value, b: Value| {
+                check_one_reading(name, &a, &b)?;
+                Ok(if b.cmp(&a) == wanted { b } else { a })
+            };
             ops::pairwise(name, best, args.take(at), &better)
         }),
     }
+}
+
+/// The total order puts `true` below 0, and `>` puts it above. Where they differ, either may be meant.
+fn check_one_reading(name: &str, a: &Value, b: &Value) -> Result<()> {
+    if a.kind() != b.kind() && number::compare(a, b) == Some(a.cmp(b).reverse()) {
+        let (a, b) = (a.brief(), b.brief());
+        bail!("`{name}` of {a} and {b} has two readings";
+            "to count a boolean as 1 or 0, add 0 to it; to put booleans before numbers, write `{name}([a, b])`");
+    }
+    Ok(())
 }
 
 /// The first of the extreme values, and its position.

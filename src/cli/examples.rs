@@ -50,7 +50,8 @@ fn list() -> String {
         let description = text.lines().next().unwrap_or_default().trim_matches(['/', ' ']);
         let _ = writeln!(page, "{name:width$}  {description}");
     }
-    page + "\n`gelt examples NAME` prints one, and `gelt examples NAME | gelt` runs it.\n"
+    page + "\n`gelt examples NAME` prints one, and `gelt examples NAME | gelt` runs it.\n\
+            One that loads a data file needs `gelt examples NAME --into FOLDER`.\n"
 }
 
 /// Writes all the files or none, and never over a different one.

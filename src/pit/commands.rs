@@ -91,6 +91,7 @@ impl Table<'_> {
 
     /// A deal that nobody has acted on is as good as a new one, so `setup; one_round` plays it.
     pub fn one_round(&mut self) -> Result<Value> {
+        self.restart_if_won()?;
         if self.game.round.ticks > 0 || self.game.round.phase != Phase::Analysis {
             self.setup_round()?;
         }
@@ -98,9 +99,7 @@ impl Table<'_> {
     }
 
     pub fn one_game(&mut self) -> Result<Value> {
-        if self.game.winner().is_some() {
-            self.game = Game::start(self.game.options.clone(), self.floor.dice())?;
-        }
+        self.restart_if_won()?;
         self.game.finish(&mut self.floor, |game, floor| floor.print(|| report::ending(game)))?;
         self.ring_bell()
     }
@@ -112,6 +111,13 @@ impl Table<'_> {
 
     pub fn state(&mut self) -> Result<Value> {
         values::state(&self.game)
+    }
+
+    fn restart_if_won(&mut self) -> Result<()> {
+        if self.game.winner().is_some() {
+            self.game = Game::start(self.game.options.clone(), self.floor.dice())?;
+        }
+        Ok(())
     }
 
     fn is_over(&self) -> bool {

@@ -8,6 +8,7 @@ use crate::builtins::{Builtin, Code, Effect, Study};
 use crate::diagnostic::Diagnostic;
 use crate::syntax::ast::{BinaryOp, UnaryOp};
 use crate::tree::{Node, NodeKind, UnitKind};
+use crate::value::Datum;
 use crate::world::GlobalId;
 
 /// Built-ins whose result is a new version of their first argument.
@@ -21,6 +22,9 @@ pub fn check(survey: &Survey, found: &mut Findings) {
     for frame in &survey.frames {
         each_discarded(frame.body, &mut |node| discard(node, survey, found));
     }
+    for frame in survey.frames.iter().filter(|frame| frame.unit.is_none()) {
+        top_level(frame.body, survey, found);
+    }
     let ignored = always_ignored(survey);
     for unit in survey.frames.iter().filter_map(|frame| frame.unit) {
         let is_ignored = matches!(unit.kind, UnitKind::Definition(id) if ignored.contains(&id));
@@ -30,6 +34,22 @@ pub fn check(survey: &Survey, found: &mut Findings) {
             }
         });
     }
+}
+
+/// A top-level comparison is echoed, so it is suspect only as a step, or in an `if` with no `else`.
+fn top_level(statement: &Node, survey: &Survey, found: &mut Findings) {
+    let is_action = matches!(&statement.kind, NodeKind::If { otherwise, .. }
+        if matches!(otherwise.kind, NodeKind::Const(Datum::Null)));
+    each_result(statement, &mut |result| {
+        if let NodeKind::Binary(BinaryOp::Equal, left, right) = &result.kind
+            && (is_step_from(left, right) || is_action && is_settable(left))
+        {
+            let hint = comparison_hint(BinaryOp::Equal, left, right, survey);
+            found.warn(|| {
+                Diagnostic::warning("this compares, and stores nothing").at(result.span).hint(hint)
+            });
+        }
+    });
 }
 
 /// The globals that are mentioned, but only ever as statements.
@@ -87,7 +107,7 @@ fn each_discarded(body: &Node, visit: &mut impl FnMut(&Node)) {
 }
 
 /// Visits each node whose value can become that of `node`.
-fn each_result(node: &Node, visit: &mut impl FnMut(&Node)) {
+pub(super) fn each_result(node: &Node, visit: &mut impl FnMut(&Node)) {
     match &node.kind {
         NodeKind::Block(statements) => {
             statements.last().into_iter().for_each(|last| each_result(last, visit));
@@ -107,7 +127,7 @@ fn is_step_from(variable: &Node, value: &Node) -> bool {
         return false;
     };
     matches!((&variable.kind, &start.kind), (NodeKind::Read(a), NodeKind::Read(b)) if a == b)
-        && matches!(step.kind, NodeKind::Const(_) | NodeKind::Dice(_))
+        && matches!(step.kind, NodeKind::Const(_) | NodeKind::Dice(_) | NodeKind::Read(_))
 }
 
 fn discard(node: &Node, survey: &Survey, found: &mut Findings) {

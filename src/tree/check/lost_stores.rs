@@ -4,9 +4,10 @@
 use std::collections::BTreeSet;
 
 use super::Findings;
+use super::discarded::each_result;
 use super::survey::{Frame, Survey};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::tree::{Local, LocalId, Node, NodeKind, Role, Variable};
+use crate::tree::{Local, LocalId, Node, NodeKind, Role, Target, UnitKind, Variable};
 
 pub fn check(frame: &Frame, survey: &Survey, found: &mut Findings) {
     let mut stored = BTreeSet::new();
@@ -26,10 +27,20 @@ pub fn check(frame: &Frame, survey: &Survey, found: &mut Findings) {
     for (id, items, scope) in scopes.filter(|(id, ..)| stored.contains(id)) {
         let mut search = Search { id, survey, lost: None };
         search.is_read_from(scope);
-        if let Some(store) = search.lost {
+        if let Some(store) = search.lost.filter(|store| !is_lambdas_result(frame, *store)) {
             found.warn(|| warning(local(id), items, survey).at(store));
         }
     }
+}
+
+/// In `(total, x) -> total += x` the stored value is the result, so it is not lost.
+fn is_lambdas_result(frame: &Frame, store: Span) -> bool {
+    let mut is_result = false;
+    each_result(frame.body, &mut |result| {
+        is_result |= result.span == store
+            && matches!(&result.kind, NodeKind::Set { target: Target::Place(place), .. } if place.path.is_empty());
+    });
+    is_result && frame.unit.is_some_and(|unit| unit.kind == UnitKind::Lambda)
 }
 
 fn warning(local: &Local, items: Option<&Node>, survey: &Survey) -> Diagnostic {

@@ -50,6 +50,7 @@ fn compare(tests: &[&Node], usage: &Usage, found: &mut Findings) {
             let first = firsts.entry(global).or_insert(Some((position, span)));
             if let Some((_, first)) = first.take_if(|(earlier, _)| *earlier != position) {
                 let name = usage.survey.program.global_name(global);
+                let stored = if name == "r" { "rolled" } else { "r" };
                 found.warn(|| {
                     Diagnostic::warning(format!(
                         "`{name}` rolls afresh at each mention, so these tests see different rolls"
@@ -58,7 +59,7 @@ fn compare(tests: &[&Node], usage: &Usage, found: &mut Findings) {
                     .label(span, "and another")
                     .label(first, "one roll")
                     .hint(format!(
-                        "to test one roll, store it first: `r set {name}`, and then test `r`"
+                        "to test one roll, store it first: `{stored} set {name}`, and then test `{stored}`"
                     ))
                 });
             }

@@ -67,9 +67,7 @@ impl<'a> Resolver<'a> {
             ExprKind::Dice { dice, .. } => NodeKind::Dice(*dice),
             ExprKind::Name(name) => NodeKind::Read(self.variable(name)),
             ExprKind::Array(items) => NodeKind::Array(self.nodes(items)),
-            ExprKind::Dict(entries) => NodeKind::Dict(
-                entries.iter().map(|(key, value)| (self.key(key), self.node(value))).collect(),
-            ),
+            ExprKind::Dict(entries) => self.dict(entries)?,
             ExprKind::Unary(op, operand) => NodeKind::Unary(*op, self.boxed(operand)),
             ExprKind::Binary(op, left, right) => {
                 NodeKind::Binary(*op, self.boxed(left), self.boxed(right))
@@ -132,6 +130,26 @@ impl<'a> Resolver<'a> {
                     .hint("move it to the top of the script"));
             }
         })
+    }
+
+    fn dict(&mut self, entries: &[(Key, Expr)]) -> Result<NodeKind> {
+        let entries: Vec<_> =
+            entries.iter().map(|(key, value)| (self.key(key), self.node(value))).collect();
+        let mut seen = foldhash::HashMap::default();
+        for (key, _) in &entries {
+            if let NodeKind::Const(datum) = &key.kind
+                && let Some(first) = seen.insert(Value::from(datum), key.span)
+            {
+                return Err(Diagnostic::error(format!(
+                    "the key {} is given twice",
+                    Value::from(datum).brief()
+                ))
+                .at(key.span)
+                .label(first, "first here")
+                .hint("a key has one value, so one of them would be lost"));
+            }
+        }
+        Ok(NodeKind::Dict(entries))
     }
 
     fn key(&mut self, key: &Key) -> Node {

@@ -14,3 +14,5 @@ merge(tally([1]), tally([1])) /* error: tally(concat(a, b)) */
 dict([1, 2], [1]) /* error: lengths 2 and 1 */
 dict([1, 1], [0.2, 0.3]) /* error: key 1 twice */
 dict([abs], [1]) /* error: must be data */
+
+{a: 1, "a": 2} /* error: "a" is given twice */
