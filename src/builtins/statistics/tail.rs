@@ -15,6 +15,9 @@ const WELL_CLEAR: f64 = 1e6;
 /// The share of a moment that the tail may be worth.
 const MOMENT_TOLERANCE: f64 = 1e-11;
 
+/// The same for a moment about the likeliest outcome, which need only be finite.
+const SPREAD_TOLERANCE: f64 = 1e-6;
+
 /// The tail is taken to be as far out as the outcomes that weigh this share of it.
 const FRINGE: f64 = 1e-3;
 
@@ -41,7 +44,7 @@ impl Outcomes {
         let mut columns = Columns::<Vec<(f64, f64)>>::default();
         let gathered = self.entries.iter().try_for_each(|(outcome, weight)| {
             columns.add("", outcome, &|column, x| {
-                column.extend(x.to_f64().map(f64::abs).zip(weight.to_f64()));
+                column.extend(x.to_f64().zip(weight.to_f64()));
                 Ok(())
             })
         });
@@ -54,8 +57,21 @@ impl Outcomes {
     }
 }
 
-/// `column` has the size of each outcome, and its weight.
-fn is_settled(column: &mut [(f64, f64)], power: i32, missing: f64) -> bool {
+/// `column` has each outcome and its weight. It is judged from 0 for accuracy, and again from its
+/// likeliest outcome, since a large offset would hide a tail that grows without bound.
+fn is_settled(column: &[(f64, f64)], power: i32, missing: f64) -> bool {
+    let likeliest = column.iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0.0, |(x, _)| *x);
+    [(0.0, MOMENT_TOLERANCE), (likeliest, SPREAD_TOLERANCE)].into_iter().all(
+        |(centre, tolerance)| {
+            let mut sizes: Vec<_> =
+                column.iter().map(|(x, weight)| ((x - centre).abs(), *weight)).collect();
+            is_light(&mut sizes, power, missing, tolerance)
+        },
+    )
+}
+
+/// Whether the tail is worth under `tolerance` of a moment of these sizes with their weights.
+fn is_light(column: &mut [(f64, f64)], power: i32, missing: f64, tolerance: f64) -> bool {
     column.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut beyond = 0.0;
     let fringe = column.iter().find(|(_, weight)| {
@@ -65,7 +81,8 @@ fn is_settled(column: &mut [(f64, f64)], power: i32, missing: f64) -> bool {
     let Some((far, _)) = fringe.filter(|(far, _)| *far > 0.0) else { return true };
     let moment: f64 = column.iter().map(|(size, weight)| (size / far).powi(power) * weight).sum();
     // A rare event has a tiny mean, which is still as accurate as a probability.
-    moment.is_finite() && missing <= MOMENT_TOLERANCE * moment.max(1e-3 / far.powi(power))
+    let floor = 1e-3 * MOMENT_TOLERANCE / far.powi(power);
+    moment.is_finite() && missing <= floor.max(tolerance * moment)
 }
 
 pub fn depends_on_tail(name: &str) -> Diagnostic {

@@ -81,7 +81,7 @@ pub fn infinite_in_fractions() -> Diagnostic {
 
 pub fn circular_in_fractions(name: &str) -> Diagnostic {
     Diagnostic::error(format!("`fractions` cannot solve `{name}`, which waits on a call of itself"))
-        .hint("`exact` can; so can `fractions`, if the call is the last thing it does, or if it is a loop")
+        .hint("it has too many outcomes, may never end, or has odds that are not fractions: try `exact`")
 }
 
 pub fn unbounded(name: &str) -> Diagnostic {

@@ -37,7 +37,7 @@ map([1], 2) /* error: a function for `f` */
 map(abs, [1]) /* error: for `a` */
 filter([1], x -> "yes") /* error: condition */
 
-[max(true, 5), min(false, true), max([true, 0])] /* → [5, true, 0] */
+[max(true, 5), min(false, true), max([true, 0])] /* → [5, false, 0] */
 max(true, 0) /* error: two readings */
 simulate(3000, max(d6 > 3, 0)) /* error: two readings */
 exact(max(d6 > 3, 0)) /* error: two readings */

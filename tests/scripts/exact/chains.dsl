@@ -112,3 +112,21 @@ wander gets {
   x = 30
 }
 exact(wander)[true]  /* → 0.25 */
+
+/ Recursion that waits on itself has fractions too /
+reroll gets { local r set d6; if r = 1 { r set reroll }; r }
+fractions(reroll)  /* → {2:1/5,3:1/5,4:1/5,5:1/5,6:1/5} */
+duel gets if[d6 = 6, true, not duel]
+fractions([duel, duel])[[true, true]]  /* → 36/121 */
+seat gets if[d4 = 1, 0, (1 + seat) % 3]
+fractions(seat)  /* → {0:16/37,1:12/37,2:9/37} */
+walk(x) gets if[x = 0, 0, x = 5, 1, 0 + walk(x + if[d3 = 1, 1, -1])]
+fractions([walk(2), walk(4)])[[1, 1]]  /* → 45/961 */
+ping gets if[d2 = 1, true, not pong]; pong gets if[d3 = 1, true, not ping]
+fractions(ping)[true]  /* → 3/4 */
+
+/ A call that waits on itself twice over may have no fraction, and one that is stuck has no answer /
+dies_out gets if[d3 = 1, true, dies_out and dies_out]
+fractions(dies_out)  /* error: exact */
+stuck(x) gets if[x = 0, 0, 0 * stuck(if[x = 1, d3 - 1, x])]
+fractions(stuck(1))  /* error: exact */

@@ -12,7 +12,11 @@ exact({ roll set choose(die); given(roll > 130); roll })  /* error: cut off */
 
 / St Petersburg has no mean, until the bank runs out /
 prize gets { pot set 2; while chance(0.5) { pot set pot * 2 }; pot }
+median(exact(prize))  /* → 2 */
 mean(exact(prize))  /* error: mean … tail */
+mean(exact(prize + 1e12))  /* error: mean … tail */
+mean(exact(prize / 1e9 + 1e6))  /* error: mean … tail */
+mean(exact(d6! + 1e6))  /* → 1000004.2 */
 mean(exact(choose(exact(prize))))  /* error: mean … tail */
 mean(exact(min(prize, 2^40)))  /* → 41 */
 fractions(prize)  /* error: exact */

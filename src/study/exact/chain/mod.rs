@@ -8,10 +8,12 @@
 mod components;
 mod eliminate;
 mod flow;
+mod limit;
 mod net;
 mod sparse;
 mod turns;
 mod visits;
 
 pub use flow::{Counting, Flowed, estimate, flow};
+pub use limit::Sequence;
 pub use net::{Edge, Net};

@@ -1,17 +1,22 @@
 //! Calls that are not in tail position, solved once for each key.
 //!
 //! A call that meets itself takes the best answer so far, in which some weight is still waiting.
-//! The outermost call repeats until that weight is too small to matter.
+//! The outermost call repeats until that weight is too small to matter. In fractions it repeats until
+//! the limit of the answers can be worked out, which it can if no call waits on itself twice over.
 
 use std::rc::Rc;
 
+use dashu_base::BitTest;
+use dashu_ratio::RBig;
 use foldhash::HashMap;
+use indexmap::IndexSet;
 
 use super::actions::Case;
 use super::memo::Outcomes;
 use super::{Exits, Walk};
 use crate::diagnostic::Result;
 use crate::limits::{CALL_DEPTH, STACK_RESERVE_BYTES};
+use crate::study::exact::chain::Sequence;
 use crate::study::exact::plan::{Label, Procedure};
 use crate::study::exact::refusal;
 use crate::study::exact::state::{Id, Table, Weight, Wide};
@@ -21,6 +26,21 @@ use crate::tree::Variable;
 const FIRST_DEPTH: usize = 128;
 
 const MOST_ROUNDS: u32 = 20_000;
+
+/// How far fractions follow a recursion that waits on itself: in rounds, in outcomes of the waiting
+/// calls, and in the bits of a denominator.
+const MOST_EXACT_ROUNDS: usize = 200;
+const MOST_EXACT_OUTCOMES: usize = 2_000;
+const MOST_EXACT_BITS: usize = 20_000;
+
+/// The weights in the waiting answers, round by round.
+#[derive(Default)]
+struct History {
+    /// What each weight belongs to: a procedure, its key, and one of its outcomes.
+    places: IndexSet<(usize, Vec<Id>, Label, Vec<Id>)>,
+    sequence: Sequence,
+    rounds: usize,
+}
 
 pub struct Calls<W> {
     /// The answers for each procedure, by the values of its `entry`.
@@ -43,6 +63,51 @@ impl<W: Weight> Calls<W> {
     pub fn new(procedures: usize) -> Self {
         let answers = (0..procedures).map(|_| HashMap::default()).collect();
         Self { answers, round: 0, depth: 0, deepest: FIRST_DEPTH, waiting: Wide::ZERO }
+    }
+
+    /// Notes this round's answers, and replaces them with their limit if that is now known.
+    fn extrapolate(&mut self, history: &mut History, name: &str) -> Result<()> {
+        let (mut term, mut bits) = (vec![RBig::ZERO; history.places.len()], 0);
+        for (procedure, answers) in self.answers.iter().enumerate() {
+            for (key, answer) in answers.iter().filter(|(_, answer)| answer.round.is_some()) {
+                for (label, cells, weight) in answer.outcomes.iter() {
+                    let place = (procedure, key.clone(), label, cells.to_vec());
+                    let (at, is_new) = history.places.insert_full(place);
+                    if is_new {
+                        term.push(RBig::ZERO);
+                        history.sequence = Sequence::default();
+                    }
+                    term[at] += weight.to_value()?.to_ratio().unwrap_or_default();
+                    bits = bits.max(term[at].denominator().bit_len());
+                }
+            }
+        }
+        history.rounds += 1;
+        if history.rounds > MOST_EXACT_ROUNDS
+            || term.len() > MOST_EXACT_OUTCOMES
+            || bits > MOST_EXACT_BITS
+        {
+            return Err(refusal::circular_in_fractions(name));
+        }
+        let Some(limit) = history.sequence.push(term)? else { return Ok(()) };
+        let mut settled: HashMap<(usize, &[Id]), Outcomes<W>> = HashMap::default();
+        for ((procedure, key, label, cells), weight) in history.places.iter().zip(&limit) {
+            if weight.is_zero() {
+                continue;
+            }
+            // Then the recursion may never end, which `exact` will say.
+            if label.is_waiting() {
+                return Err(refusal::circular_in_fractions(name));
+            }
+            let outcomes =
+                settled.entry((*procedure, key)).or_insert_with(|| Outcomes::new(cells.len()));
+            outcomes.push(*label, cells.iter().copied(), W::from_ratio(weight));
+        }
+        for ((procedure, key), outcomes) in settled {
+            self.answers[procedure]
+                .insert(key.to_vec(), Answer { outcomes: Rc::new(outcomes), round: None });
+        }
+        Ok(())
     }
 }
 
@@ -102,6 +167,7 @@ impl<W: Weight> Walk<'_, W> {
         span: crate::diagnostic::Span,
     ) -> Result<(Rc<Outcomes<W>>, Option<Label>)> {
         let (mut last_waiting, mut left) = (Wide::ZERO, Wide::ONE);
+        let mut history = History::default();
         for _ in 0..MOST_ROUNDS {
             (self.calls.round, self.calls.waiting) = (self.calls.round + 1, Wide::ZERO);
             let outcomes = self.answer(number, key)?;
@@ -112,7 +178,8 @@ impl<W: Weight> Walk<'_, W> {
                 return Ok((outcomes, None));
             }
             if W::IS_EXACT && !circular.is_zero() {
-                return Err(refusal::circular_in_fractions(&self.game.procedures[number].name));
+                self.calls.extrapolate(&mut history, &self.game.procedures[number].name)?;
+                continue;
             }
             if left < self.cut && (!W::IS_EXACT || self.calls.deepest > 8 * FIRST_DEPTH) {
                 return self.allow_cut_off().map(|()| (outcomes, Some(Label::CUT_OFF)));
