@@ -228,10 +228,16 @@ impl Machine {
                     "give it its value with `set`, not with `gets` or `quote`")
             }
             (Some(held), _) => index::store(held, path, value),
-            (None, Variable::Global(global)) => match self.world[global].pinned {
-                true => Ok(()),
-                false => Err(self.unset_error(global, span)),
-            },
+            (None, Variable::Global(global)) => {
+                if self.world[global].pinned {
+                    return Ok(());
+                }
+                let Some(builtin) = self.shared.program.fallback(global, &self.world) else {
+                    return Err(self.unset_error(global, span));
+                };
+                bail!("`{}` is built in, and not a variable, so it has no part to set", builtin.name;
+                    "give a variable its whole value first, as in `x set [0, 0]`, and then set its parts")
+            }
             (None, _) => Ok(()),
         }
     }

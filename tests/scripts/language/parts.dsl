@@ -25,3 +25,4 @@ a set 1; b set 2; [a, b] set [b, a]; [a, b] /* → [2, 1] */
 rolls set freq([1, 2]); rolls[3] /* → 0 */
 rolls["1"] /* error: same kind */
 rolls[1] set 9; type(rolls) /* → "dictionary" */
+count[0] set 1 /* error: `count` is built in */
