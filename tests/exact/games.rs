@@ -92,6 +92,21 @@ const NUMBERS: &[&str] = &[
     "count($k # $C)",
     "len(\"\" + $A)",
     "sum(flatten(2 # $A))",
+    "max(cumsum($A))",
+    "sum(cumsum($a * 0.5) * 2)",
+    "count(cumsum($a) > $k)",
+    "len(stringify(index_of($A, $N)))",
+    "index_of(append($a, 2), 2)",
+    "first(where(shuffle([1, 2, 2, 3]) * 2 > 3))",
+    "count(shuffle([1, 2, 3]) = [1, 3, 2])",
+    "sum(max($A - 1, $n) % 2)",
+    "sum(first(deal([1, 2, 2, 3], 2, 2)) * $n)",
+    "last(past)",
+    "sum(take(past, -$k))",
+    "past[len(past) - 1]",
+    "len(past)",
+    "sum(past)",
+    "len(word)",
 ];
 
 const CONDITIONS: &[&str] = &[
@@ -111,6 +126,10 @@ const CONDITIONS: &[&str] = &[
     "any(ys = 1 or ys = $n)",
     "any(take(xs, 1) > take(ys, 1))",
     "any(xs = reverse(xs))",
+    "(len(past) < $k or past[-1] = 2)",
+    "(len(past) > 2 and past[-3] = past[-1])",
+    "(\"12\" in word)",
+    "(\"a1\" not in word and take(word, -2) != \"21\")",
 ];
 
 const SIMPLE_ARRAYS: &[&str] = &[
@@ -179,6 +198,11 @@ const STATEMENTS: &[&str] = &[
     "for v in $A { if $C { break }; $n set v }",
     "for i in 0..1 { if $C { continue }; $S }",
     "{ local i set 0; while i < 2 and $C { i += 1; $S } }",
+    "past set append(past, $N)",
+    "past set concat(past, $A)",
+    "{ past set [$N]; word set \"a\" + $N }",
+    "for i in 1..3 { past set append(past, d(2)); word += last(past) }",
+    "[xs, ys] set deal([1, 2, 2, 3], 2, 2)",
     "given($C or $C)",
     "if $C { return [$N] }",
     "for v in $a { $n += v; r.p += 1 }",
@@ -195,6 +219,8 @@ const OPEN_ENDED: &[&str] = &[
     "while d(3) = 1 { xs set shuffle([1, 2, 3]); y set (y + first(xs)) % 3; if $n < 0 { break } }",
     "while d(3) != 1 { t += 1; if t % 2 = 0 { y set d(2) } }",
     "while d(4) = 1 { x += d(3) - 2 }",
+    "{ local flips set \"\"; while \"12\" not in flips { flips += d(2) }; t += len(flips) }",
+    "{ local all set [1]; while len(all) < 2 or all[-2] != last(all) { all set append(all, d(3)) }; y set last(all) }",
     "while true { t += 1; x set (x + d(2)) % 3; if x = 0 { y set t % 5 + $N; break }; if d(4) = 1 { return [t] } }",
 ];
 
@@ -209,6 +235,7 @@ pub fn random_game(seed: u64, kind: Kind) -> Game {
     generator.write(HELPERS);
     generator
         .write("game gets {\n  x set 1; y set 2; t set 0; r set {p: 0, q: 1}; ys set [2, 1]\n");
+    generator.write("  past set [1]; word set \"1\"\n");
     generator.expand("  xs set $A\n", None);
     for at in 0..2 + generator.below(2) {
         let is_open = kind == Kind::OpenEnded && (at == 1 || generator.below(4) == 0);

@@ -91,6 +91,9 @@ fn solve_in<W: Weight>(m: &mut Machine, linked: &Linked, mut cut: Wide) -> Resul
         if !ending.endless.is_zero() {
             return Err(refusal::endless(&ending.endless, &kept, ending.endless_loop));
         }
+        if kept.to_wide().is_out_of_range() {
+            return Err(refusal::too_unlikely(ending.rejected_at));
+        }
         let missing = if kept.is_zero() { Wide::ONE } else { cut_off / kept.to_wide() };
         let is_stuck = deepenings == MOST_DEEPENINGS
             || last_cut_off.replace(cut_off).is_some_and(|last| cut_off * Wide::new(2.0) > last);

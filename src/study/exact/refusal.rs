@@ -64,6 +64,12 @@ pub fn impossible(was_cut_off: bool, place: Option<Span>) -> Diagnostic {
     )
 }
 
+pub fn too_unlikely(place: Option<Span>) -> Diagnostic {
+    let error = Diagnostic::limit("the condition of `given` is too unlikely to weigh")
+        .hint("its probability has billions of zeros after the point: look for a mistake in it");
+    placed(error, place)
+}
+
 pub fn heavy_tail(share: f64) -> Diagnostic {
     let share = brief(share / (1.0 + share));
     Diagnostic::error(format!(

@@ -31,3 +31,29 @@ exact({ hand set sample(1..52, 13); sort(hand) })  /* error: too many states …
 exact(6 / (d6 - 1))  /* error: zero */
 exact(normal(0, 1))  /* error: normal … simulate */
 exact(mean(simulate(10, d6)))  /* error: simulate … cannot be listed */
+
+/ Operations that go along a deck turn over one card at a time /
+mean(fractions(index_of(shuffle({ace: 4, other: 48}), "ace") + 1))  /* → 53/5 */
+mean(fractions(first(where(shuffle(flatten(4 # 1..13)) = 1))))  /* → 48/5 */
+fractions(all(shuffle(1..12) != 1..12))[true]  /* → 16019531/43545600 */
+fractions(max(cumsum(40 # choose([-1, 1]))) <= 0)[true] * 2^40 = combinations(40, 20)  /* → true */
+fractions(count(cumsum(40 # choose([-1, 1])) > 0))[0] * 2^40 = combinations(40, 20)  /* → true */
+fractions(last(cumsum(2 # choose([0.5, 1]))))  /* → {1:1/4,1.5:1/2,2:1/4} */
+fractions(index_of(sample([1, 2], d2 - 1), 1))  /* → {null:3/4,0:1/4} */
+exact(shuffle(1..3) = [1, 2])  /* error: length */
+exact(first(where((3 # d2) = 2)))  /* error: empty */
+
+/ Bridge: the points in a hand, and its longest suit, with the other hands left undealt /
+mean(fractions(sum(max(sample(flatten(4 # 2..14), 13) - 10, 0))))  /* → 10 */
+cards set flatten(map(1..4, suit -> map(2..14, rank -> {suit: suit, rank: rank})))
+fractions(max(values(tally(first(deal(cards, 4, 13)).suit))))[13]  /* → 1/158753389900 */
+fractions({ [n, e, s, w] set deal(cards, 4, 13); count(n.rank = 14) + count(s.rank = 14) })[4]  /* → 46/833 */
+
+/ Only the end of a history is in the state, with its length as a counter /
+fractions({ s set ""; while take(s, -3) not in ["HHT", "THH"] { s += choose(["H", "T"]) }; take(s, -3) })  /* → {"HHT":1/4,"THH":3/4} */
+mean(exact({ s set ""; while "HTH" not in s { s += choose(["H", "T"]) }; len(s) }))  /* → 10 */
+mean(exact({ h set []; while len(h) < 2 or h[-1] != h[len(h) - 2] { h set append(h, d6) }; len(h) }))  /* → 7 */
+mean(exact({ rolls set [d6]; while last(rolls) != 6 { rolls set append(rolls, d6) }; sum(rolls) }))  /* → 21 */
+earlier set [1, 2, 3]
+fractions({ for i in 1..2 { earlier set append(earlier, d2) }; [len(earlier), earlier[-3], last(earlier)] })  /* → {[5,3,1]:1/2,[5,3,2]:1/2} */
+exact({ h set []; for i in 1..2 { h set append(h, d2) }; h[-3] })  /* error: -3 */

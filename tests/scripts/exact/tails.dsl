@@ -65,3 +65,17 @@ duration gets {
   while true { at += choose([-1, 1]); steps += 1; if at in [0, 100] { return steps } }
 }
 round(mean(exact(duration)), 7)  /* → 2500 */
+
+/ A counter beside a variable that grows without end /
+mean(exact({ t set 0; g set {b: 0}; while d4 = 1 { t += d2; g.b += 1 }; [g.b, t] }))  /* → [0.333333333333, 0.5] */
+exact({ t set 0; b set 1; while d2 = 1 { t += d2; b set b * 2 }; t >= b })[true]  /* → 0.15625 */
+
+/ A table that says "roll twice more" /
+treasure gets if[d100 = 100, treasure + treasure, d6]
+round(mean(exact(treasure)) * 98, 9)  /* → 346.5 */
+
+/ Odds that square with each call, far past what a float's exponent holds /
+both(n) gets if[n = 0, chance(0.5), both(n - 1) and both(n - 1)]
+exact(both(80))  /* → {false:1,true:0} */
+exact({ given(both(20)); d2 })  /* → {1:0.5,2:0.5} */
+exact({ given(both(80)); d2 })  /* error: given … too unlikely */

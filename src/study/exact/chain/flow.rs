@@ -33,7 +33,10 @@ pub struct Flowed<W> {
 }
 
 /// A total is dropped if it is this much less likely than the cut, which keeps a spread narrow.
-const NEGLIGIBLE: f64 = 1e-9;
+pub const NEGLIGIBLE: f64 = 1e-9;
+
+/// Once a chain with an end could be cut off, it gets this many more operations to reach that end.
+const GRACE: u64 = 20_000_000;
 
 /// Weights on nodes, of which several may be on one.
 type Layer<W> = Vec<(u32, W)>;
@@ -51,12 +54,13 @@ pub fn estimate<W: Weight>(net: &Net<W>, start: &[(usize, W)]) -> Result<Vec<(us
 }
 
 /// Follows a weight of 1 from `start`. Weight that can never leave a component stays where it
-/// enters.
+/// enters. `is_part` says that the net is what was explored of a larger one.
 pub fn flow<W: Weight>(
     mut net: Net<W>,
     start: Vec<(usize, W)>,
     counting: &mut impl Counting,
     cut: Wide,
+    is_part: bool,
 ) -> Result<Flowed<W>> {
     let components = net.close_traps();
     let is_endless = counts_without_end(&net, &components, counting)?;
@@ -76,11 +80,16 @@ pub fn flow<W: Weight>(
         0,
         (start.into_iter().map(|(node, weight)| (node as u32, weight)).collect(), W::ONE),
     );
+    let mut deadline = (is_endless || is_part).then_some(0);
     while !generation.is_empty() {
         let left = generation.values().fold(Wide::ZERO, |sum, (_, mass)| sum + mass.to_wide());
+        if left < cut {
+            deadline.get_or_insert(passage.operations + GRACE);
+        }
+        let may_cut = !W::IS_EXACT && deadline.is_some_and(|last| passage.operations >= last);
         let mut held = arrivals.len();
         for (total, (layer, mass)) in std::mem::take(&mut generation) {
-            if is_endless && (left < cut || mass.to_wide() < cut * Wide::new(NEGLIGIBLE)) {
+            if may_cut && (left < cut || mass.to_wide() < cut * Wide::new(NEGLIGIBLE)) {
                 cut_off.add(&mass);
                 continue;
             }

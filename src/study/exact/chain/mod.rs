@@ -14,6 +14,6 @@ mod sparse;
 mod turns;
 mod visits;
 
-pub use flow::{Counting, Flowed, estimate, flow};
+pub use flow::{Counting, Flowed, NEGLIGIBLE, estimate, flow};
 pub use limit::Sequence;
 pub use net::{Edge, Net};

@@ -127,7 +127,7 @@ impl<'a> Spine<'a> {
 }
 
 /// The operands that `node` goes over element by element. They come before any others.
-fn paired_operands(node: &Node) -> Vec<&Node> {
+pub fn paired_operands(node: &Node) -> Vec<&Node> {
     match &node.kind {
         NodeKind::Binary(BinaryOp::Range, ..) => Vec::new(),
         NodeKind::Binary(BinaryOp::In | BinaryOp::NotIn, sought, among) => match among.kind {

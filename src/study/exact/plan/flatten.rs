@@ -7,6 +7,7 @@
 use std::sync::Arc;
 
 use super::effects::Effects;
+use super::elementwise::paired_operands;
 use super::link::Linked;
 use super::rewrite::temporary;
 use super::shapes::{self, apply, as_store, branch, named, read};
@@ -99,6 +100,7 @@ impl Flattener<'_> {
             NodeKind::Set { .. } => as_store(node).is_some_and(|(_, value)| is_deck(value)),
             _ => {
                 self.effects.draws_here(node)
+                    || self.scan(node).is_some()
                     || shapes::window(node).is_some_and(|(base, _)| is_deck(base))
             }
         };
@@ -172,6 +174,9 @@ impl Flattener<'_> {
         if self.call(node, sink) || self.loop_of_builtin(node, sink) {
             return;
         }
+        if let Some(scan) = self.scan(node) {
+            return self.lower_scan(node, &scan, sink);
+        }
         if let Some((deck, window)) = self.window(node, true) {
             let target = self.target(sink, span);
             return self.act(Action::Look { target, deck, window }, span);
@@ -223,12 +228,27 @@ impl Flattener<'_> {
                 later.get_or_insert_default().include(own);
             }
         }
+        let has_writes = footprints.iter().any(|own| !own.writes.is_empty());
         let calm =
             operands.into_iter().zip(is_hoisted).map(|(operand, is_hoisted)| match is_hoisted {
+                true if !has_writes && self.maps_deck(operand) => {
+                    self.with_calm_operands(operand, false)
+                }
                 true => read(self.hold(operand), operand.span),
                 false => operand.clone(),
             });
         Node::new(node.with_children(calm.collect()), node.span)
+    }
+
+    /// Whether it works on each card of a deck. Left in place, it shows which cards are one kind.
+    fn maps_deck(&self, node: &Node) -> bool {
+        let is_on_deck =
+            |operand: &Node| self.effects.gives_deck(operand) || self.maps_deck(operand);
+        !matches!(node.kind, NodeKind::Logic(..))
+            && self.effects.hidden(node).is_none()
+            && self.scan(node).is_none()
+            && !shapes::children(node).into_iter().any(shapes::gives_bare_quote)
+            && paired_operands(node).into_iter().any(is_on_deck)
     }
 
     fn block(&mut self, statements: &[Node], sink: Sink) {

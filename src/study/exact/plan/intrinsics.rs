@@ -41,6 +41,11 @@ pub static NOT_AN_ARRAY: Builtin =
 
 pub static NUMBER: Builtin = intrinsic("#number(x)", |args| assume(args[0].is_numeric(), args));
 
+/// A whole number or a boolean, which add up to the same in any order.
+pub static WHOLE: Builtin = intrinsic("#whole(x)", |args| {
+    assume(matches!(args[0], Value::Int(_) | Value::Big(_) | Value::True | Value::False), args)
+});
+
 /// An array of single values.
 pub static FLAT: Builtin = intrinsic("#flat(x)", |args| {
     let is_flat =

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::effects::Effects;
+use super::histories::split_histories;
 use super::remainders::split_remainders;
 use super::rewrite::rewrite;
 use crate::diagnostic::Diagnostic;
@@ -62,7 +63,7 @@ pub fn link(plan: Plan, m: &Machine) -> Linked {
     for routine in routines.values() {
         routine.body.each_write(&mut |variable| _ = in_routines.insert(variable));
     }
-    split_remainders(&mut main, &mut locals, |variable| match variable {
+    let start = |variable| match variable {
         Variable::Global(global) if world.is_pinned(global) || in_routines.contains(&variable) => {
             None
         }
@@ -70,7 +71,11 @@ pub fn link(plan: Plan, m: &Machine) -> Linked {
         Variable::Local(local) => {
             Some(m.frame().get(local.0 as usize).cloned().unwrap_or_default())
         }
-    });
+    };
+    if !main.any(super::shapes::is_study) {
+        split_histories(&mut main, &mut locals, start);
+        split_remainders(&mut main, &mut locals, start);
+    }
     let definitions = fixed_definitions(&main, &routines, m, &reach);
     let undefined = (definitions.keys().filter(|global| world.get(**global).is_none()))
         .map(|global| (*global, m.unset_error(*global, main.span)))

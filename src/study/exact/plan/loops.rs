@@ -12,6 +12,8 @@ use crate::syntax::ast::{BinaryOp, LogicOp};
 use crate::tree::{Node, NodeKind, Variable};
 use crate::value::Datum;
 
+const MOST_SEPARATE_HANDS: i64 = 12;
+
 /// Looks for a variable that each round moves by a constant, and nothing else in the loop sets.
 pub fn pace(condition: &Node, body: &Node) -> Pace {
     let mut writes = Vec::new();
@@ -212,15 +214,23 @@ impl Flattener<'_> {
         self.effects.decks.insert(cards);
         let whole = call("deal", vec![args[0].clone(), hands.clone(), each.clone()], span);
         self.act(Action::Draw { target: cards, node: whole }, span);
-        let hand = self.temporary_for(node);
         let slice = |name| call(name, vec![read(cards, span), each.clone()], span);
-        let statements = vec![
-            Node::set(hand, slice("take"), span),
-            Node::set(cards, slice("drop"), span),
-            read(hand, span),
-        ];
-        let count = apply(&intrinsics::REPETITIONS, vec![hands], span);
-        self.repeat_in_turn(&count, &block(statements, span), sink, span);
+        let next_hand = |this: &mut Self| {
+            let hand = this.temporary_for(node);
+            let statements = vec![
+                Node::set(hand, slice("take"), span),
+                Node::set(cards, slice("drop"), span),
+                read(hand, span),
+            ];
+            block(statements, span)
+        };
+        // With a variable for each hand, those that the game never looks at are not drawn.
+        if let Some(count @ 1..=MOST_SEPARATE_HANDS) = as_int(args[1]) {
+            let hands = (0..count).map(|_| next_hand(self)).collect();
+            return self.lower(&Node::new(NodeKind::Array(hands), span), sink);
+        }
+        let (count, hand) = (apply(&intrinsics::REPETITIONS, vec![hands], span), next_hand(self));
+        self.repeat_in_turn(&count, &hand, sink, span);
     }
 
     /// Lowers `map`, `filter`, `count` or `reduce` as a loop, if its function is lively.

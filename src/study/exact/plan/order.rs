@@ -8,7 +8,7 @@ use super::uses::Uses;
 use super::{Doubt, intrinsics};
 use crate::syntax::ast::BinaryOp;
 use crate::tree::{Node, NodeKind};
-use crate::value::Datum;
+use crate::value::{Datum, Value};
 
 impl Uses<'_> {
     /// Visits `node` if there is a rule for it.
@@ -249,7 +249,8 @@ fn on_first_argument(name: &str, others: usize, wanted: &Demand) -> Option<Deman
         }
         ("shuffle" | "sample" | "deal", _) => same_elements(counts),
         ("take" | "drop" | "rotate" | "remove_at", _) => same_elements(Demand::WHOLE),
-        ("first" | "last", _) => Demand::WHOLE.with(wanted.as_elements()),
+        ("first", _) => Demand::WHOLE.with(wanted.as_elements()).only(Some(Value::Int(0))),
+        ("last", _) => Demand::WHOLE.with(wanted.as_elements()),
         _ => return None,
     })
 }

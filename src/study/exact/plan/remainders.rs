@@ -29,9 +29,6 @@ pub fn split_remainders(
             *plain_writes.entry(variable).or_insert(0) += 1;
         }
     });
-    if main.any(shapes::is_study) {
-        return;
-    }
     for (count, divisor) in divisors {
         let first = match start(count) {
             _ if !writes.contains_key(&count) || writes.get(&count) != plain_writes.get(&count) => {

@@ -39,16 +39,21 @@ impl Uses<'_> {
             Target::Place(place) if place.path.is_empty() => self.kill(place.variable, live),
             Target::Place(place) => self.visit_part(place, live).then_some(Demand::WHOLE),
             Target::Each(targets) => {
-                let mut each: Option<Demand> = None;
-                for target in targets.iter().rev() {
-                    if let Some(stored) = self.visit_target(target, live) {
+                let (mut each, mut parts): (Option<Demand>, _) = (None, Vec::new());
+                for (at, target) in targets.iter().enumerate().rev() {
+                    let stored = self.visit_target(target, live);
+                    if stored.is_some() || shapes::as_whole(target).is_none() {
+                        parts.insert(0, at.into());
+                    }
+                    if let Some(stored) = stored {
                         each = Some(each.map_or_else(|| stored.clone(), |each| each.join(&stored)));
                     }
                     if let Target::Place(place) = target {
                         self.visit_path(&place.path, live);
                     }
                 }
-                Some(Demand::WHOLE.with(self.steady_elements(each)))
+                let parts = (parts.len() < targets.len()).then_some(parts);
+                Some(Demand { parts, ..Demand::WHOLE.with(self.steady_elements(each)) })
             }
         }
     }

@@ -1,4 +1,5 @@
-//! Floats that never underflow, so that `given` can rescale evidence however unlikely.
+//! Floats that never underflow, so that `given` can rescale evidence however unlikely, and whose
+//! sums do not drift, so that millions of states add up to the last digit.
 
 use std::cmp::Ordering;
 
@@ -6,17 +7,22 @@ const STEP: f64 = f64::from_bits((1023 + 512) << 52);
 const LOW: f64 = f64::from_bits((1023 - 256) << 52);
 const HIGH: f64 = f64::from_bits((1023 + 256) << 52);
 
+/// Scales stop here, at about 2^-(2^36), which only repeated squaring reaches.
+const LAST_SCALE: i32 = 1 << 27;
+
 /// `digits * STEP^scale`, which is not negative. Unless it is zero, `digits` is in `LOW..HIGH`, so
 /// everyday probabilities have scale 0 and cost one comparison more than a plain float.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub struct Wide {
     digits: f64,
-    scale: i64,
+    scale: i32,
+    /// The top half of a float: what the last addition rounded away, for the next to put back.
+    carry: u32,
 }
 
 impl Wide {
-    pub const ZERO: Self = Self { digits: 0.0, scale: i64::MIN / 4 };
-    pub const ONE: Self = Self { digits: 1.0, scale: 0 };
+    pub const ZERO: Self = Self { digits: 0.0, scale: -2 * LAST_SCALE, carry: 0 };
+    pub const ONE: Self = Self { digits: 1.0, scale: 0, carry: 0 };
 
     /// `x` must be finite and not negative.
     pub fn new(x: f64) -> Self {
@@ -26,30 +32,42 @@ impl Wide {
     /// `x * 2^exponent`
     pub fn with_exponent(x: f64, exponent: i64) -> Self {
         let shift = libm::ldexp(1.0, exponent.rem_euclid(512) as i32);
-        Self::new(x) * Self::scaled(shift, exponent.div_euclid(512))
+        let scale = exponent.div_euclid(512).clamp((-LAST_SCALE).into(), LAST_SCALE.into());
+        Self::new(x) * Self::scaled(shift, scale as i32)
     }
 
     #[inline(always)]
-    fn scaled(digits: f64, scale: i64) -> Self {
-        if (LOW..HIGH).contains(&digits) {
-            Self { digits, scale }
+    fn scaled(digits: f64, scale: i32) -> Self {
+        if (LOW..HIGH).contains(&digits) && scale.abs() <= LAST_SCALE {
+            Self { digits, scale, carry: 0 }
         } else {
             Self::rescaled(digits, scale)
         }
     }
 
     #[cold]
-    fn rescaled(digits: f64, scale: i64) -> Self {
+    fn rescaled(digits: f64, scale: i32) -> Self {
         match digits {
             0.0 => Self::ZERO,
             ..LOW => Self::scaled(digits * STEP, scale - 1),
-            _ => Self::scaled(digits / STEP, scale + 1),
+            HIGH.. => Self::scaled(digits / STEP, scale + 1),
+            _ => Self { digits, scale: scale.clamp(-LAST_SCALE, LAST_SCALE), carry: 0 },
         }
+    }
+
+    /// Whether it is so near the last scale that its ratio to another may be wrong.
+    pub fn is_out_of_range(self) -> bool {
+        self.digits != 0.0 && self.scale.abs() > LAST_SCALE / 2
+    }
+
+    #[inline(always)]
+    fn carried(self) -> f64 {
+        f64::from_bits(u64::from(self.carry) << 32)
     }
 
     /// The nearest plain float, which may be 0 or infinite.
     pub fn to_f64(self) -> f64 {
-        libm::ldexp(self.digits, self.scale.clamp(-4, 4) as i32 * 512)
+        libm::ldexp(self.digits, self.scale.clamp(-4, 4) * 512)
     }
 
     #[inline(never)]
@@ -68,7 +86,15 @@ impl std::ops::Add for Wide {
     #[inline(always)]
     fn add(self, other: Self) -> Self {
         if self.scale == other.scale {
-            Self::scaled(self.digits + other.digits, self.scale)
+            // Kahan's summation.
+            let more = other.digits + self.carried();
+            let digits = self.digits + more;
+            let carry = ((more - (digits - self.digits)).to_bits() >> 32) as u32;
+            if digits < HIGH {
+                Self { digits, carry, ..self }
+            } else {
+                Self::rescaled(digits, self.scale)
+            }
         } else if self.digits == 0.0 {
             other
         } else {
@@ -97,6 +123,13 @@ impl std::ops::Div for Wide {
     }
 }
 
+impl PartialEq for Wide {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        (self.digits, self.scale) == (other.digits, other.scale)
+    }
+}
+
 impl PartialOrd for Wide {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.order(other))
@@ -120,6 +153,20 @@ mod tests {
         assert_eq!(tiny.to_f64(), 0.0);
         assert!(Wide::ZERO < tiny && tiny < Wide::new(f64::MIN_POSITIVE));
         assert_eq!((tiny / (tiny + tiny * Wide::new(3.0))).to_f64(), 0.25);
+    }
+
+    #[test]
+    fn a_long_sum_does_not_drift() {
+        let share = Wide::new(1.0 / 3e6);
+        let third = (0..1_000_000).fold(Wide::ZERO, |sum, _| sum + share);
+        assert!((third.to_f64() - 1.0 / 3.0).abs() < 1e-16);
+    }
+
+    #[test]
+    fn repeated_squaring_stays_tiny_and_says_so() {
+        let tiny = (0..200).fold(Wide::new(0.5), |x, _| x * x);
+        assert!(Wide::ZERO < tiny && tiny.to_f64() == 0.0 && tiny.is_out_of_range());
+        assert!(!Wide::ZERO.is_out_of_range());
     }
 
     #[test]

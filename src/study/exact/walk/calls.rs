@@ -16,7 +16,7 @@ use super::memo::Outcomes;
 use super::{Exits, Walk};
 use crate::diagnostic::Result;
 use crate::limits::{CALL_DEPTH, STACK_RESERVE_BYTES};
-use crate::study::exact::chain::Sequence;
+use crate::study::exact::chain::{NEGLIGIBLE, Sequence};
 use crate::study::exact::plan::{Label, Procedure};
 use crate::study::exact::refusal;
 use crate::study::exact::state::{Id, Table, Weight, Wide};
@@ -122,6 +122,21 @@ fn all_waiting<W: Weight>(procedure: &Procedure, label: Label) -> Rc<Outcomes<W>
     Rc::new(outcomes)
 }
 
+/// Leaves the outcomes that weigh under `least` waiting. Otherwise a call that waits on itself twice
+/// over would square its outcomes with each round.
+fn postpone_rare<W: Weight>(outcomes: &Outcomes<W>, least: Wide) -> Outcomes<W> {
+    let (mut kept, mut postponed) = (outcomes.emptied(), W::ZERO);
+    for (label, cells, weight) in outcomes.iter() {
+        match label {
+            Label::ONWARD if weight.to_wide() < least => postponed.add(weight),
+            Label::CIRCULAR => postponed.add(weight),
+            _ => kept.push(label, cells.iter().copied(), weight.clone()),
+        }
+    }
+    kept.push_bare(Label::CIRCULAR, postponed);
+    kept
+}
+
 impl<W: Weight> Walk<'_, W> {
     pub(super) fn call(
         &mut self,
@@ -224,6 +239,9 @@ impl<W: Weight> Walk<'_, W> {
         exits.send(Label::ONWARD, ended?);
         outcomes.gather(exits, &procedure.exit, 1);
         self.spend(outcomes.len(), self.calls.answers[number].len() * 4)?;
+        if !W::IS_EXACT && outcomes.labels.contains(&Label::CIRCULAR) {
+            outcomes = postpone_rare(&outcomes, self.cut * Wide::new(NEGLIGIBLE));
+        }
         let waiting = weight_at(&outcomes, Label::CIRCULAR) + weight_at(&outcomes, Label::TOO_DEEP);
         self.calls.waiting = self.calls.waiting + waiting;
         let (outcomes, round) = (Rc::new(outcomes), (!waiting.is_zero()).then_some(round));

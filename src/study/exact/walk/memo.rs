@@ -39,6 +39,11 @@ impl<W: Weight> Outcomes<W> {
         Self { width, labels: Vec::new(), cells: Vec::new(), weights: Vec::new() }
     }
 
+    /// No outcomes, with room for the same outputs.
+    pub fn emptied(&self) -> Self {
+        Self::new(self.width)
+    }
+
     pub fn len(&self) -> usize {
         self.labels.len()
     }

@@ -226,7 +226,7 @@ impl<W: Weight> Walk<'_, W> {
             net.is_sink(node)
                 && matches!(places[node], Place::State(state) if !chain.graph.is_explored(state))
         });
-        let flowed = chain::flow(net, start, &mut counting, self.cut);
+        let flowed = chain::flow(net, start, &mut counting, self.cut, is_cut);
         let Totals { totals, failed, .. } = counting;
         if let Some(counter) = failed {
             return Err(self.abandon(Doubt::counter(counters[counter], &self.game.locals)));

@@ -1,0 +1,159 @@
+//! Array operations that go along a deck, as loops that turn over one card at a time.
+//!
+//! `max(cumsum(steps))` and `index_of(deck, ace)` use the order of a deck, so as they stand they
+//! would list every order. As loops, their states merge after each card.
+
+use super::flatten::{Flattener, Sink};
+use super::shapes::{self, apply, binary, block, branch, call, int, named, read};
+use super::{Doubt, intrinsics};
+use crate::diagnostic::{Cause, Diagnostic};
+use crate::syntax::ast::BinaryOp;
+use crate::tree::{Node, NodeKind, Variable};
+use crate::value::Datum;
+
+const MOST_STAGES: usize = 8;
+
+/// A deck, and what is done to each of its cards in turn.
+pub struct Scan<'a> {
+    deck: &'a Node,
+    stages: Vec<Stage<'a>>,
+    goal: Goal<'a>,
+}
+
+enum Stage<'a> {
+    /// `cumsum`
+    Total,
+    /// An operator with a constant number on its right.
+    Each(BinaryOp, &'a Node),
+    /// An operator with so many constant numbers on its right, one for each card.
+    Paired(BinaryOp, &'a Node, usize),
+}
+
+enum Goal<'a> {
+    Array,
+    /// `index_of(…, x)`
+    IndexOf(&'a Node),
+    /// `first(where(…))`
+    FirstTrue,
+}
+
+impl Stage<'_> {
+    /// The operand that `node` goes along, and what it does.
+    fn of(node: &Node) -> Option<(&Node, Stage<'_>)> {
+        let is_number = |datum: &Datum| matches!(datum, Datum::Int(_) | Datum::Float(_));
+        match (&node.kind, named(node)) {
+            (_, Some(("cumsum", [items]))) => Some((items, Stage::Total)),
+            (NodeKind::Binary(BinaryOp::In | BinaryOp::NotIn | BinaryOp::Range, ..), _) => None,
+            (NodeKind::Binary(op, items, other), _) => match &other.kind {
+                NodeKind::Const(Datum::Array(numbers)) if numbers.iter().all(is_number) => {
+                    Some((items, Stage::Paired(*op, other, numbers.len())))
+                }
+                NodeKind::Const(number) if is_number(number) => {
+                    Some((items, Stage::Each(*op, other)))
+                }
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+}
+
+impl Flattener<'_> {
+    /// `node` as a scan, if it uses the order of a deck in a way that a loop can.
+    pub(super) fn scan<'n>(&self, node: &'n Node) -> Option<Scan<'n>> {
+        let (mut deck, goal) = match named(node) {
+            Some(("index_of", [items, sought])) => (items, Goal::IndexOf(sought)),
+            Some(("first", [places])) if let Some(("where", [flags])) = named(places) => {
+                (flags, Goal::FirstTrue)
+            }
+            _ => (node, Goal::Array),
+        };
+        let mut stages = Vec::new();
+        while let Some((items, stage)) = Stage::of(deck).filter(|_| stages.len() < MOST_STAGES) {
+            stages.insert(0, stage);
+            deck = items;
+        }
+        let uses_order = !matches!(goal, Goal::Array)
+            || stages.iter().any(|stage| !matches!(stage, Stage::Each(..)));
+        let is_scan = uses_order
+            && self.effects.gives_deck(deck)
+            && !self.effects.gives_code(deck)
+            && !self.doubts.contains(&Doubt::Operand(node.span))
+            && !matches!(goal, Goal::IndexOf(sought) if !self.is_steady(sought));
+        is_scan.then_some(Scan { deck, stages, goal })
+    }
+
+    /// Whether it gives the same data however often it is evaluated.
+    fn is_steady(&self, node: &Node) -> bool {
+        !self.is_lively(node)
+            && !self.effects.gives_code(node)
+            && self.effects.of(node).writes.is_empty()
+    }
+
+    pub(super) fn lower_scan(&mut self, node: &Node, scan: &Scan, sink: Sink) {
+        let span = node.span;
+        let deck = match shapes::as_read(scan.deck) {
+            Some(_) if self.effects.hidden(scan.deck).is_none() => scan.deck.clone(),
+            _ => read(self.hold(scan.deck), scan.deck.span),
+        };
+        // The loop is right only for whole numbers in a total, and for an array of the right length.
+        let doubt = Node::new(NodeKind::Fail(Diagnostic::new(Cause::Undecided, "")), span);
+        let mut assumptions = vec![apply(&intrinsics::HAS_ELEMENTS, vec![deck.clone()], span)];
+        let (card, at) = (self.temporary(scan.deck.span), self.hold(&int(0, span)));
+        let mut element = read(card, span);
+        for stage in &scan.stages {
+            element = match stage {
+                Stage::Total => {
+                    let total = self.hold(&int(0, span));
+                    let whole = apply(&intrinsics::WHOLE, vec![element], span);
+                    Node::set(total, binary(BinaryOp::Add, read(total, span), whole), span)
+                }
+                Stage::Each(op, number) => operate(*op, element, Node::clone(number), node),
+                Stage::Paired(op, numbers, count) => {
+                    let length = call("len", vec![deck.clone()], span);
+                    assumptions.push(binary(BinaryOp::Equal, length, int(*count as i64, span)));
+                    let (base, index) = (Box::new(Node::clone(numbers)), Box::new(read(at, span)));
+                    operate(*op, element, Node::new(NodeKind::Index { base, index }, span), node)
+                }
+            };
+        }
+        for assumption in assumptions {
+            self.evaluate(branch(assumption, Node::null(span), doubt.clone()), Sink::Nowhere);
+        }
+        let (result, step) = self.gatherer(&scan.goal, element, at);
+        let advance = Node::set(at, binary(BinaryOp::Add, read(at, span), int(1, span)), span);
+        self.for_loop(card, &deck, &block(vec![step, advance], span), span);
+        let result = read(result, span);
+        match scan.goal {
+            Goal::FirstTrue => self.evaluate(call("first", vec![result], span), sink),
+            _ => self.evaluate(result, sink),
+        }
+    }
+
+    /// The variable for the result, and the statement that gives it the `element` at position `at`.
+    fn gatherer(&mut self, goal: &Goal, element: Node, at: Variable) -> (Variable, Node) {
+        let span = element.span;
+        let array = |items| Node::new(NodeKind::Array(items), span);
+        let start = if let Goal::IndexOf(_) = goal { Node::null(span) } else { array(Vec::new()) };
+        let result = self.hold(&start);
+        let (is_sought, found) = match goal {
+            Goal::Array => {
+                let longer = call("append", vec![read(result, span), element], span);
+                return (result, Node::set(result, longer, span));
+            }
+            Goal::IndexOf(sought) => {
+                (call("same", vec![element, Node::clone(sought)], span), read(at, span))
+            }
+            Goal::FirstTrue => {
+                let places = call("where", vec![array(vec![element])], span);
+                (call("len", vec![places], span), array(vec![read(at, span)]))
+            }
+        };
+        let stop = vec![Node::set(result, found, span), Node::new(NodeKind::Break, span)];
+        (result, branch(is_sought, block(stop, span), Node::null(span)))
+    }
+}
+
+fn operate(op: BinaryOp, left: Node, right: Node, whole: &Node) -> Node {
+    Node { span: whole.span, ..binary(op, left, right) }
+}
