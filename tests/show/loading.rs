@@ -198,7 +198,14 @@ fn a_file_that_cannot_be_read() {
     assert_refused(desk.load("a.xlsx", ""), "workbook");
     assert_refused(desk.load("a", ""), "extension");
     assert_refused(desk.load("a.svg", ""), "chart");
+}
+
+#[test]
+fn a_file_may_be_as_large_as_the_limit_and_no_larger() {
+    let mut desk = Desk::new();
     let huge = std::fs::File::create(desk.folder.path().join("huge.txt")).unwrap();
+    std::io::Write::write_all(&mut &huge, &vec![b'a'; 256 << 20]).unwrap();
+    desk.run(r#"assert(len(load("DIR/huge.txt")) = 2^28)"#).unwrap();
     huge.set_len((256 << 20) + 1).unwrap();
     assert_refused(desk.run(r#"load("DIR/huge.txt")"#), "larger than 256 MB");
 }

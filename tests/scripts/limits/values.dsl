@@ -23,4 +23,5 @@ sum(simulate(600, len(if[d6 > 6, 0, x[0]])))                          /* → 120
 x set 2; while true { x set x * x }                                   /* error: more than 1000000 digits */
 
 / Length of a text /
+len(pad("", 2^30))                                                    /* → 1073741824 */
 pad("", 2^30 + 1)                                                     /* error: longer than 1024 MB */

@@ -21,3 +21,7 @@ sum(simulate(1e12 + 1, d6 / 0))                                       /* error: 
 / Combinations of a sweep /
 sweep({a: 1..1000, b: 1..1000}, a / (b - 1))                          /* error: zero */
 sweep({a: 1..1001, b: 1..1000}, a / (b - 1))                          /* error: combinations */
+
+/ States of `exact`, whose weights still add up to the last digit /
+abs(exact(d5000000 % 2)[0] - 0.5) < 1e-15                             /* → true */
+exact(d5000001 % 2)                                                   /* error: too many states */
