@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::builtin::{CallbackHost, with_values};
-use super::in_place::Destination;
+use super::in_place::{CHEAPLY_COPIED_ITEMS, Destination};
 use super::repeat::Repeat;
 use super::study::StudySite;
 use super::variables::Slot;
@@ -13,9 +13,6 @@ use crate::diagnostic::Span;
 use crate::tree::{LocalId, Node, NodeKind, Variable};
 use crate::value::{CodeId, Value};
 use crate::world::GlobalId;
-
-/// Copying a value of this size costs less than proving that a function cannot see the original.
-const CHEAPLY_COPIED_ITEMS: u64 = 200;
 
 pub(super) struct NamedCall {
     /// `None` if the call is known to be the built-in's.

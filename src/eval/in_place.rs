@@ -12,6 +12,9 @@ use crate::tree::{Node, NodeKind, Reach, Variable};
 use crate::value::index::{self, Part};
 use crate::value::{CodeId, Datum, Value};
 
+/// Copying a value of this size costs less than proving that no code can see the original.
+pub(super) const CHEAPLY_COPIED_ITEMS: u64 = 200;
+
 /// A place whose value will not be read again once the value being computed is ready.
 #[derive(Clone, Copy)]
 pub(super) struct Destination<'a> {

@@ -18,6 +18,7 @@ mod in_place;
 mod machine;
 mod operators;
 mod outcome_tree;
+mod pipeline;
 mod repeat;
 mod store;
 mod study;

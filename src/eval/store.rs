@@ -74,7 +74,8 @@ impl Compiler<'_> {
                 self.set_place(place, self.named_call(value))
             }
             _ if place.path.is_empty() => {
-                self.set_place(place, self.last_use(value, Spent::Variable(place.variable)))
+                let source = self.last_use(value, Spent::Variable(place.variable));
+                self.pipeline(place.variable, value, self.set_place(place, source))
             }
             _ => self.set_place(place, self.code(value)),
         }

@@ -14,6 +14,12 @@ deck set [quote(len(deck)), 0]; deck set first(deck); deck                     /
 
 a set [1]; f(x) gets append(x, 2); [f(a), a]                                   /* → [[1, 2], [1]] */
 
+a set 1..500; a set a |> drop(1) |> append(len(a)); last(a)                    /* → 500 */
+
+a set 1..500; size gets len(a); a set a |> drop(1) |> append(size); last(a)    /* → 500 */
+
+a set 1..500; b set a; a set a |> drop(1) |> append(len(b)); [a[0], b[0], last(a)]   /* → [2, 1, 500] */
+
 x set 2^63 - 1; x += 1; a set [-(2^63)]; a[0] -= 1; [x, a]   /* → [9223372036854775808, [-9223372036854775809]] */
 
 / These take a moment in place, and minutes if each step copies /
@@ -25,3 +31,6 @@ g set {log: "", cards: []}; for i in 1..1e5 { g.log += "é"; g.cards set append(
 
 push(a, x) gets append(a, x); a set []; for i in 1..1e5 { a set push(a, i) }
 len(reduce(a, (kept, x) -> if[x > 0, append(kept, x), kept], []))              /* → 100000 */
+
+queue set 1..2e5; for i in 1..2e5 { queue set queue |> drop(1) |> append(-i) }
+[len(queue), first(queue), last(queue)]                                        /* → [200000, -1, -200000] */
