@@ -198,10 +198,16 @@ impl<'a> Walk<'a> {
     }
 }
 
+/// Hashing a larger constant could take seconds, and cannot be interrupted.
+const MOST_COMPARED_ITEMS: u64 = 1 << 20;
+
 /// Identical constants share their memory, so that a table made for one is known for all at a glance.
 fn shared_values(constants: &[Datum]) -> Vec<Value> {
     let mut seen = indexmap::IndexSet::<Value, foldhash::fast::FixedState>::default();
     let share = |value: Value| {
+        if value.item_count() > MOST_COMPARED_ITEMS {
+            return value;
+        }
         let (first, _) = seen.insert_full(value.clone());
         if seen[first].is_identical(&value) { seen[first].clone() } else { value }
     };
