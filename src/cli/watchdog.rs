@@ -19,6 +19,10 @@ const TICK: Duration = Duration::from_millis(10);
 /// How long an alarm may go unheeded.
 const PATIENCE: Duration = Duration::from_secs(1);
 
+/// The same for a script that has stopped growing at the memory limit. It is freeing gigabytes, and
+/// will then say where it was.
+const PATIENCE_AT_MEMORY_LIMIT: Duration = Duration::from_secs(30);
+
 /// How long the last message may take, since the output may be what is blocked.
 const LAST_WORDS: Duration = Duration::from_millis(250);
 
@@ -50,7 +54,8 @@ struct State {
 
 struct Work {
     began: Instant,
-    alarmed: Option<Instant>,
+    /// When the alarm was raised, and the memory in use then.
+    alarmed: Option<(Instant, usize)>,
 }
 
 impl Watchdog {
@@ -133,8 +138,12 @@ impl Shared {
             }
         }
         let alarm = self.guard.check().err()?;
-        let is_unheeded = work.alarmed.get_or_insert_with(Instant::now).elapsed() >= PATIENCE;
-        let is_on_brink = in_use > self.brink && self.brink > self.guard.memory_limit();
+        let (raised, in_use_then) = *work.alarmed.get_or_insert_with(|| (Instant::now(), in_use));
+        let limit = self.guard.memory_limit();
+        let is_freeing = in_use_then > limit && in_use < in_use_then + limit / 8;
+        let patience = if is_freeing { PATIENCE_AT_MEMORY_LIMIT } else { PATIENCE };
+        let is_unheeded = raised.elapsed() >= patience;
+        let is_on_brink = in_use > self.brink && self.brink > limit;
         (is_on_brink || is_unheeded && !state.has_session).then_some(alarm)
     }
 }

@@ -123,7 +123,8 @@ impl Store {
     }
 
     pub fn intern_deck(&mut self, deck: Deck) -> Id {
-        self.insert(deck.seen.len() as u64, Cell::Deck(Rc::new(deck)))
+        let kinds = if let Stock::Cards(kinds) = &deck.stock { kinds.len() } else { 0 };
+        self.insert((deck.seen.len() + kinds) as u64, Cell::Deck(Rc::new(deck)))
     }
 
     fn insert(&mut self, items: u64, cell: Cell) -> Id {

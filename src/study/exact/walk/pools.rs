@@ -24,9 +24,10 @@ impl<W: Weight> Walk<'_, W> {
     pub(super) fn draw(&mut self, target: Variable, node: &Node, case: &mut Case<W>) -> Result<()> {
         if let NodeKind::Dice(dice) = &node.kind {
             let (sums, cut_off) = draw::roll(dice, self.cut)?;
-            sums.iter().for_each(|(sum, weight)| {
-                case.give(target, self.store.intern(Value::Int(*sum)), weight)
-            });
+            for (step, (sum, weight)) in sums.iter().enumerate() {
+                crate::guard::poll_every(step)?;
+                case.give(target, self.store.intern(Value::Int(*sum)), weight);
+            }
             case.stop(Label::CUT_OFF, &cut_off);
             return Ok(());
         }
