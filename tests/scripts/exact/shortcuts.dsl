@@ -57,3 +57,5 @@ mean(exact({ rolls set [d6]; while last(rolls) != 6 { rolls set append(rolls, d6
 earlier set [1, 2, 3]
 fractions({ for i in 1..2 { earlier set append(earlier, d2) }; [len(earlier), earlier[-3], last(earlier)] })  /* → {[5,3,1]:1/2,[5,3,2]:1/2} */
 exact({ h set []; for i in 1..2 { h set append(h, d2) }; h[-3] })  /* error: -3 */
+exact({ if d2 = 1 { unset set [d2]; unset set append(unset, last(unset)) }; len(unset) })  /* error: null */
+mean(exact({ seen set []; while "f" not in seen { seen set append(seen, choose(split("abcdef", ""))) }; len(seen) }))  /* → 6 */

@@ -18,9 +18,19 @@ enum Sequence {
     Text,
 }
 
-/// The variables that follow one history.
+impl Sequence {
+    fn empty(self) -> Datum {
+        match self {
+            Self::Array => Datum::Array([].into()),
+            Self::Text => Datum::Text("".into()),
+        }
+    }
+}
+
+/// The variables that follow one history. They are null until it is set.
 struct Shadows {
     history: Variable,
+    kind: Sequence,
     /// Its last `reach` items.
     end: Variable,
     reach: i64,
@@ -55,7 +65,7 @@ pub fn split_histories(
         let sought = patterns.iter().filter(|(of, _)| *of == history && kind == Sequence::Text);
         let found = sought.map(|(_, text)| (text.clone(), temporary(locals, span))).collect();
         let (end, length) = (temporary(locals, span), temporary(locals, span));
-        let shadows = Shadows { history, end, reach: reach.max(1), length, found };
+        let shadows = Shadows { history, kind, end, reach: reach.max(1), length, found };
         shadows.follow(main, locals);
         let mut statements = if is_unset { Vec::new() } else { shadows.start_from(&first) };
         statements.push(std::mem::replace(main, Node::null(span)));
@@ -163,15 +173,17 @@ impl Shadows {
         }
         node.each_child_mut(&mut |child| self.follow(child, locals));
         let span = node.span;
+        // The operators round a shadow fail on null, as the use of an unset history must.
+        let not = |flag| Node::new(NodeKind::Unary(UnaryOp::Not, Box::new(flag)), span);
         if measured(node) == Some(self.history) {
-            *node = read(self.length, span);
+            *node = binary(BinaryOp::Add, read(self.length, span), int(0, span));
         } else if let Some((history, text)) = sought_text(node)
             && let Some(found) = self.found.get(text).filter(|_| history == self.history)
         {
-            let found = read(*found, span);
+            let is_absent = not(read(*found, span));
             *node = match node.kind {
-                NodeKind::Binary(BinaryOp::In, ..) => found,
-                _ => Node::new(NodeKind::Unary(UnaryOp::Not, Box::new(found)), span),
+                NodeKind::Binary(BinaryOp::In, ..) => not(is_absent),
+                _ => is_absent,
             };
         } else if let Some((_, value)) = as_store(node).filter(|(to, _)| *to == self.history) {
             *node = block(self.store(value, locals), span);
@@ -196,12 +208,12 @@ impl Shadows {
         let mut stored = read(held, new.span);
         if added.is_some() {
             let grown = temporary(locals, span);
-            let onto = |old| {
-                Node::new(value.with_children(vec![read(old, span), read(held, new.span)]), span)
-            };
-            statements.push(Node::set(grown, onto(self.end), span));
-            statements.extend(self.grow_to(&read(grown, span)));
-            stored = onto(self.history);
+            let onto = |old| Node::new(value.with_children(vec![old, read(held, new.span)]), span);
+            let empty = Node::new(NodeKind::Const(self.kind.empty()), span);
+            statements.push(Node::set(grown, onto(read(self.end, span)), span));
+            statements
+                .extend(self.grow_to(&read(grown, span), call("len", vec![onto(empty)], span)));
+            stored = onto(read(self.history, span));
         } else {
             statements.extend(self.start_from(&stored));
         }
@@ -214,20 +226,14 @@ impl Shadows {
         self.updates(whole, length, |_, search| search)
     }
 
-    /// `grown` is the old end with the new items after it.
-    fn grow_to(&self, grown: &Node) -> Vec<Node> {
+    /// `grown` is the old end with `gain` items after it.
+    fn grow_to(&self, grown: &Node, gain: Node) -> Vec<Node> {
         let span = grown.span;
-        let [after, before] =
-            [grown.clone(), read(self.end, span)].map(|it| call("len", vec![it], span));
-        let gain = binary(BinaryOp::Subtract, after, before);
-        self.updates(
-            grown,
-            binary(BinaryOp::Add, read(self.length, span), gain),
-            |found, search| {
-                let (earlier, now) = (Box::new(read(found, span)), Box::new(search));
-                Node::new(NodeKind::Logic(LogicOp::Or, earlier, now), span)
-            },
-        )
+        let length = binary(BinaryOp::Add, read(self.length, span), gain);
+        self.updates(grown, length, |found, search| {
+            let (earlier, now) = (Box::new(read(found, span)), Box::new(search));
+            Node::new(NodeKind::Logic(LogicOp::Or, earlier, now), span)
+        })
     }
 
     fn updates(
