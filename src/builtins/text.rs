@@ -12,6 +12,8 @@ use crate::value::{Array, Text, Value, number, ops};
 /// The most decimal places that `percent` writes.
 const PERCENT_PLACES: i64 = 100;
 
+const CASE_PIECE_BYTES: usize = 1 << 16;
+
 pub const BUILTINS: &[Builtin] = &[
     Builtin::pure(
         "stringify(x)",
@@ -37,19 +39,19 @@ pub const BUILTINS: &[Builtin] = &[
         "upper(t)",
         "The text in capitals.",
         (r#"upper("gimel")"#, r#""GIMEL""#),
-        |args| each_text(args, str::to_uppercase),
+        |args| each_text(args, |text| change_case(text, str::to_uppercase)),
     ),
     Builtin::pure(
         "lower(t)",
         "The text in small letters.",
         (r#"lower("Nun")"#, r#""nun""#),
-        |args| each_text(args, str::to_lowercase),
+        |args| each_text(args, |text| change_case(text, str::to_lowercase)),
     ),
     Builtin::pure(
         "trim(t)",
         "The text without white space at its ends.",
         (r#"trim("  hay ")"#, r#""hay""#),
-        |args| each_text(args, |text| text.trim().to_owned()),
+        |args| each_text(args, |text| Ok(text.trim().to_owned())),
     ),
     Builtin::pure(
         "split(t, by)",
@@ -67,16 +69,7 @@ pub const BUILTINS: &[Builtin] = &[
         "replace(t, old, new)",
         "The text with every old changed to new.",
         (r#"replace("2d6+2", "2", "3")"#, r#""3d6+3""#),
-        |args| {
-            let (text, old, new) = (args.text(0)?, args.text(1)?, args.text(2)?);
-            if old.is_empty() {
-                bail!("`replace` cannot look for the empty text";
-                    "to put something between characters, write `join(split(t, \"\"), new)`");
-            }
-            let found = text.matches(old).count();
-            Text::check_room(text.len() - found * old.len() + found * new.len())?;
-            Value::text(text.replace(old, new))
-        },
+        replace,
     ),
     Builtin::pure(
         "pad(x, width)",
@@ -104,21 +97,58 @@ pub const BUILTINS: &[Builtin] = &[
     ),
 ];
 
-fn each_text(mut args: Args, change: impl Fn(&str) -> String) -> Result<Value> {
+fn each_text(mut args: Args, change: impl Fn(&str) -> Result<String>) -> Result<Value> {
     let name = args.builtin.name;
     ops::each(name, args.take(0), &|x| match x.as_str() {
-        Some(text) => Text::check_room(text.len()).and_then(|()| Value::text(change(text))),
+        Some(text) => Text::check_room(text.len()).and_then(|()| Value::text(change(text)?)),
         None => Err(x
             .mismatch(format_args!("`{name}` works on text"))
             .hint("`stringify(x)` makes text of a value")),
     })
 }
 
+/// A piece at a time, so that it can be interrupted. Only Σ depends on its neighbours.
+fn change_case(mut text: &str, change: impl Fn(&str) -> String) -> Result<String> {
+    if text.len() <= CASE_PIECE_BYTES || text.contains('Σ') {
+        return Ok(change(text));
+    }
+    let mut changed = String::with_capacity(text.len());
+    while !text.is_empty() {
+        guard::poll()?;
+        let (piece, rest) = text.split_at(text.floor_char_boundary(CASE_PIECE_BYTES));
+        changed.push_str(&change(piece));
+        text = rest;
+    }
+    Ok(changed)
+}
+
+fn count_pieces<'a>(mut pieces: impl Iterator<Item = &'a str>) -> Result<usize> {
+    pieces.try_fold(0, |count, _| guard::poll_every(count).map(|()| count + 1))
+}
+
+fn replace(args: Args) -> Result<Value> {
+    let (text, old, new) = (args.text(0)?, args.text(1)?, args.text(2)?);
+    if old.is_empty() {
+        bail!("`replace` cannot look for the empty text";
+            "to put something between characters, write `join(split(t, \"\"), new)`");
+    }
+    let found = count_pieces(text.matches(old))?;
+    let bytes = text.len() - found * old.len() + found * new.len();
+    Text::check_room(bytes)?;
+    let mut replaced = String::with_capacity(bytes);
+    for (position, piece) in text.split(old).enumerate() {
+        guard::poll_every(position)?;
+        replaced.extend([if position > 0 { new } else { "" }, piece]);
+    }
+    Value::text(replaced)
+}
+
 fn split(args: Args) -> Result<Value> {
     let (text, by) = (args.text(0)?, args.text(1)?);
     // An empty pattern also matches at both ends, which would add two empty pieces.
     let pieces = || text.split(by).filter(|piece| !(by.is_empty() && piece.is_empty()));
-    let mut items = Array::buffer(pieces().count() as u64)?;
+    let count = if by.is_empty() { text.chars().count() } else { count_pieces(pieces())? };
+    let mut items = Array::buffer(count as u64)?;
     for piece in pieces() {
         guard::poll_every(items.len())?;
         items.push(Value::Text(Text::within_limit(piece)));

@@ -57,8 +57,12 @@ pub(super) fn contains(sought: Value, place: &Value) -> Result<Value> {
             if many.len() <= FEW_SOUGHT {
                 return seek(sought, &|x| items.contains(x));
             }
-            let items: foldhash::HashSet<&Value> = items.iter().collect();
-            seek(sought, &|x| items.contains(x))
+            let mut set = foldhash::HashSet::<&Value>::default();
+            for (position, item) in items.iter().enumerate() {
+                guard::poll_every(position)?;
+                set.insert(item);
+            }
+            seek(sought, &|x| set.contains(x))
         }
         (Value::Array(items), _) => Ok(items.contains(&sought).into()),
         (Value::Dict(dict), _) => Ok(dict.contains_key(&sought).into()),

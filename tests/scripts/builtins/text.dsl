@@ -49,3 +49,7 @@ assert([true]) /* error: all */
 ask("Name?") /* error: input has ended */
 simulate(2, d6 + ask("Bet?")) /* error: inside a study */
 help(shufle) /* error: `shuffle` */
+
+/ A long text changes case as a short one does /
+upper("a" + join(50000 # "éß", "")) = "A" + join(50000 # "ÉSS", "")  /* → true */
+lower(join(50000 # "ΟΣ ΣΟ", " ")) = join(50000 # "ος σο", " ")  /* → true */

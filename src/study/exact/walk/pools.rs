@@ -61,7 +61,7 @@ impl<W: Weight> Walk<'_, W> {
             case.stop(Label::CUT_OFF, &cut_off);
             return Ok(());
         }
-        let cards = self.cards(&args[0]);
+        let cards = self.cards(&args[0])?;
         let size: u64 = cards.iter().map(|(_, copies)| copies).sum();
         if name == "choose" {
             cards
@@ -75,21 +75,22 @@ impl<W: Weight> Walk<'_, W> {
     }
 
     /// The kinds of card in an array or a dictionary of counts.
-    fn cards(&mut self, deck: &Value) -> Vec<(Id, u64)> {
+    fn cards(&mut self, deck: &Value) -> Result<Vec<(Id, u64)>> {
         let mut kinds: IndexMap<Id, u64, FixedState> = IndexMap::default();
         let mut add = |card: &Value, copies: i64| {
             if copies > 0 {
                 *kinds.entry(self.store.intern(card.clone())).or_default() += copies as u64;
             }
+            self.spend(1, kinds.len())
         };
         match deck {
-            Value::Array(cards) => cards.iter().for_each(|card| add(card, 1)),
+            Value::Array(cards) => cards.iter().try_for_each(|card| add(card, 1))?,
             Value::Dict(counts) => {
-                counts.iter().for_each(|(card, n)| add(card, n.to_i64().unwrap_or(0)))
+                counts.iter().try_for_each(|(card, n)| add(card, n.to_i64().unwrap_or(0)))?
             }
             _ => {}
         }
-        kinds.into_iter().collect()
+        Ok(kinds.into_iter().collect())
     }
 
     pub(super) fn pool(
