@@ -59,3 +59,8 @@ fractions({ for i in 1..2 { earlier set append(earlier, d2) }; [len(earlier), ea
 exact({ h set []; for i in 1..2 { h set append(h, d2) }; h[-3] })  /* error: -3 */
 exact({ if d2 = 1 { unset set [d2]; unset set append(unset, last(unset)) }; len(unset) })  /* error: null */
 mean(exact({ seen set []; while "f" not in seen { seen set append(seen, choose(split("abcdef", ""))) }; len(seen) }))  /* → 6 */
+
+/ A shortcut is dropped where it would not pay, and loses no error /
+mean(fractions(sum(sum(deal((1..52) % 2, 8, 3)))))  /* → 12 */
+mean(fractions({ k set shuffle(1..7); t set 0; for x in 1..7 { t += index_of(k, x) * x }; t }))  /* → 84 */
+exact(first(where(shuffle([1, 1]) / [1, 0])))  /* error: zero */

@@ -79,3 +79,7 @@ both(n) gets if[n = 0, chance(0.5), both(n - 1) and both(n - 1)]
 exact(both(80))  /* → {false:1,true:0} */
 exact({ given(both(20)); d2 })  /* → {1:0.5,2:0.5} */
 exact({ given(both(80)); d2 })  /* error: given … too unlikely */
+
+/ A rare outcome of a recursion is not lost /
+jackpot gets if[d2 = 1, 0 + jackpot, 1e30 * chance(1e-30)]
+mean(exact(jackpot))  /* → 1 */

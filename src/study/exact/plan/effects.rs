@@ -51,6 +51,8 @@ pub struct Effects {
     pub coded: BTreeSet<Variable>,
     /// The variables that may hold a deck.
     pub decks: BTreeSet<Variable>,
+    /// The plan's bets on what will turn out to matter, each as the doubt that would undo it.
+    pub bets: super::Doubts,
 }
 
 #[derive(Clone, Default, PartialEq)]

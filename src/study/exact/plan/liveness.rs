@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-use super::Doubts;
-use super::demand::{Demand, Demands};
+use super::demand::{Demand, Demands, Detail};
 use super::effects::{Effects, Footprint};
 use super::interface::footprint;
 use super::step::{Action, Game, Interface, Label, Procedure, Step, StepKind};
 use super::uses::Uses;
+use super::{Doubt, Doubts};
 use crate::diagnostic::Span;
 use crate::tree::{NodeKind, Variable};
 
@@ -19,8 +19,6 @@ struct Liveness<'a> {
     /// What matters at the head of each loop, by the id of its step.
     heads: HashMap<usize, Demands>,
     calls: Vec<Boundary>,
-    /// The places of pools whose repetitions turn out to affect one another.
-    dependent: Vec<Span>,
 }
 
 /// What matters of the globals as a procedure starts, and after any call of it.
@@ -32,9 +30,9 @@ struct Boundary {
     exit: Demands,
 }
 
-/// Fills in what is live at each step, and drops the work that does not matter. If it gives the
-/// places of any pools, the game must be planned again with those as loops.
-pub fn analyse(game: &mut Game, effects: &Effects, doubts: &Doubts) -> Vec<Span> {
+/// Fills in what is live at each step, and drops the work that does not matter. If it gives any
+/// doubts, the game must be planned again.
+pub fn analyse(game: &mut Game, effects: &Effects, doubts: &Doubts) -> Doubts {
     let boundary = |procedure: &Procedure| Boundary {
         params: procedure.params.clone(),
         footprint: procedure.footprint.clone(),
@@ -46,7 +44,6 @@ pub fn analyse(game: &mut Game, effects: &Effects, doubts: &Doubts) -> Vec<Span>
         labels: vec![Demands::default(); game.labels.len()],
         heads: HashMap::default(),
         calls: game.procedures.iter().map(boundary).collect(),
-        dependent: Vec::new(),
     };
     let view_reads =
         |this: &Liveness| this.uses.views.iter().map(|view| view.reads.len()).sum::<usize>();
@@ -67,7 +64,7 @@ pub fn analyse(game: &mut Game, effects: &Effects, doubts: &Doubts) -> Vec<Span>
     }
     game.labels = this.labels.iter().map(Demands::variables).collect();
     game.views = this.uses.views;
-    this.dependent
+    this.uses.found
 }
 
 fn without_views(mut demands: Demands) -> Demands {
@@ -155,6 +152,12 @@ impl Liveness<'_> {
                 self.call(*procedure, args, live);
                 None
             }
+            Action::Look { deck, .. } => {
+                if live.get(*deck).is_some_and(|later| later.detail != Detail::Nothing) {
+                    self.uses.settle_bet(Doubt::Scan(span));
+                }
+                wanted
+            }
             _ => wanted,
         };
         if let Some(node) = action.node() {
@@ -191,7 +194,7 @@ impl Liveness<'_> {
         let mut body = Footprint::default();
         steps.iter().for_each(|step| body.include(&footprint(step, self.uses.effects, &calls)));
         if body.writes.iter().any(|written| live.is_live(*written)) {
-            self.dependent.push(span);
+            self.uses.found.insert(Doubt::Repetition(span));
         }
     }
 

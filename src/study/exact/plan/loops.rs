@@ -225,7 +225,10 @@ impl Flattener<'_> {
             block(statements, span)
         };
         // With a variable for each hand, those that the game never looks at are not drawn.
-        if let Some(count @ 1..=MOST_SEPARATE_HANDS) = as_int(args[1]) {
+        if let Some(count @ 1..=MOST_SEPARATE_HANDS) = as_int(args[1])
+            && !self.doubts.contains(&Doubt::Hands(span))
+        {
+            self.effects.bets.insert(Doubt::Hands(span));
             let hands = (0..count).map(|_| next_hand(self)).collect();
             return self.lower(&Node::new(NodeKind::Array(hands), span), sink);
         }

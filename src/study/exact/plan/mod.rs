@@ -51,6 +51,10 @@ pub enum Doubt {
     Operand(Span),
     /// The repetitions of the `#` here affect one another.
     Repetition(Span),
+    /// Every hand of the `deal` here matters, so states merge better if they are dealt in a loop.
+    Hands(Span),
+    /// The deck here is looked at again after its scan, so it must be drawn in full anyway.
+    Scan(Span),
     /// The variable cannot be carried beside the state as a counter.
     GlobalCounter(GlobalId),
     LocalCounter(Span),
@@ -73,11 +77,11 @@ impl Doubt {
 pub fn plan(linked: &Linked, doubts: &mut Doubts) -> Game {
     loop {
         let (mut game, effects) = flatten::flatten(linked, doubts);
-        let dependent = liveness::analyse(&mut game, &effects, doubts);
-        if dependent.is_empty() {
+        let found = liveness::analyse(&mut game, &effects, doubts);
+        if found.is_empty() {
             interface::complete(&mut game, &effects, doubts);
             return game;
         }
-        doubts.extend(dependent.into_iter().map(Doubt::Repetition));
+        doubts.extend(found);
     }
 }

@@ -23,6 +23,9 @@ impl Uses<'_> {
         }
         match &node.kind {
             NodeKind::Array(elements) => {
+                if wanted.parts.is_none() {
+                    self.settle_bet(Doubt::Hands(node.span));
+                }
                 let each = wanted.on_element();
                 for (at, element) in elements.iter().enumerate().rev() {
                     self.visit(element, wanted.includes(&at.into(), true).then_some(&each), live);

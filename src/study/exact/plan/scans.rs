@@ -79,6 +79,7 @@ impl Flattener<'_> {
             && self.effects.gives_deck(deck)
             && !self.effects.gives_code(deck)
             && !self.doubts.contains(&Doubt::Operand(node.span))
+            && !self.doubts.contains(&Doubt::Scan(node.span))
             && !matches!(goal, Goal::IndexOf(sought) if !self.is_steady(sought));
         is_scan.then_some(Scan { deck, stages, goal })
     }
@@ -120,9 +121,14 @@ impl Flattener<'_> {
         for assumption in assumptions {
             self.evaluate(branch(assumption, Node::null(span), doubt.clone()), Sink::Nowhere);
         }
-        let (result, step) = self.gatherer(&scan.goal, element, at);
+        let (result, step) = self.gatherer(scan, element, at);
         let advance = Node::set(at, binary(BinaryOp::Add, read(at, span), int(1, span)), span);
-        self.for_loop(card, &deck, &block(vec![step, advance], span), span);
+        // The look that starts the loop takes this span, by which the bet is settled. The looks
+        // inside it must not.
+        self.effects.bets.insert(Doubt::Scan(span));
+        let cards = self.temporary_for(scan.deck);
+        self.lower(&apply(&intrinsics::ITEMS, vec![deck], span), Sink::Into(cards));
+        self.for_loop(card, &read(cards, scan.deck.span), &block(vec![step, advance], span), span);
         let result = read(result, span);
         match scan.goal {
             Goal::FirstTrue => self.evaluate(call("first", vec![result], span), sink),
@@ -131,8 +137,8 @@ impl Flattener<'_> {
     }
 
     /// The variable for the result, and the statement that gives it the `element` at position `at`.
-    fn gatherer(&mut self, goal: &Goal, element: Node, at: Variable) -> (Variable, Node) {
-        let span = element.span;
+    fn gatherer(&mut self, scan: &Scan, element: Node, at: Variable) -> (Variable, Node) {
+        let (goal, span) = (&scan.goal, element.span);
         let array = |items| Node::new(NodeKind::Array(items), span);
         let start = if let Goal::IndexOf(_) = goal { Node::null(span) } else { array(Vec::new()) };
         let result = self.hold(&start);
@@ -149,8 +155,15 @@ impl Flattener<'_> {
                 (call("len", vec![places], span), array(vec![read(at, span)]))
             }
         };
-        let stop = vec![Node::set(result, found, span), Node::new(NodeKind::Break, span)];
-        (result, branch(is_sought, block(stop, span), Node::null(span)))
+        let store = Node::set(result, found, span);
+        // Only a plain search may stop early: any other could still fail on a later card.
+        let on_finding = match (goal, &scan.stages[..]) {
+            (Goal::IndexOf(_), []) => block(vec![store, Node::new(NodeKind::Break, span)], span),
+            _ => {
+                branch(call("same", vec![read(result, span), start], span), store, Node::null(span))
+            }
+        };
+        (result, branch(is_sought, on_finding, Node::null(span)))
     }
 }
 

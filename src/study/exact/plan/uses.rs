@@ -2,10 +2,10 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::Doubts;
 use super::demand::{Demand, Demands, Elements, Subject, View, union};
 use super::effects::{Effects, reads_here};
 use super::shapes::{self, apply};
+use super::{Doubt, Doubts};
 use crate::builtins::{Builtin, Effect};
 use crate::tree::{LocalId, Node, NodeKind, Variable};
 
@@ -15,6 +15,8 @@ type Address = *const Node;
 pub struct Uses<'a> {
     pub effects: &'a Effects,
     pub doubts: &'a Doubts,
+    /// The doubts that this walk has found, which call for a new plan.
+    pub found: Doubts,
     pub views: Vec<View>,
     view_numbers: HashMap<(Address, Subject), usize>,
     /// Whether the walk is inside a function of one card.
@@ -35,6 +37,7 @@ impl<'a> Uses<'a> {
         Self {
             effects,
             doubts,
+            found: Doubts::default(),
             views: Vec::new(),
             view_numbers: HashMap::default(),
             is_in_view: false,
@@ -297,6 +300,11 @@ impl<'a> Uses<'a> {
         view.reads.sort_unstable();
         view.reads.dedup();
         Some(number)
+    }
+
+    /// Notes the doubt, if the plan has bet against it.
+    pub fn settle_bet(&mut self, doubt: Doubt) {
+        self.found.extend(self.effects.bets.get(&doubt));
     }
 
     pub fn guard(&mut self, operand: &Node, check: &'static Builtin) {

@@ -27,6 +27,9 @@ const FIRST_DEPTH: usize = 128;
 
 const MOST_ROUNDS: u32 = 20_000;
 
+/// A call that waits on itself keeps even its rarest outcomes, until it has this many.
+const MANY_OUTCOMES: usize = 1_000;
+
 /// How far fractions follow a recursion that waits on itself: in rounds, in outcomes of the waiting
 /// calls, and in the bits of a denominator.
 const MOST_EXACT_ROUNDS: usize = 200;
@@ -239,7 +242,10 @@ impl<W: Weight> Walk<'_, W> {
         exits.send(Label::ONWARD, ended?);
         outcomes.gather(exits, &procedure.exit, 1);
         self.spend(outcomes.len(), self.calls.answers[number].len() * 4)?;
-        if !W::IS_EXACT && outcomes.labels.contains(&Label::CIRCULAR) {
+        if !W::IS_EXACT
+            && outcomes.len() > MANY_OUTCOMES
+            && outcomes.labels.contains(&Label::CIRCULAR)
+        {
             outcomes = postpone_rare(&outcomes, self.cut * Wide::new(NEGLIGIBLE));
         }
         let waiting = weight_at(&outcomes, Label::CIRCULAR) + weight_at(&outcomes, Label::TOO_DEEP);
