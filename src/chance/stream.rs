@@ -42,14 +42,18 @@ impl Key {
     }
 
     #[inline(always)]
+    pub fn trial_word(self, trial: u64, nth: u64) -> u64 {
+        SplitMix(self.0).word(trial * Self::WORDS_PER_TRIAL + nth)
+    }
+
+    #[inline(always)]
     pub fn trial_state(self, trial: u64) -> [u64; 4] {
-        let word = |nth| SplitMix(self.0).word(trial * Self::WORDS_PER_TRIAL + nth);
-        [word(0), word(1), word(2), word(3)]
+        [0, 1, 2, 3].map(|nth| self.trial_word(trial, nth))
     }
 
     #[inline(always)]
     pub(super) fn inner_keys(self, trial: u64) -> SplitMix {
-        SplitMix(SplitMix(self.0).word(trial * Self::WORDS_PER_TRIAL + 4))
+        SplitMix(self.trial_word(trial, 4))
     }
 }
 

@@ -5,14 +5,17 @@
 use std::ops::{Add, BitOr, BitXor, Shl, Shr};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x8, i32x16, u32x16, u64x8};
+use fearless_simd::{f64x8, u32x16, u64x8};
 
 use super::cells::{load, load_mask, store};
 use super::{BLOCK, Cells, Column, Ints, Mask, Reals};
 use crate::chance::Key;
 
-/// The lanes of one vector of whole numbers, which is two vectors of state.
-const GROUP: usize = 16;
+/// The lanes of one vector of state. More would not fit in the registers of AVX2.
+const GROUP: usize = 8;
+
+/// The rolls that are made while a group's state stays in registers.
+const ROLLS_AT_ONCE: usize = 8;
 
 pub struct Streams([Column<u64>; 4]);
 
@@ -34,13 +37,11 @@ impl Streams {
     /// The streams of `width` trials from `first` on.
     pub fn new(key: Key, first: u64, width: usize) -> Self {
         let mut streams = Self(std::array::from_fn(|_| Column::scratch(width)));
-        let [a, b, c, d] = streams.state_mut();
-        vectorised!(_ => {
-            let (a, b, c, d) = (&mut a[..width], &mut b[..width], &mut c[..width], &mut d[..width]);
-            for lane in 0..width {
-                [a[lane], b[lane], c[lane], d[lane]] = key.trial_state(first + lane as u64);
-            }
-        });
+        for (nth, words) in (0..).zip(streams.state_mut()) {
+            vectorised!(_ => for (lane, word) in words.iter_mut().enumerate() {
+                *word = key.trial_word(first + lane as u64, nth);
+            });
+        }
         streams
     }
 
@@ -56,20 +57,28 @@ impl Streams {
         self.0.iter().zip(&mut out.0).for_each(|(words, out)| words.unpack_into(lanes, out));
     }
 
-    /// `start` plus the total of so many `draws` from `0..count`. `count` must be positive, and the
-    /// result is `None` if a total might not fit.
-    pub fn total(&mut self, start: i32, draws: i32, count: &Ints, lanes: &Mask) -> Option<Ints> {
+    /// So many `rolls` in turn, each `start` plus the total of so many `draws` from `0..count`.
+    /// `count` must be positive, and the result is `None` if a total might not fit.
+    pub fn totals(
+        &mut self,
+        rolls: usize,
+        (start, draws): (i32, i32),
+        count: &Ints,
+        lanes: &Mask,
+    ) -> Option<impl Iterator<Item = Ints> + use<>> {
         let high = start.checked_add(draws.checked_mul(count.high - 1)?)?;
-        let mut column = Column::scratch(lanes.width());
-        let (out, mut state, mut doubtful) = (column.cells_mut(), self.state_mut(), Vec::new());
-        let roll = Roll { start, draws, count: &count.cells };
-        vectorised!(simd => roll.in_groups(simd, &mut state, lanes.words(), out, &mut doubtful));
-        for lane in doubtful.into_iter().flat_map(|group| group * GROUP..(group + 1) * GROUP) {
-            if lanes.has(lane) {
-                out[lane] = roll.alone(&mut state, lane);
+        let mut columns: Vec<_> = (0..rolls).map(|_| Column::scratch(lanes.width())).collect();
+        let mut outs: Vec<_> = columns.iter_mut().map(Column::cells_mut).collect();
+        let (roll, mut state) = (Roll { start, draws, count: &count.cells }, self.state_mut());
+        for outs in outs.chunks_mut(ROLLS_AT_ONCE) {
+            let mut doubtful = Vec::new();
+            vectorised!(simd => roll.in_groups(simd, &mut state, lanes.words(), outs, &mut doubtful));
+            let redone = doubtful.into_iter().flat_map(|group| group * GROUP..(group + 1) * GROUP);
+            for lane in redone.filter(|lane| lanes.has(*lane)) {
+                outs.iter_mut().for_each(|out| out[lane] = roll.alone(&mut state, lane));
             }
         }
-        Some(Ints::new(Cells::Each(column), start, high))
+        Some(columns.into_iter().map(move |column| Ints::new(Cells::Each(column), start, high)))
     }
 
     /// A float from 0 up to but not including 1.
@@ -96,42 +105,39 @@ impl Roll<'_> {
         simd: S,
         state: &mut [&mut [u64]; 4],
         words: &[u64],
-        out: &mut [i32],
+        outs: &mut [&mut [i32]],
         doubtful: &mut Vec<usize>,
     ) {
         let room = &mut None;
         let counts = self.count.blocks(room);
-        for (block, (out, &word)) in
-            out.as_chunks_mut::<BLOCK>().0.iter_mut().zip(words).enumerate()
-        {
+        for (block, &word) in words.iter().enumerate().filter(|(_, word)| **word != 0) {
             let (counts, state) = (counts.at(block), &mut block_of(state, block));
-            for group in 0..BLOCK / GROUP {
-                let bits = u64::from((word >> (group * GROUP)) as u16);
-                if bits == 0 {
-                    continue;
+            for (nth, counts) in counts.as_chunks::<GROUP>().0.iter().enumerate() {
+                let (group, bits) = (block * BLOCK / GROUP + nth, word >> (nth * GROUP));
+                let count = u64x8::from_fn(simd, |lane| u64::from(counts[lane] as u32));
+                let mut own = load_state(simd, state, nth);
+                // Its low halves are the least fractions.
+                let mut least = u32x16::splat(simd, u32::MAX);
+                for out in outs.iter_mut() {
+                    let mut total = u64x8::splat(simd, self.start as u64);
+                    for _ in 0..self.draws {
+                        let product = (next_word(&mut own, u64x8::add) >> 32) * count;
+                        total += product >> 32;
+                        least = least.min(product.bitcast::<u32x16<S>>());
+                    }
+                    out.as_chunks_mut::<GROUP>().0[group] =
+                        std::array::from_fn(|lane| total[lane] as i32);
                 }
-                let count: u32x16<S> = load(simd, counts, group).bitcast();
-                let (front_count, back_count) = simd.widen_u32x16(count);
-                let mut front = load_state(simd, state, 2 * group);
-                let mut back = load_state(simd, state, 2 * group + 1);
-                let mut total = i32x16::splat(simd, self.start);
-                let mut least_fraction = u32x16::splat(simd, u32::MAX);
-                for _ in 0..self.draws {
-                    let first = (next_word(&mut front, u64x8::add) >> 32) * front_count;
-                    let second = (next_word(&mut back, u64x8::add) >> 32) * back_count;
-                    let (fraction, whole) =
-                        first.bitcast::<u32x16<S>>().deinterleave(second.bitcast::<u32x16<S>>());
-                    total += whole.bitcast::<i32x16<S>>();
-                    least_fraction = least_fraction.min(fraction);
-                }
-                if least_fraction.simd_lt(count).to_bitmask() & bits != 0 {
+                let is_low = least.simd_lt(count.bitcast::<u32x16<S>>());
+                if is_low.any_true() {
                     std::hint::cold_path();
-                    doubtful.push(block * BLOCK / GROUP + group);
-                    continue;
+                    let halves = is_low.to_bitmask();
+                    if (0..GROUP).any(|lane| bits >> lane & halves >> (2 * lane) & 1 == 1) {
+                        doubtful.push(group);
+                        continue;
+                    }
                 }
-                store::<S, i32>(total, out, group);
-                store_state(simd, front, bits, state, 2 * group);
-                store_state(simd, back, bits >> (GROUP / 2), state, 2 * group + 1);
+                store_state(simd, own, word, state, nth);
             }
         }
     }
@@ -158,7 +164,7 @@ fn units<S: Simd>(simd: S, state: &mut [&mut [u64]; 4], words: &[u64], out: &mut
             let mut own = load_state(simd, state, nth);
             let top: f64x8<S> = (next_word(&mut own, u64x8::add) >> 11).to_float();
             store::<S, f64>(top * (1.0 / (1u64 << 53) as f64), out, nth);
-            store_state(simd, own, word >> (nth * len), state, nth);
+            store_state(simd, own, word, state, nth);
         }
     }
 }
@@ -177,16 +183,22 @@ fn load_state<S: Simd>(simd: S, [a, b, c, d]: &BlockState, nth: usize) -> [u64x8
     [load(simd, *a, nth), load(simd, *b, nth), load(simd, *c, nth), load(simd, *d, nth)]
 }
 
-/// Stores the lanes of `new` that are among the lowest `bits`.
+/// Stores `new` as the `nth` vector of a block, in the lanes of the block's `word`.
 #[inline(always)]
 fn store_state<S: Simd>(
     simd: S,
     new: [u64x8<S>; 4],
-    bits: u64,
+    word: u64,
     state: &mut BlockState,
     nth: usize,
 ) {
-    let drew = load_mask::<S, u64>(simd, bits, 0);
+    if word == u64::MAX {
+        for part in 0..new.len() {
+            store::<S, u64>(new[part], state[part], nth);
+        }
+        return;
+    }
+    let drew = load_mask::<S, u64>(simd, word, nth);
     for part in 0..new.len() {
         let old = load(simd, state[part], nth);
         store::<S, u64>(drew.select(new[part], old), state[part], nth);

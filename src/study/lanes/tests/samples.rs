@@ -67,6 +67,7 @@ pub fn operation(choices: &mut Choices) -> String {
 pub const IN_COLUMNS: &[&str] = &[
     "[d6, 3d6, d%, 4dF, 4d6kh3, 2d20kl1, 4d6dl1, d6!, 10d10!kh5, 100d20kh10, d(d6)]",
     "[d2000000000, d(1e9 + d6), sum(1000 # d6), sum(d400 # chance(0.5))]",
+    "[11 # d1500000000, if[d3 = 1, 3 # 2d700000000, 3 # 4dF], 0 # d6, 3d600000000kh2, d6]",
     "[choose({a: 1, b: 2.5}), choose([\"x\", \"y\"]), chance(1 / d6), random(), normal(0, 1)]",
     "w set 1; for i in 1..40 { w set w * d2 }; [w, w / 3, w % 7, sqrt(w), floor(1/2 * (w + 1))]",
     "a set d5 # d6; [sum(a), min(a), max(a), count(a > 3), any(a = 1), all(a < 6), 2 in a]",

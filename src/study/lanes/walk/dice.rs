@@ -31,9 +31,25 @@ impl Walk<'_> {
             Keep::Highest(kept) => (Pairing::Max, kept),
             Keep::Lowest(kept) => (Pairing::Min, kept),
         };
-        let mut pool = (0..count).map(|_| one_die(self).map(Wide::from)).collect::<Option<_>>()?;
+        let mut pool = match dice.explodes {
+            true => (0..count).map(|_| one_die(self).map(Wide::from)).collect::<Option<_>>()?,
+            false => {
+                self.rolls(count as usize, 1, lowest, &faces.into())?.map(Wide::from).collect()
+            }
+        };
         sort_leading(first, &mut pool, kept as usize, &self.active)?;
         pool.iter().try_fold(0.into(), |total, die| add(self, total, &die.ints()?)).map(Wide::from)
+    }
+
+    /// `times # dice`, if the dice are plain and few. Otherwise it draws nothing.
+    pub(super) fn pool(&mut self, times: i32, dice: &Dice) -> Option<Vec<Wide>> {
+        let is_plain = matches!(dice.keep, Keep::All) && !dice.explodes;
+        if !is_plain || times as usize >= MOST_PARTS || times as u64 * dice.count > MOST_DICE {
+            return None;
+        }
+        let (lowest, faces) = (i32::try_from(dice.lowest).ok()?, i32::try_from(dice.faces).ok()?);
+        let rolls = self.rolls(times as usize, dice.count as i32, lowest, &faces.into())?;
+        Some(rolls.map(Wide::from).collect())
     }
 
     fn exploding(&mut self, lowest: i32, faces: i32) -> Option<Ints> {

@@ -61,8 +61,19 @@ impl Walk<'_> {
 
     /// The total of so many `dice`, each with `count` faces from `lowest` up.
     pub(super) fn faces(&mut self, dice: i32, lowest: i32, count: &Ints) -> Option<Ints> {
-        self.count_draws(dice as usize);
-        self.streams.total(dice.checked_mul(lowest)?, dice, count, &self.active)
+        self.rolls(1, dice, lowest, count)?.next()
+    }
+
+    /// So many such totals, rolled in turn. That is quicker than one at a time.
+    pub(super) fn rolls(
+        &mut self,
+        rolls: usize,
+        dice: i32,
+        lowest: i32,
+        count: &Ints,
+    ) -> Option<impl Iterator<Item = Ints> + use<>> {
+        self.count_draws(rolls * dice as usize);
+        self.streams.totals(rolls, (dice.checked_mul(lowest)?, dice), count, &self.active)
     }
 
     fn count_draws(&mut self, draws: usize) {

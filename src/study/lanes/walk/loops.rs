@@ -5,7 +5,7 @@ use super::variable::{Layer, Variable};
 use super::{Flow, Idle, Walk};
 use crate::diagnostic::Span;
 use crate::limits::GIVEN_RETRIES;
-use crate::study::lanes::code::{Collect, Loop};
+use crate::study::lanes::code::{Collect, Draw, Loop, Op};
 use crate::study::lanes::column::{Ints, Mask, Test, width_for};
 use crate::study::lanes::compute::Operation;
 use crate::study::lanes::wide::{MOST_PARTS, Shape, Wide};
@@ -17,6 +17,8 @@ const COLUMN_COST: usize = 4;
 
 /// A longer array that is only summed is added up as it is made.
 const LONGEST_SUMMAND: i32 = 256;
+
+const TOO_LARGE: &str = "this array is too large for the lanes";
 
 /// How the trials of a batch are faring with `given`.
 #[derive(Default)]
@@ -113,9 +115,13 @@ impl Walk<'_> {
         if collect.is_summed && len.high > LONGEST_SUMMAND {
             return self.collect_total(collect, &len);
         }
+        if let (Op::Draw(Draw::Dice(dice), ..), Some(times)) = (&collect.body, len.same())
+            && let Some(items) = self.pool(times, dice)
+        {
+            return Wide::list(items).ok_or_else(|| self.desert(TOO_LARGE, collect.span));
+        }
         let (mut items, mut size) = (Vec::new(), 0);
-        let too_large =
-            |this: &mut Self| this.desert("this array is too large for the lanes", collect.span);
+        let too_large = |this: &mut Self| this.desert(TOO_LARGE, collect.span);
         self.each_round(collect, &len, |this, item| {
             size += item.size();
             items.push(item);
@@ -130,7 +136,7 @@ impl Walk<'_> {
         let (everyone, mut total) = (self.active.clone(), Wide::from(0));
         self.each_round(collect, len, |this, item| {
             if item.counted().ints().is_none() {
-                return Err(this.desert("this array is too large for the lanes", collect.span));
+                return Err(this.desert(TOO_LARGE, collect.span));
             }
             let sum =
                 this.apply(Operation::Binary(BinaryOp::Add), &[total.clone(), item], collect.span)?;
