@@ -16,6 +16,7 @@ import json
 import os
 import platform
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -129,12 +130,17 @@ class Bench:
         return table_row(name, size, f"{ours.seconds:.3f}", *cells.values())
 
     def check_threads(self) -> str:
-        game = workload_named("game")
-        one, two = self.fastest(*(self.command(game, 10**6, threads) for threads in (1, 2)))
+        """Two processes share nothing, so they show what this machine's second core can give."""
+        game, size = workload_named("game"), 400_000
+        half = shlex.join(self.command(game, size // 2))
+        one, two, apart = self.fastest(
+            *(self.command(game, size, threads) for threads in (1, 2)),
+            ["sh", "-c", f"{half} >/dev/null & {half}; wait"],
+        )
         gain = one.seconds / two.seconds
         return table_row(
-            "`game`, 10^6 trials: two threads against one",
-            f"{gain:.2f} times as fast",
+            "`game`: two threads against one",
+            f"{gain:.2f} times as fast; two processes, {one.seconds / apart.seconds:.2f}",
             verdict(gain >= 1.7, "≥ 1.7"),
         )
 
