@@ -1,8 +1,10 @@
 //! Dictionaries, which keep the order of insertion. They read as an `IndexMap`.
 
+use std::cell::OnceCell;
+use std::hash::Hash;
 use std::rc::Rc;
 
-use indexmap::IndexMap;
+use indexmap::{Equivalent, IndexMap};
 
 use super::bulk::Bulk;
 use super::order::TextKey;
@@ -20,6 +22,30 @@ struct Contents {
     entries: Entries,
     distribution: Option<Distribution>,
     bulk: Bulk,
+    disorder: Option<Box<Disorder>>,
+}
+
+/// In a larger dictionary, closing the gap that an entry leaves would make emptying it quadratic.
+const MOST_SHIFTED: usize = 256;
+
+/// The true order of entries that have been moved into gaps. It is restored only when it is read.
+#[derive(Clone)]
+struct Disorder {
+    /// For each entry, a number that rises in the order of insertion.
+    ranks: Vec<usize>,
+    next_rank: usize,
+    restored: OnceCell<Entries>,
+}
+
+impl Disorder {
+    #[cold]
+    fn restore(&self, entries: &Entries) -> &Entries {
+        self.restored.get_or_init(|| {
+            let mut ranked: Vec<_> = self.ranks.iter().zip(entries).collect();
+            ranked.sort_unstable_by_key(|(rank, _)| **rank);
+            ranked.into_iter().map(|(_, (key, value))| (key.clone(), value.clone())).collect()
+        })
+    }
 }
 
 impl Dict {
@@ -43,12 +69,31 @@ impl Dict {
 
     /// For entries that have been in one dictionary before.
     pub(super) fn within_limits(entries: Entries, distribution: Option<Distribution>) -> Self {
-        Self(Rc::new(Contents { bulk: Bulk::of(parts(&entries)), entries, distribution }))
+        let bulk = Bulk::of(parts(&entries));
+        Self(Rc::new(Contents { entries, distribution, bulk, disorder: None }))
     }
 
     /// `None` for a plain dictionary.
     pub fn distribution(&self) -> Option<&Distribution> {
         self.0.distribution.as_ref()
+    }
+
+    // These four shadow those of `IndexMap`, because they need no order.
+
+    pub fn len(&self) -> usize {
+        self.0.entries.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.entries.is_empty()
+    }
+
+    pub fn get(&self, key: &(impl Hash + Equivalent<Value> + ?Sized)) -> Option<&Value> {
+        self.0.entries.get(key)
+    }
+
+    pub fn contains_key(&self, key: &(impl Hash + Equivalent<Value> + ?Sized)) -> bool {
+        self.0.entries.contains_key(key)
     }
 
     /// The value under a text key.
@@ -57,14 +102,15 @@ impl Dict {
     }
 
     /// The entries, moved out if there is one owner.
-    pub fn into_entries(self) -> Entries {
+    pub fn into_entries(mut self) -> Entries {
+        self.put_in_order();
         Rc::unwrap_or_clone(self.0).entries
     }
 
     /// Stores `value` under `key`, and gives what was there.
     pub fn insert(&mut self, key: Value, value: Value) -> Result<Option<Value>> {
         check_key(&key)?;
-        let Contents { entries, bulk, .. } = self.make_plain();
+        let Contents { entries, bulk, disorder, .. } = self.make_plain();
         bulk.add(&value);
         let old = match entries.entry(key) {
             indexmap::map::Entry::Occupied(mut entry) => {
@@ -74,6 +120,10 @@ impl Dict {
             indexmap::map::Entry::Vacant(entry) => {
                 bulk.add(entry.key());
                 entry.insert(value);
+                if let Some(disorder) = disorder {
+                    disorder.ranks.push(disorder.next_rank);
+                    disorder.next_rank += 1;
+                }
                 None
             }
         };
@@ -83,8 +133,19 @@ impl Dict {
 
     /// Takes out the entry for `key`, keeping the others in order.
     pub fn remove(&mut self, key: &Value) -> Option<Value> {
-        let Contents { entries, bulk, .. } = self.make_plain();
-        let (key, value) = entries.shift_remove_entry(key)?;
+        let Contents { entries, bulk, disorder, .. } = self.make_plain();
+        let (at, len) = (entries.get_index_of(key)?, entries.len());
+        let (key, value) = if disorder.is_none() && len - at <= MOST_SHIFTED {
+            entries.shift_remove_index(at)?
+        } else {
+            let in_order = || Disorder {
+                ranks: (0..len).collect(),
+                next_rank: len,
+                restored: OnceCell::new(),
+            };
+            disorder.get_or_insert_with(|| Box::new(in_order())).ranks.swap_remove(at);
+            entries.swap_remove_index(at)?
+        };
         bulk.remove(&key);
         bulk.remove(&value);
         Some(value)
@@ -92,6 +153,7 @@ impl Dict {
 
     /// Passes each key and value through `change`, and gives a plain dictionary of the results.
     pub fn map(mut self, mut change: impl FnMut(&Value, Value) -> Result<Value>) -> Result<Self> {
+        self.put_in_order();
         let Contents { entries, bulk, .. } = self.make_plain();
         for (position, (key, value)) in entries.iter_mut().enumerate() {
             guard::poll_every(position)?;
@@ -106,7 +168,18 @@ impl Dict {
     fn make_plain(&mut self) -> &mut Contents {
         let contents = Rc::make_mut(&mut self.0);
         contents.distribution = None;
+        if let Some(restored) = contents.disorder.as_mut().and_then(|it| it.restored.take()) {
+            (contents.entries, contents.disorder) = (restored, None);
+        }
         contents
+    }
+
+    /// Makes the entries themselves follow the order of insertion.
+    fn put_in_order(&mut self) {
+        if let Some(disorder) = &self.0.disorder {
+            disorder.restore(&self.0.entries);
+            self.make_plain();
+        }
     }
 
     pub(super) fn bulk(&self) -> Bulk {
@@ -121,8 +194,12 @@ impl Dict {
 impl std::ops::Deref for Dict {
     type Target = Entries;
 
+    #[inline]
     fn deref(&self) -> &Entries {
-        &self.0.entries
+        match &self.0.disorder {
+            None => &self.0.entries,
+            Some(disorder) => disorder.restore(&self.0.entries),
+        }
     }
 }
 

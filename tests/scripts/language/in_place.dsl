@@ -34,3 +34,18 @@ len(reduce(a, (kept, x) -> if[x > 0, append(kept, x), kept], []))              /
 
 queue set 1..2e5; for i in 1..2e5 { queue set queue |> drop(1) |> append(-i) }
 [len(queue), first(queue), last(queue)]                                        /* → [200000, -1, -200000] */
+
+m set dict(1..2e5, 1..2e5); for i in 1..199990 { if len(m) > 0 and i in m { m set remove_at(m, i) } }
+same(keys(m), 199991..2e5)                                                     /* → true */
+
+/ A large dictionary keeps its order through any mix of removals, stores, copies and reads /
+m set dict(1..900, 1..900); order set 1..900; is_kept set true
+for step in 1..3000 {
+  k set d1000
+  if k in m { m set remove_at(m, k); order set without(order, [k]) } else { m[k] set k; order set append(order, k) }
+  if d20 = 1 { [copy, copied] set [m, order] }
+  if d50 = 1 { m set m + 0 }
+  if d50 = 1 { m set merge({}, m) }
+  if d50 = 1 { is_kept set is_kept and same(keys(m), order) and same(values(m), order) }
+}
+[is_kept, same(keys(m), order), same(keys(copy), copied)]                      /* → [true, true, true] */
