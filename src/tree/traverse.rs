@@ -20,6 +20,13 @@ impl Node {
         });
     }
 
+    /// Its children, in the order of [`Self::each_child`].
+    pub fn children(&self) -> Vec<&Node> {
+        let mut children = Vec::new();
+        self.each_child(&mut |child| children.push(child));
+        children
+    }
+
     /// Whether `test` is true of this node or of one below it.
     pub fn any(&self, test: impl Fn(&Node) -> bool) -> bool {
         let mut found = false;

@@ -114,8 +114,6 @@ impl Search<'_> {
     }
 
     fn is_read_within(&mut self, node: &Node) -> bool {
-        let mut children = Vec::new();
-        node.each_child(&mut |child| children.push(child));
-        children.into_iter().rev().any(|child| self.is_read_from(child))
+        node.children().into_iter().rev().any(|child| self.is_read_from(child))
     }
 }

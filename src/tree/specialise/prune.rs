@@ -45,7 +45,7 @@ impl Pruner<'_> {
             }
             NodeKind::Set { target, value } if !self.target_matters(target) => {
                 let indices =
-                    children(node).into_iter().filter(|child| !std::ptr::eq(*child, &**value));
+                    node.children().into_iter().filter(|child| !std::ptr::eq(*child, &**value));
                 let (indices, value) = (self.effects_of_all(indices.collect()), self.value(value));
                 match target {
                     Target::Each(_) if !indices.is_empty() => self.with_all_children(node),
@@ -78,7 +78,7 @@ impl Pruner<'_> {
     fn with_all_children(&mut self, node: &Node) -> NodeKind {
         self.note_reads(node);
         let mut pruned: Vec<Node> =
-            children(node).into_iter().rev().map(|child| self.value(child)).collect();
+            node.children().into_iter().rev().map(|child| self.value(child)).collect();
         pruned.reverse();
         node.with_children(pruned)
     }
@@ -114,7 +114,7 @@ impl Pruner<'_> {
                 return Some(self.value(node));
             }
             _ => {
-                let mut effects = self.effects_of_all(children(node));
+                let mut effects = self.effects_of_all(node.children());
                 let last = effects.pop()?;
                 return Some(sequence(effects, last, span));
             }
@@ -223,10 +223,4 @@ fn is_exit(node: &Node) -> bool {
 /// Whether the built-in that has `arg` runs it, rather than just taking its value.
 fn is_driven(arg: &Node) -> bool {
     matches!(arg.kind, NodeKind::Callback { .. } | NodeKind::Repeat { .. })
-}
-
-fn children(node: &Node) -> Vec<&Node> {
-    let mut children = Vec::new();
-    node.each_child(&mut |child| children.push(child));
-    children
 }

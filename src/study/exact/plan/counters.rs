@@ -60,7 +60,7 @@ impl Additions {
             NodeKind::For { variable, .. } => _ = self.used.insert((*variable).into()),
             _ => {}
         }
-        let children = shapes::children(node);
+        let children = node.children();
         for (at, child) in children.iter().enumerate() {
             let is_last = at + 1 == children.len();
             let is_used = match node.kind {

@@ -229,7 +229,7 @@ impl Effects {
     /// Whether its value may hold a quote or a function.
     pub fn gives_code(&self, node: &Node) -> bool {
         use NodeKind::*;
-        let any_child = || shapes::children(node).into_iter().any(|child| self.gives_code(child));
+        let any_child = || node.children().into_iter().any(|child| self.gives_code(child));
         match &node.kind {
             _ if self.callee(node).is_some() => false,
             Const(datum) => datum.has_code(),

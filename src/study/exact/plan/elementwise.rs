@@ -109,7 +109,7 @@ impl<'a> Spine<'a> {
             return false;
         }
         self.operators.push(node);
-        for (at, operand) in shapes::children(node).into_iter().enumerate() {
+        for (at, operand) in node.children().into_iter().enumerate() {
             let side = match is_on_spine.get(at) {
                 Some(true) => continue,
                 Some(false)
@@ -141,7 +141,7 @@ pub fn paired_operands(node: &Node) -> Vec<&Node> {
         NodeKind::Binary(..)
         | NodeKind::Logic(..)
         | NodeKind::Unary(..)
-        | NodeKind::Field { .. } => shapes::children(node),
+        | NodeKind::Field { .. } => node.children(),
         _ => match named(node) {
             Some(("abs" | "sign" | "floor" | "ceil" | "sqrt" | "round" | "clamp", args))
             | Some(("min" | "max", args @ [_, _, ..])) => args.iter().collect(),

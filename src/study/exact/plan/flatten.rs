@@ -104,8 +104,7 @@ impl Flattener<'_> {
                     || shapes::window(node).is_some_and(|(base, _)| is_deck(base))
             }
         };
-        is_lively_itself
-            || shapes::children(node).into_iter().any(|child| self.has_lively_part(child))
+        is_lively_itself || node.children().into_iter().any(|child| self.has_lively_part(child))
     }
 
     /// Adds the steps that work out `node`.
@@ -168,7 +167,7 @@ impl Flattener<'_> {
     /// A node that evaluates all its operands, and then does one thing.
     fn operation(&mut self, node: &Node, sink: Sink) {
         let span = node.span;
-        if shapes::children(node).into_iter().any(shapes::gives_bare_quote) {
+        if node.children().into_iter().any(shapes::gives_bare_quote) {
             return self.evaluate_whole(node, sink);
         }
         if self.call(node, sink) || self.loop_of_builtin(node, sink) {
@@ -213,7 +212,7 @@ impl Flattener<'_> {
     /// `node`, after steps that put its lively operands in temporaries. A calm operand stays where
     /// it is unless that would change what it reads, or what the others do.
     pub fn with_calm_operands(&mut self, node: &Node, hoists_writes: bool) -> Node {
-        let operands = shapes::children(node);
+        let operands = node.children();
         let is_function = |operand: &Node| matches!(operand.kind, NodeKind::Callback { .. });
         let footprints: Vec<_> = operands.iter().map(|operand| self.effects.of(operand)).collect();
         let mut is_hoisted = vec![false; operands.len()];
@@ -247,7 +246,7 @@ impl Flattener<'_> {
         !matches!(node.kind, NodeKind::Logic(..))
             && self.effects.hidden(node).is_none()
             && self.scan(node).is_none()
-            && !shapes::children(node).into_iter().any(shapes::gives_bare_quote)
+            && !node.children().into_iter().any(shapes::gives_bare_quote)
             && paired_operands(node).into_iter().any(is_on_deck)
     }
 

@@ -3,7 +3,7 @@
 
 use super::flatten::{Flattener, Sink};
 use super::shapes::{
-    self, apply, as_int, as_read, as_store, binary, block, call, int, named, read,
+    self, add_to, apply, as_int, as_read, as_store, binary, block, call, int, named, read,
 };
 use super::step::{Action, Countdown, Label, Pace, StepKind};
 use super::{Doubt, intrinsics};
@@ -26,12 +26,7 @@ pub fn pace(condition: &Node, body: &Node) -> Pace {
     let bounds =
         |(clock, stride): &&(Variable, i64)| is_bounded(condition, *clock, *stride > 0, &writes);
     if let Some(&(clock, stride)) = clocks.iter().find(bounds) {
-        return counting_to(
-            shapes::children(condition).into_iter().find_map(as_int),
-            clock,
-            stride,
-            body,
-        );
+        return counting_to(condition.children().into_iter().find_map(as_int), clock, stride, body);
     }
     clocks.first().map_or(Pace::Free, |(clock, _)| Pace::Clocked(*clock))
 }
@@ -125,16 +120,12 @@ impl Flattener<'_> {
             }
             NodeKind::Const(all @ Datum::Array(elements)) if !all.has_code() => {
                 let next = self.hold(&int(0, at));
-                let element = NodeKind::Index {
-                    base: Box::new(items.clone()),
-                    index: Box::new(read(next, at)),
-                };
                 let last = int(elements.len() as i64 - 1, at);
-                count_up(next, last, Node::set(variable, Node::new(element, at), at))
+                count_up(next, last, Node::set(variable, shapes::element_at(items, next, at), at))
             }
             _ => self.deal_out(variable, items),
         };
-        let pace = match shapes::children(&has_next)[..] {
+        let pace = match has_next.children()[..] {
             [next, last] if let Some(next) = as_read(next) => {
                 counting_to(as_int(last), next, 1, body)
             }
@@ -208,7 +199,7 @@ impl Flattener<'_> {
     /// Draws the cards of `deal(a, hands, each)` as one deck, and takes each hand from it in turn.
     pub(super) fn deal(&mut self, node: &Node, sink: Sink) {
         let span = node.span;
-        let args = shapes::children(node);
+        let args = node.children();
         let (hands, each) = (read(self.hold(args[1]), span), read(self.hold(args[2]), span));
         let cards = self.temporary_for(node);
         self.effects.decks.insert(cards);
@@ -251,7 +242,7 @@ impl Flattener<'_> {
             return false;
         }
         let span = node.span;
-        let mut args: Vec<Node> = shapes::children(node).into_iter().cloned().collect();
+        let mut args: Vec<Node> = node.children().into_iter().cloned().collect();
         for arg in args.iter_mut().step_by(2) {
             *arg = read(self.hold(arg), arg.span);
         }
@@ -286,7 +277,7 @@ impl Flattener<'_> {
 /// The test and the step of a loop that counts `next` up to `last`.
 fn count_up(next: Variable, last: Node, bind: Node) -> (Node, Node) {
     let span = bind.span;
-    let step = Node::set(next, binary(BinaryOp::Add, read(next, span), int(1, span)), span);
+    let step = add_to(next, int(1, span), span);
     (binary(BinaryOp::LessEqual, read(next, span), last), block(vec![bind, step], span))
 }
 
@@ -307,10 +298,7 @@ fn fold(
     match (name, args.get(2)) {
         ("map", _) => (empty, items, append(result)),
         ("filter", _) => (empty, items, when(result, append(item))),
-        ("count", _) => {
-            let add_one = store(binary(BinaryOp::Add, read(so_far, span), int(1, span)));
-            (int(0, span), items, when(result, add_one))
-        }
+        ("count", _) => (int(0, span), items, when(result, add_to(so_far, int(1, span), span))),
         (_, Some(start)) => (start.clone(), items, store(result)),
         (_, None) => {
             let first = call("first", vec![items.clone()], span);

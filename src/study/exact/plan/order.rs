@@ -139,7 +139,7 @@ impl Uses<'_> {
         let is_rewritten =
             as_read(items).is_none_or(|items| self.effects.of(node).writes.contains(&items));
         if is_rewritten {
-            for operand in shapes::children(node).into_iter().rev() {
+            for operand in node.children().into_iter().rev() {
                 let is_items = std::ptr::eq(operand, items);
                 self.visit(
                     operand,

@@ -4,7 +4,7 @@
 //! would list every order. As loops, their states merge after each card.
 
 use super::flatten::{Flattener, Sink};
-use super::shapes::{self, apply, binary, block, branch, call, int, named, read};
+use super::shapes::{self, add_to, apply, binary, block, branch, call, int, named, read};
 use super::{Doubt, intrinsics};
 use crate::diagnostic::{Cause, Diagnostic};
 use crate::syntax::ast::BinaryOp;
@@ -107,14 +107,13 @@ impl Flattener<'_> {
                 Stage::Total => {
                     let total = self.hold(&int(0, span));
                     let whole = apply(&intrinsics::WHOLE, vec![element], span);
-                    Node::set(total, binary(BinaryOp::Add, read(total, span), whole), span)
+                    add_to(total, whole, span)
                 }
                 Stage::Each(op, number) => operate(*op, element, Node::clone(number), node),
                 Stage::Paired(op, numbers, count) => {
                     let length = call("len", vec![deck.clone()], span);
                     assumptions.push(binary(BinaryOp::Equal, length, int(*count as i64, span)));
-                    let (base, index) = (Box::new(Node::clone(numbers)), Box::new(read(at, span)));
-                    operate(*op, element, Node::new(NodeKind::Index { base, index }, span), node)
+                    operate(*op, element, shapes::element_at(numbers, at, span), node)
                 }
             };
         }
@@ -122,7 +121,7 @@ impl Flattener<'_> {
             self.evaluate(branch(assumption, Node::null(span), doubt.clone()), Sink::Nowhere);
         }
         let (result, step) = self.gatherer(scan, element, at);
-        let advance = Node::set(at, binary(BinaryOp::Add, read(at, span), int(1, span)), span);
+        let advance = add_to(at, int(1, span), span);
         // The look that starts the loop takes this span, by which the bet is settled. The looks
         // inside it must not.
         self.effects.bets.insert(Doubt::Scan(span));

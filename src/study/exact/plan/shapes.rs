@@ -19,6 +19,17 @@ pub fn binary(op: BinaryOp, left: Node, right: Node) -> Node {
     Node::new(NodeKind::Binary(op, Box::new(left), Box::new(right)), span)
 }
 
+/// `variable += amount`
+pub fn add_to(variable: Variable, amount: Node, span: Span) -> Node {
+    Node::set(variable, binary(BinaryOp::Add, read(variable, span), amount), span)
+}
+
+/// `items[position]`
+pub fn element_at(items: &Node, position: Variable, span: Span) -> Node {
+    let (base, index) = (Box::new(items.clone()), Box::new(read(position, span)));
+    Node::new(NodeKind::Index { base, index }, span)
+}
+
 pub fn block(statements: Vec<Node>, span: Span) -> Node {
     Node::new(NodeKind::Block(statements), span)
 }
@@ -71,12 +82,6 @@ pub fn as_store(node: &Node) -> Option<(Variable, &Node)> {
     Some((as_whole(target)?, value))
 }
 
-pub fn children(node: &Node) -> Vec<&Node> {
-    let mut children = Vec::new();
-    node.each_child(&mut |child| children.push(child));
-    children
-}
-
 /// Whether `test` is true of one of the nodes that the value of `node` may come from.
 pub fn any_result(node: &Node, test: &impl Fn(&Node) -> bool) -> bool {
     match &node.kind {
@@ -95,7 +100,7 @@ pub fn any_returned(body: &Node, test: &impl Fn(&Node) -> bool) -> bool {
         match &node.kind {
             NodeKind::Return(value) if any_result(value, test) => true,
             NodeKind::Inlined { .. } | NodeKind::Callback { .. } => false,
-            _ => children(node).into_iter().any(|child| returns(child, test)),
+            _ => node.children().into_iter().any(|child| returns(child, test)),
         }
     }
     any_result(body, test) || returns(body, test)
@@ -119,7 +124,9 @@ pub fn jumps_out(node: &Node) -> bool {
             NodeKind::While { condition: head, body } | NodeKind::For { items: head, body, .. } => {
                 escapes(head, in_loop) || escapes(body, true)
             }
-            _ => !is_study(node) && children(node).into_iter().any(|child| escapes(child, in_loop)),
+            _ => {
+                !is_study(node) && node.children().into_iter().any(|child| escapes(child, in_loop))
+            }
         }
     }
     escapes(node, false)
@@ -158,8 +165,8 @@ pub fn window(node: &Node) -> Option<(&Node, bool)> {
 pub fn looks_into(node: &Node, array: Variable) -> bool {
     match named(node) {
         Some(("len", [only])) if as_read(only).is_some() => false,
-        _ if children(node).is_empty() => mentions(node, array),
-        _ => children(node).into_iter().any(|child| looks_into(child, array)),
+        _ if node.children().is_empty() => mentions(node, array),
+        _ => node.children().into_iter().any(|child| looks_into(child, array)),
     }
 }
 

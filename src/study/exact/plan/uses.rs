@@ -70,7 +70,7 @@ impl<'a> Uses<'a> {
     /// The variable, if `node` is a function of just one, which may hold a card from a deck. Cards
     /// that agree in all such functions are one kind.
     fn only_input(&self, node: &Node) -> Option<Variable> {
-        if self.is_in_view || self.effects.decks.is_empty() || shapes::children(node).is_empty() {
+        if self.is_in_view || self.effects.decks.is_empty() || node.children().is_empty() {
             return None;
         }
         let footprint = self.effects.of(node);
@@ -166,7 +166,9 @@ impl<'a> Uses<'a> {
             }
             _ => {
                 // A function is called after all the other arguments are evaluated.
-                let (functions, others): (Vec<&Node>, _) = (shapes::children(node).into_iter())
+                let (functions, others): (Vec<&Node>, _) = node
+                    .children()
+                    .into_iter()
                     .partition(|child| matches!(child.kind, NodeKind::Callback { .. }));
                 functions
                     .into_iter()

@@ -19,7 +19,7 @@ impl Flattener<'_> {
         if self.effects.hidden(node).is_some() {
             return None;
         }
-        let mut operands: Vec<Node> = shapes::children(node).into_iter().cloned().collect();
+        let mut operands: Vec<Node> = node.children().into_iter().cloned().collect();
         let arguments: Vec<_> = operands[1..].iter().map(|arg| self.effects.of(arg)).collect();
         let mut root = base;
         while let Some((inner, true)) = shapes::window(root) {
