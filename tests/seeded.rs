@@ -2,7 +2,7 @@
 //!
 //! A failure here is a broken promise. Do not record an output again: add a new script instead.
 
-mod binary;
+use crate::binary;
 
 use std::fs;
 use std::path::Path;

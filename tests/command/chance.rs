@@ -1,6 +1,6 @@
 //! Seeds, and rolls that are recorded and replayed.
 
-use crate::{Folder, run};
+use super::{Folder, run};
 
 const EVERY_DRAW: &str = r#"3d6!; 4dF; choose({a: 1, b: 3}); chance(0.3); shuffle(1..5)
     deal(1..9, 2, 2); random(); normal(0, 1); simulate(3, d100)"#;

@@ -1,6 +1,6 @@
 //! The timeout, the memory limit, and the limits on what the command reads.
 
-use crate::{Folder, binary, pipe, run};
+use super::{Folder, binary, pipe, run};
 
 const GROWS: &str = r#"{ a set []; while true { a set append(a, 100 # d6) } }"#;
 

@@ -1,6 +1,6 @@
 //! `--pin`.
 
-use crate::{Folder, pipe, run};
+use super::{Folder, pipe, run};
 
 #[test]
 fn a_pinned_global_keeps_its_value_and_the_echo_says_so() {

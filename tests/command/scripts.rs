@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader};
 
-use crate::{Folder, binary, pipe, run};
+use super::{Folder, binary, pipe, run};
 
 #[test]
 fn inputs_run_in_the_order_given_in_one_environment() {

@@ -1,6 +1,6 @@
 //! What the REPL does with its entries, which `-i` reads from a pipe. `repl.rs` tests the terminal.
 
-use crate::{Folder, pipe};
+use super::{Folder, pipe};
 
 #[test]
 fn a_failed_statement_is_taken_back() {

@@ -3,8 +3,8 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use crate::round_trip::{number, seeded, text};
-use crate::{Desk, assert_refused};
+use super::round_trip::{number, seeded, text};
+use super::{Desk, assert_refused};
 
 /// The sums of all the rolls of two dice, so that no snapshot depends on chance.
 const SETUP: &str = "pairs(n) gets flatten(map(1..n, a -> a + (1..n)))";

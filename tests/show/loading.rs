@@ -1,6 +1,6 @@
 //! Files as people and their programs save them.
 
-use crate::{Desk, assert_refused};
+use super::{Desk, assert_refused};
 
 const CLEAN: &str = "name,hp,weight,boss\nOgré,59,1250.5,true\n\"Imp, small\",-7,0.25,false\n";
 const ROWS: &str = r#"[{"name":"Ogré","hp":59,"weight":1250.5,"boss":true}, {"name":"Imp, small","hp":-7,"weight":0.25,"boss":false}]"#;

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
-use crate::Desk;
+use super::Desk;
 
 /// Pieces of text that mean something to a spreadsheet, to `load` or to XML.
 const AWKWARD: &[&str] = &[

@@ -1,6 +1,6 @@
 //! What `save` writes, and what it refuses.
 
-use crate::{Desk, assert_refused};
+use super::{Desk, assert_refused};
 
 #[test]
 fn each_shape_as_csv() {

@@ -1,6 +1,6 @@
 //! The largest games that `exact` answers, and the refusal of one that is too large.
 //!
-//! The slow ones run with `cargo test --release --test exact_large -- --ignored`.
+//! The slow ones run with `cargo test --release --test suite exact::large -- --ignored`.
 
 use gelt::Interpreter;
 

@@ -1,7 +1,5 @@
 //! The real binary, run from a command line.
 
-#[path = "../binary/mod.rs"]
-mod binary;
 mod chance;
 mod limits;
 mod pins;
@@ -12,7 +10,7 @@ mod tools;
 use std::fs;
 use std::path::Path;
 
-use binary::Run;
+use crate::binary::{self, Run};
 
 /// A scratch folder to run in.
 struct Folder(tempfile::TempDir);

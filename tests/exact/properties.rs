@@ -2,8 +2,7 @@
 //!
 //! Set `GELT_GAMES` to try more of them than the suite does.
 
-#[path = "exact/games.rs"]
-mod games;
+use super::games;
 
 use games::{Kind, random_game};
 use gelt::Interpreter;

@@ -1,0 +1,5 @@
+//! `exact` and `fractions`, on random games and on large ones.
+
+mod games;
+mod large;
+mod properties;

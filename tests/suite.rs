@@ -1,0 +1,13 @@
+//! The integration tests, in one binary so that the library is linked once.
+
+mod binary;
+mod command;
+mod errors;
+mod exact;
+mod examples;
+mod pit;
+mod pit_api;
+mod properties;
+mod repl;
+mod seeded;
+mod show;
