@@ -1,7 +1,6 @@
 //! Studies: code that is run many times, or in every way, from the variables as they stand.
 
 mod exact;
-mod lanes;
 mod simulate;
 mod sweep;
 

@@ -1,8 +1,7 @@
 //! `simulate`: independent trials, on every core.
 //!
-//! Trials are dealt out in chunks. Each thread runs a chunk on the lanes if it can, and on the
-//! evaluator otherwise. The calling thread gathers the chunks in order, so the result and the first
-//! error are the same however the work was shared.
+//! Trials are dealt out in chunks. The calling thread gathers the chunks in order, so the result and
+//! the first error are the same however the work was shared.
 
 mod harvest;
 mod threads;
@@ -10,16 +9,14 @@ mod worker;
 
 use std::ops::Range;
 
-pub use harvest::{Counts, Harvest};
-
-use super::lanes::{self, Lanes};
 use crate::builtins::Fold;
 use crate::chance::Key;
-use crate::diagnostic::{Result, Span};
+use crate::diagnostic::{Cause, Diagnostic, Result};
 use crate::eval::{Machine, StudyCall, repetitions};
 use crate::host::Progress;
 use crate::tree::{Plan, Purpose, Reach};
 use crate::value::{Array, Value};
+use harvest::Harvest;
 use worker::Worker;
 
 /// The first chunk is small, so that an error in every trial shows at once.
@@ -29,15 +26,10 @@ const MOST_CHUNK_TRIALS: u64 = 1 << 16;
 /// The work is cut into about this many chunks or more, to share it evenly and show progress.
 const USUAL_CHUNKS: u64 = 64;
 
-/// A small study has fewer, down to this many, so that a chunk can still fill the lanes.
-const FEWEST_CHUNKS: u64 = 16;
-const FULL_LANES_TRIALS: u64 = 8192;
-
 /// What every thread needs to run trials.
 struct Job {
     plan: Plan,
     reach: Reach,
-    lanes: Option<Lanes>,
     key: Key,
     trials: u64,
     is_reduced: bool,
@@ -45,8 +37,7 @@ struct Job {
 
 impl Job {
     fn chunk(&self, index: u64) -> Option<Range<u64>> {
-        let size = (self.trials / FEWEST_CHUNKS).min(FULL_LANES_TRIALS);
-        let size = size.max(self.trials / USUAL_CHUNKS).next_power_of_two();
+        let size = (self.trials / USUAL_CHUNKS).next_power_of_two();
         let size = size.clamp(FIRST_CHUNK_TRIALS, MOST_CHUNK_TRIALS);
         let end_of = |index: u64| (FIRST_CHUNK_TRIALS + index * size).min(self.trials);
         let chunk = index.checked_sub(1).map_or(0, end_of)..end_of(index);
@@ -79,8 +70,7 @@ pub fn run(m: &mut Machine, call: StudyCall) -> Result<Value> {
     let is_outermost = !std::mem::replace(&mut m.in_study, true);
     let plan = super::plan(m, call.body, call.locals, Purpose::Simulate);
     let reach = Reach::of(&plan.body, &m.shared.program, &m.world, m.frame());
-    let lanes = m.shared.settings.lanes.then(|| Lanes::compile(&plan, &reach, m));
-    let job = Job { plan, reach, lanes, key, trials, is_reduced: call.fold.is_some() };
+    let job = Job { plan, reach, key, trials, is_reduced: call.fold.is_some() };
 
     let mut results = match call.fold {
         Some(fold) => Results::Reduced(fold),
@@ -92,7 +82,9 @@ pub fn run(m: &mut Machine, call: StudyCall) -> Result<Value> {
         None => run_here(m, &job, is_outermost, &mut results),
     };
     if m.shared.settings.explain && is_outermost {
-        explain(m, &job, call.span);
+        let why = if m.shared.settings.lanes { "" } else { ", as asked" };
+        let note = format!("`simulate` ran on the evaluator{why}");
+        m.report(&Diagnostic::new(Cause::Note, note).at(call.span));
     }
     outcome?;
     match results {
@@ -115,11 +107,4 @@ fn run_here(m: &mut Machine, job: &Job, shows_progress: bool, results: &mut Resu
         }
         Ok(())
     })
-}
-
-fn explain(m: &mut Machine, job: &Job, span: Span) {
-    m.report(&match &job.lanes {
-        Some(lanes) => lanes.explain(span),
-        None => lanes::on_evaluator("the lanes are turned off", span),
-    });
 }

@@ -7,7 +7,6 @@ use crate::chance::Chance;
 use crate::diagnostic::{Cause, Diagnostic, Result};
 use crate::eval::{self, Code, Machine};
 use crate::limits::GIVEN_RETRIES;
-use crate::study::lanes::Walker;
 use crate::tree::LocalId;
 use crate::value::Value;
 use crate::world::GlobalId;
@@ -16,7 +15,6 @@ pub(super) struct Worker<'a> {
     pub m: &'a mut Machine,
     job: &'a Job,
     code: Code,
-    walker: Option<Walker<'a>>,
     /// The variables that a trial may change, and what they hold when it starts.
     globals: Vec<(GlobalId, Option<Value>)>,
     locals: Vec<(LocalId, Value)>,
@@ -32,30 +30,15 @@ impl Worker<'_> {
             let starting = |id: &LocalId| (*id, m.frame()[id.0 as usize].clone());
             let locals = reach.writes_locals.iter().map(starting).collect();
             let code = eval::compile(&plan.body, &plan.locals);
-            let walker = job.lanes.as_ref().map(|lanes| lanes.walker(m));
-            work(&mut Worker { m, job, code, walker, globals, locals })
+            work(&mut Worker { m, job, code, globals, locals })
         });
         m.chance = outer_chance;
         result
     }
 
     /// Runs `trials`, or fails with the error of the lowest that fails.
-    pub fn run(&mut self, mut trials: Range<u64>) -> Result<Harvest> {
+    pub fn run(&mut self, trials: Range<u64>) -> Result<Harvest> {
         let mut harvest = Harvest::new(trials.clone(), self.job.is_reduced);
-        while let Some(walker) = self.walker.as_mut().filter(|_| !trials.is_empty()) {
-            let left_over = walker.run_batch(self.job.key, &mut trials, &mut harvest)?;
-            self.walker.take_if(|walker| walker.is_losing());
-            self.evaluate(left_over, &mut harvest)?;
-        }
-        self.evaluate(trials, &mut harvest)?;
-        Ok(harvest)
-    }
-
-    fn evaluate(
-        &mut self,
-        trials: impl IntoIterator<Item = u64>,
-        harvest: &mut Harvest,
-    ) -> Result<()> {
         for trial in trials {
             let result = self.trial(trial).map_err(|error| match error.cause {
                 Cause::Script => error.note(format!("in trial {} of `simulate`", trial + 1)),
@@ -63,7 +46,7 @@ impl Worker<'_> {
             })?;
             harvest.put(trial, result);
         }
-        Ok(())
+        Ok(harvest)
     }
 
     fn trial(&mut self, trial: u64) -> Result<Value> {
