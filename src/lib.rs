@@ -19,6 +19,7 @@ mod limits;
 mod pit;
 mod repl;
 mod show;
+mod solve;
 mod study;
 mod syntax;
 mod tree;

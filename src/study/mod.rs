@@ -1,6 +1,5 @@
 //! Studies: code that is run many times, or in every way, from the variables as they stand.
 
-mod exact;
 mod simulate;
 mod sweep;
 
@@ -8,9 +7,9 @@ use crate::builtins::Study;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::{Machine, StudyCall};
 use crate::host::Progress;
+use crate::solve::{self, Arithmetic};
 use crate::tree::{self, Local, Node, Plan, Purpose, Reach};
 use crate::value::Value;
-use exact::Arithmetic;
 
 /// Runs a study on a copy of the frame, and undoes whatever it sets.
 pub fn run(m: &mut Machine, call: StudyCall) -> Result<Value> {
@@ -38,13 +37,13 @@ fn solve(m: &mut Machine, call: &StudyCall, arithmetic: Arithmetic) -> Result<Va
     let chance =
         std::mem::replace(&mut m.chance, crate::chance::Chance::probing(Default::default()));
     m.in_study = true;
-    let result = exact::solve(m, call.body, call.locals, arithmetic);
+    let result = solve::solve(m, call.body, call.locals, arithmetic);
     m.chance = chance;
     result
 }
 
 /// The study's code, specialised to the machine's variables.
-fn plan(m: &Machine, body: &Node, locals: &[Local], purpose: Purpose) -> Plan {
+pub fn plan(m: &Machine, body: &Node, locals: &[Local], purpose: Purpose) -> Plan {
     if !m.shared.settings.specialise {
         return Plan { body: body.clone(), locals: locals.to_vec() };
     }

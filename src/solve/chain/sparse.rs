@@ -9,7 +9,7 @@ use super::visits::System;
 use crate::diagnostic::Result;
 use crate::guard;
 use crate::limits::EXACT_OPERATIONS;
-use crate::study::exact::state::Weight;
+use crate::solve::state::Weight;
 
 /// Visits below this may have lost digits to underflow.
 const LEAST_VISITS: f64 = 1e-280;

@@ -9,11 +9,9 @@ use super::plainest::{with_kinds, with_total};
 use super::{Exits, Walk};
 use crate::diagnostic::Result;
 use crate::eval::Code;
-use crate::study::exact::draw::{self, Urn};
-use crate::study::exact::plan::{
-    Demand, Detail, Elements, End, Label, Quantity, Step, Subject, named,
-};
-use crate::study::exact::state::{Deck, Id, Stock, Table, Weight};
+use crate::solve::draw::{self, Urn};
+use crate::solve::plan::{Demand, Detail, Elements, End, Label, Quantity, Step, Subject, named};
+use crate::solve::state::{Deck, Id, Stock, Table, Weight};
 use crate::tree::{Node, NodeKind, Variable};
 use crate::value::{Array, Value};
 
@@ -151,7 +149,7 @@ impl<W: Weight> Walk<'_, W> {
                 case.stop(Label::REJECTED, &W::ONE);
                 Ok(None)
             }
-            Run::Asked(_) => Err(crate::study::exact::refusal::unsure()),
+            Run::Asked(_) => Err(crate::solve::refusal::unsure()),
         }
     }
 

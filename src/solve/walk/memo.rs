@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::{Exits, Walk, conform};
 use crate::diagnostic::Result;
-use crate::study::exact::plan::{Action, Label, Step};
-use crate::study::exact::state::{Id, ORIGIN, Rows, Table, Weight};
+use crate::solve::plan::{Action, Label, Step};
+use crate::solve::state::{Id, ORIGIN, Rows, Table, Weight};
 use crate::tree::Variable;
 
 /// A memo with more outcomes than this is dropped after use.

@@ -10,10 +10,10 @@ use super::memo::{Memo, Outcomes};
 use super::{Exits, Walk};
 use crate::diagnostic::{Cause, Diagnostic, Result};
 use crate::limits::EXACT_STATES;
-use crate::study::exact::chain;
-use crate::study::exact::plan::{Doubt, Label, Step};
-use crate::study::exact::refusal;
-use crate::study::exact::state::{Id, Rows, Table, Weight, Wide};
+use crate::solve::chain;
+use crate::solve::plan::{Doubt, Label, Step};
+use crate::solve::refusal;
+use crate::solve::state::{Id, Rows, Table, Weight, Wide};
 use crate::tree::Variable;
 
 /// States are explored this many at a time, at most.

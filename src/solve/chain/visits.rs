@@ -12,8 +12,8 @@ use super::net::Net;
 use super::sparse::{Factors, Floats};
 use crate::diagnostic::Result;
 use crate::limits::EXACT_OPERATIONS;
-use crate::study::exact::refusal;
-use crate::study::exact::state::{Weight, Wide};
+use crate::solve::refusal;
+use crate::solve::state::{Weight, Wide};
 
 /// One component, with its states numbered from 0.
 pub struct System<W> {

@@ -6,8 +6,8 @@ use super::urn::{Splits, Urn, geometric};
 use crate::diagnostic::Result;
 use crate::guard;
 use crate::limits::{EXACT_OPERATIONS, EXACT_STATES};
-use crate::study::exact::refusal;
-use crate::study::exact::state::{Id, Weight, Wide, total};
+use crate::solve::refusal;
+use crate::solve::state::{Id, Weight, Wide, total};
 use crate::syntax::ast::{Dice, Keep};
 use crate::value::Value;
 

@@ -3,8 +3,8 @@
 use super::memo::Memo;
 use super::{Exits, Walk};
 use crate::diagnostic::Result;
-use crate::study::exact::plan::{Doubt, Label, Step};
-use crate::study::exact::state::{Id, ORIGIN, Table, Weight};
+use crate::solve::plan::{Doubt, Label, Step};
+use crate::solve::state::{Id, ORIGIN, Table, Weight};
 use crate::tree::Variable;
 
 /// Where a cell of a new state comes from.

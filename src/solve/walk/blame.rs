@@ -4,9 +4,9 @@ use foldhash::HashSet;
 
 use super::Walk;
 use crate::diagnostic::{Cause, Diagnostic};
-use crate::study::exact::plan::{Action, Step};
-use crate::study::exact::refusal::SIMULATE;
-use crate::study::exact::state::{Id, ORIGIN, Rows, Table, Weight};
+use crate::solve::plan::{Action, Step};
+use crate::solve::refusal::SIMULATE;
+use crate::solve::state::{Id, ORIGIN, Rows, Table, Weight};
 use crate::tree::Variable;
 
 const MOST_NAMED: usize = 4;

@@ -11,8 +11,8 @@ use super::net::Net;
 use crate::diagnostic::Result;
 use crate::guard;
 use crate::limits::{EXACT_OPERATIONS, EXACT_STATES};
-use crate::study::exact::refusal;
-use crate::study::exact::state::{Weight, Wide};
+use crate::solve::refusal;
+use crate::solve::state::{Weight, Wide};
 
 /// A cut below this needs floats that do not underflow.
 const DEEPEST_CUT: f64 = 1e-200;

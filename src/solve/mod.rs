@@ -57,7 +57,7 @@ pub fn solve(
     locals: &[Local],
     arithmetic: Arithmetic,
 ) -> Result<Value> {
-    let linked = plan::link(super::plan(m, body, locals, Purpose::Exact), m);
+    let linked = plan::link(crate::study::plan(m, body, locals, Purpose::Exact), m);
     match arithmetic {
         Arithmetic::Floats => solve_in_floats(m, &linked),
         Arithmetic::Fractions => solve_in::<RBig>(m, &linked, Wide::new(FRACTIONS_GIVE_UP)),

@@ -5,10 +5,10 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::study::exact::chain::{Counting, Edge, Net};
-use crate::study::exact::plan::Step;
-use crate::study::exact::refusal;
-use crate::study::exact::state::{Id, Rows, Store, Weight};
+use crate::solve::chain::{Counting, Edge, Net};
+use crate::solve::plan::Step;
+use crate::solve::refusal;
+use crate::solve::state::{Id, Rows, Store, Weight};
 
 /// What has been explored of one loop.
 pub struct Graph<W> {

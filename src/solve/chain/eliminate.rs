@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 use super::visits::System;
 use crate::diagnostic::Result;
 use crate::guard;
-use crate::study::exact::state::Weight;
+use crate::solve::state::Weight;
 
 pub struct Elimination<W> {
     removals: Vec<Removal<W>>,

@@ -3,8 +3,8 @@
 use super::Walk;
 use super::memo::Outcomes;
 use crate::diagnostic::Result;
-use crate::study::exact::plan::{Action, Label, Step};
-use crate::study::exact::state::{Id, Weight};
+use crate::solve::plan::{Action, Label, Step};
+use crate::solve::state::{Id, Weight};
 use crate::tree::{Node, Variable};
 
 /// One key of an action, once its decks have been revealed as far as they must be.

@@ -6,9 +6,9 @@
 use super::Walk;
 use super::actions::Case;
 use crate::diagnostic::Result;
-use crate::study::exact::draw::{self, Urn};
-use crate::study::exact::plan::{Action, Demand, Detail, Doubt, Label, Step};
-use crate::study::exact::state::{Deck, Id, Stock, Weight};
+use crate::solve::draw::{self, Urn};
+use crate::solve::plan::{Action, Demand, Detail, Doubt, Label, Step};
+use crate::solve::state::{Deck, Id, Stock, Weight};
 use crate::tree::{Node, Variable};
 use crate::value::Value;
 

@@ -4,8 +4,8 @@
 use super::urn::{Splits, Urn};
 use crate::diagnostic::Result;
 use crate::limits::{EXACT_STATES, VALUE_ITEMS};
-use crate::study::exact::refusal;
-use crate::study::exact::state::{Id, Weight};
+use crate::solve::refusal;
+use crate::solve::state::{Id, Weight};
 
 /// Takes some kinds, each with how many were drawn, and the probability of that.
 type EachMultiset<'a, W> = dyn FnMut(&[(usize, u64)], W) -> Result<()> + 'a;

@@ -7,9 +7,9 @@ use crate::chance::Question;
 use crate::diagnostic::{Cause, Result, Span};
 use crate::eval::{self, Code};
 use crate::limits::EXACT_STATES;
-use crate::study::exact::plan::{Doubt, Label, Step};
-use crate::study::exact::refusal;
-use crate::study::exact::state::{Id, Weight, Wide, total};
+use crate::solve::plan::{Doubt, Label, Step};
+use crate::solve::refusal;
+use crate::solve::state::{Id, Weight, Wide, total};
 use crate::tree::{Node, Variable};
 use crate::value::Value;
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use crate::study::exact::state::{Id, Weight};
+use crate::solve::state::{Id, Weight};
 
 #[derive(Clone)]
 pub enum Urn<W> {

@@ -11,8 +11,8 @@ use super::visits::{System, Visits};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guard;
 use crate::limits::{EXACT_OPERATIONS, EXACT_STATES};
-use crate::study::exact::refusal;
-use crate::study::exact::state::{Weight, Wide};
+use crate::solve::refusal;
+use crate::solve::state::{Weight, Wide};
 
 /// The counters of a chain. Totals and changes go by number, and 0 is all zeros.
 pub trait Counting {

@@ -16,10 +16,10 @@ use super::memo::Outcomes;
 use super::{Exits, Walk};
 use crate::diagnostic::Result;
 use crate::limits::{CALL_DEPTH, STACK_RESERVE_BYTES};
-use crate::study::exact::chain::{NEGLIGIBLE, Sequence};
-use crate::study::exact::plan::{Label, Procedure};
-use crate::study::exact::refusal;
-use crate::study::exact::state::{Id, Table, Weight, Wide};
+use crate::solve::chain::{NEGLIGIBLE, Sequence};
+use crate::solve::plan::{Label, Procedure};
+use crate::solve::refusal;
+use crate::solve::state::{Id, Table, Weight, Wide};
 use crate::tree::Variable;
 
 /// How deep calls go at first. It doubles whenever deeper ones matter.

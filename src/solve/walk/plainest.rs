@@ -2,8 +2,8 @@
 
 use super::Walk;
 use crate::diagnostic::Result;
-use crate::study::exact::plan::{Demand, Detail, End, Keep, Quantity};
-use crate::study::exact::state::{Id, Weight};
+use crate::solve::plan::{Demand, Detail, End, Keep, Quantity};
+use crate::solve::state::{Id, Weight};
 use crate::value::Value;
 
 impl<W: Weight> Walk<'_, W> {

@@ -3,9 +3,9 @@
 use super::{Exits, Walk, conform};
 use crate::diagnostic::Result;
 use crate::limits::EXACT_STATES;
-use crate::study::exact::plan::{Countdown, Label, Pace, Step};
-use crate::study::exact::refusal;
-use crate::study::exact::state::{Table, Weight, Wide};
+use crate::solve::plan::{Countdown, Label, Pace, Step};
+use crate::solve::refusal;
+use crate::solve::state::{Table, Weight, Wide};
 
 /// Once a loop could be cut off, it gets this much more work to end of its own accord.
 pub const GRACE: u64 = 300_000;
