@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Args, Builtin, statistics};
+use super::{Args, Builtin, Primitive, Type, statistics};
 use crate::diagnostic::{Result, bail};
 use crate::guard;
 use crate::value::{Array, Text, Value, number};
@@ -13,10 +13,12 @@ pub const BUILTINS: &[Builtin] = &[
         "The first element or character.",
         ("first([7, 8, 9])", "7"),
         |args| end(&args, |_| 0),
-    ),
+    )
+    .primitive(Primitive::First),
     Builtin::pure("last(a)", "The last element or character.", ("last([7, 8, 9])", "9"), |args| {
         end(&args, |len| len - 1)
-    }),
+    })
+    .primitive(Primitive::Last),
     Builtin::pure(
         "take(a, n)",
         "The first n elements or characters, or the last if n is negative; all, if there are fewer.",
@@ -25,7 +27,8 @@ pub const BUILTINS: &[Builtin] = &[
             let (taken, _) = divide(&args)?;
             Ok(slice(args.take(0), taken))
         },
-    ),
+    )
+    .primitive(Primitive::Take),
     Builtin::pure(
         "drop(a, n)",
         "What is left after `take(a, n)`.",
@@ -34,7 +37,8 @@ pub const BUILTINS: &[Builtin] = &[
             let (_, left) = divide(&args)?;
             Ok(slice(args.take(0), left))
         },
-    ),
+    )
+    .primitive(Primitive::Drop),
     Builtin::pure(
         "cut(a, n)",
         "The pair of `take(a, n)` and `drop(a, n)`: a hand, and the rest of the deck.",
@@ -44,7 +48,9 @@ pub const BUILTINS: &[Builtin] = &[
             let hand = slice(args[0].clone(), taken);
             Value::array(vec![hand, slice(args.take(0), left)])
         },
-    ),
+    )
+    .primitive(Primitive::Cut)
+    .giving(Type::Array),
     Builtin::pure(
         "reverse(a)",
         "The elements or characters in the opposite order.",
@@ -57,7 +63,8 @@ pub const BUILTINS: &[Builtin] = &[
             length(&args)?;
             rearrange(args.take_array(0)?, <[Value]>::reverse)
         },
-    ),
+    )
+    .primitive(Primitive::Reverse),
     Builtin::pure(
         "rotate(a, n)",
         "The array with its first n elements moved to the end. A negative n goes the other way.",
@@ -68,7 +75,9 @@ pub const BUILTINS: &[Builtin] = &[
             let steps = number::remainder(&args[1], &len.into())?.to_i64().unwrap_or_default();
             rearrange(args.take_array(0)?, |items| items.rotate_left(steps as usize))
         },
-    ),
+    )
+    .primitive(Primitive::Rotate)
+    .giving(Type::Array),
     Builtin::pure(
         "flatten(a)",
         "One array of the elements of nested arrays, all the way down.",
@@ -79,13 +88,17 @@ pub const BUILTINS: &[Builtin] = &[
             gather_leaves(nested, &mut flat)?;
             Value::array(flat)
         },
-    ),
+    )
+    .primitive(Primitive::Flatten)
+    .giving(Type::Array),
     Builtin::pure(
         "transpose(a)",
         "The columns of an array of rows of one length.",
         ("transpose([[1, 2, 3], [4, 5, 6]])", "[[1, 4], [2, 5], [3, 6]]"),
         transpose,
-    ),
+    )
+    .primitive(Primitive::Transpose)
+    .giving(Type::Array),
 ];
 
 fn length(args: &Args) -> Result<usize> {

@@ -1,7 +1,7 @@
 //! Functions that draw. The draws that each makes are released for ever: see also [`super::deck`].
 
 use super::deck::Deck;
-use super::{Args, Builtin, Effect, statistics};
+use super::{Args, Builtin, Effect, Primitive, Type, statistics};
 use crate::chance::Draw;
 use crate::diagnostic::{Result, bail};
 use crate::guard;
@@ -22,7 +22,9 @@ pub const BUILTINS: &[Builtin] = &[
             _ => Err(args.not_whole(0, "a whole number from 1")),
         },
     )
-    .mistaken_for("for n dice with s faces, write `sum(n # d(s))`"),
+    .mistaken_for("for n dice with s faces, write `sum(n # d(s))`")
+    .primitive(Primitive::D)
+    .giving(Type::Int),
     Builtin::hosted(
         Effect::Draws,
         "choose(a)",
@@ -30,7 +32,8 @@ pub const BUILTINS: &[Builtin] = &[
         ("choose({hit: 3, miss: 0})", r#""hit""#),
         choose,
     )
-    .mistaken_for("it picks from an array, as in `choose([1, 2])`; `sample(a, n)` picks n, and `combinations(n, k)` counts the ways"),
+    .mistaken_for("it picks from an array, as in `choose([1, 2])`; `sample(a, n)` picks n, and `combinations(n, k)` counts the ways")
+    .primitive(Primitive::Choose),
     Builtin::hosted(
         Effect::Draws,
         "chance(p)",
@@ -45,7 +48,9 @@ pub const BUILTINS: &[Builtin] = &[
             }
             host.chance().happens(&args[0]).map(Value::from)
         },
-    ),
+    )
+    .primitive(Primitive::Chance)
+    .giving(Type::Boolean),
     Builtin::hosted(
         Effect::Draws,
         "shuffle(a)",
@@ -56,21 +61,27 @@ pub const BUILTINS: &[Builtin] = &[
             let size = deck.size();
             Value::array(deck.draw(size, host.chance())?)
         },
-    ),
+    )
+    .primitive(Primitive::Shuffle)
+    .giving(Type::Array),
     Builtin::hosted(
         Effect::Draws,
         "sample(a, n)",
         "n cards drawn without replacement, from an array or a dictionary of counts.",
         ("len(unique(sample(1..49, 6)))", "6"),
         |host, args| Value::array(draw_cards(host, &args, args.count(1)?, &args[1])?),
-    ),
+    )
+    .primitive(Primitive::Sample)
+    .giving(Type::Array),
     Builtin::hosted(
         Effect::Draws,
         "deal(a, hands, each)",
         "An array of hands with `each` cards in each, from an array or a dictionary of counts.",
         ("map(deal(1..52, 4, 13), len)", "[13, 13, 13, 13]"),
         deal,
-    ),
+    )
+    .primitive(Primitive::Deal)
+    .giving(Type::Array),
     Builtin::hosted(
         Effect::Draws,
         "random()",
@@ -78,7 +89,9 @@ pub const BUILTINS: &[Builtin] = &[
         ("floor(random())", "0"),
         |host, _| Value::float(host.chance().random()?),
     )
-    .mistaken_for("`d(n)` gives a whole number from 1 to n, and `choose(a..b)` one from a to b"),
+    .mistaken_for("`d(n)` gives a whole number from 1 to n, and `choose(a..b)` one from a to b")
+    .primitive(Primitive::Random)
+    .giving(Type::Number),
     Builtin::hosted(
         Effect::Draws,
         "normal(mean, sd)",
@@ -91,7 +104,9 @@ pub const BUILTINS: &[Builtin] = &[
             let sd = sd.ok_or_else(|| args.expected(1, "a number from 0 that a float can hold"))?;
             Value::float(host.chance().normal(mean, sd)?)
         },
-    ),
+    )
+    .primitive(Primitive::Normal)
+    .giving(Type::Number),
     Builtin::hosted(
         Effect::Interacts,
         "seed(n)",
@@ -103,7 +118,9 @@ pub const BUILTINS: &[Builtin] = &[
             host.chance().reseed(seed);
             Ok(Value::Null)
         },
-    ),
+    )
+    .primitive(Primitive::Seed)
+    .giving(Type::Null),
 ];
 
 fn choose(host: &mut dyn Host, args: Args) -> Result<Value> {

@@ -1,6 +1,6 @@
 //! How a built-in is declared. Help, completion, arity errors and the reference all read this.
 
-use super::Args;
+use super::{Args, ByElement, Effect, Order, Primitive, Type};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::host::Host;
 use crate::value::Value;
@@ -14,6 +14,12 @@ pub struct Builtin {
     pub example: Example,
     pub effect: Effect,
     pub code: Code,
+    pub primitive: Option<Primitive>,
+    /// The position of the argument that it calls, if that is a function.
+    pub callback: Option<usize>,
+    pub by_element: ByElement,
+    pub order: Order,
+    pub result: Type,
     /// Present if it can take its first argument one element at a time.
     pub reducer: Option<StartFold>,
     /// What someone who gives it the wrong number of arguments probably wanted.
@@ -27,28 +33,6 @@ pub struct Builtin {
 pub struct Example {
     pub code: &'static str,
     pub shows: &'static str,
-}
-
-/// What a built-in may do beyond giving a value. The analyses of the tree trust this.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effect {
-    Pure,
-    Draws,
-    /// Pure, but for calling a function that it is given.
-    Calls,
-    /// Only shows something. In a study the evaluator skips it, and its value is null.
-    Shows,
-    /// Reaches outside the game: `ask`, `save` and `seed`. In a study the evaluator refuses it.
-    Interacts,
-    /// Reads a file.
-    Loads,
-    /// Stops the code unless a condition holds: `assert` and `given`.
-    Checks,
-    /// Draws, and calls functions that it is given, also inside other values.
-    Plays,
-    /// As `Plays`, and also prints, and reads and writes the module's state.
-    Commands,
-    Studies,
 }
 
 #[derive(Clone, Copy)]
@@ -109,6 +93,26 @@ impl Builtin {
         Self::new(Effect::Studies, signature, doc, example, Code::Study(study))
     }
 
+    pub const fn primitive(self, primitive: Primitive) -> Self {
+        Self { primitive: Some(primitive), ..self }
+    }
+
+    pub const fn calling(self, position: usize) -> Self {
+        Self { callback: Some(position), ..self }
+    }
+
+    pub const fn by_element(self, by_element: ByElement) -> Self {
+        Self { by_element, ..self }
+    }
+
+    pub const fn order(self, order: Order) -> Self {
+        Self { order, ..self }
+    }
+
+    pub const fn giving(self, result: Type) -> Self {
+        Self { result, ..self }
+    }
+
     pub const fn reducing(self, start: StartFold) -> Self {
         Self { reducer: Some(start), ..self }
     }
@@ -134,6 +138,11 @@ impl Builtin {
             example,
             effect,
             code,
+            primitive: None,
+            callback: None,
+            by_element: ByElement::None,
+            order: Order::Matters,
+            result: Type::Any,
             reducer,
             arity_hint,
             fewest_args,
@@ -143,6 +152,20 @@ impl Builtin {
 
     pub fn accepts(&self, arg_count: usize) -> bool {
         (self.fewest_args..=self.most_args).contains(&arg_count)
+    }
+
+    pub fn is(&self, primitive: Primitive) -> bool {
+        self.primitive == Some(primitive)
+    }
+
+    /// How many of the first of `arg_count` arguments it goes over element by element.
+    pub fn paired_args(&self, arg_count: usize) -> usize {
+        match self.by_element {
+            ByElement::None => 0,
+            ByElement::First => arg_count.min(1),
+            ByElement::Several if arg_count < 2 => 0,
+            ByElement::All | ByElement::Several => arg_count,
+        }
     }
 
     /// Whether its bare name runs it, rather than giving it as a value.

@@ -1,6 +1,6 @@
 //! Building and reading dictionaries.
 
-use super::{Args, Builtin};
+use super::{Args, Builtin, Primitive, Type};
 use crate::diagnostic::{Result, bail};
 use crate::guard;
 use crate::value::{Array, Dict, Entries, Value};
@@ -11,13 +11,17 @@ pub const BUILTINS: &[Builtin] = &[
         "The keys of a dictionary, or the outcomes of a distribution, in order.",
         ("keys({hp: 9, armour: 2})", r#"["hp", "armour"]"#),
         |args| list(args.dict(0)?.keys()),
-    ),
+    )
+    .primitive(Primitive::Keys)
+    .giving(Type::Array),
     Builtin::pure(
         "values(d)",
         "The values of a dictionary, or the weights of a distribution, in order.",
         ("values({hp: 9, armour: 2})", "[9, 2]"),
         |args| list(args.dict(0)?.values()),
-    ),
+    )
+    .primitive(Primitive::Values)
+    .giving(Type::Array),
     Builtin::pure(
         "get(d, key, default)",
         "The value at a key, or at an index of an array, or default if there is none.",
@@ -33,19 +37,24 @@ pub const BUILTINS: &[Builtin] = &[
             };
             Ok(found.cloned().unwrap_or_else(|| args.take(2)))
         },
-    ),
+    )
+    .primitive(Primitive::Get),
     Builtin::pure(
         "merge(a, b)",
         "The entries of two dictionaries. Where both have a key, b's value wins.",
         ("merge({hp: 9, armour: 2}, {hp: 4})", r#"{"hp":4,"armour":2}"#),
         merge,
-    ),
+    )
+    .primitive(Primitive::Merge)
+    .giving(Type::Dictionary),
     Builtin::pure(
         "dict(keys, values)",
         "A dictionary from an array of keys, and an array of values or one value for all.",
         (r#"dict(["a", "b"], [1, 2])"#, r#"{"a":1,"b":2}"#),
         from_keys_and_values,
-    ),
+    )
+    .primitive(Primitive::Dict)
+    .giving(Type::Dictionary),
 ];
 
 fn list<'a>(parts: impl ExactSizeIterator<Item = &'a Value>) -> Result<Value> {

@@ -5,7 +5,7 @@
 
 use foldhash::HashMap;
 
-use super::{Args, Builtin, deck};
+use super::{Args, Builtin, Primitive, Type, deck};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guard;
 use crate::value::{Array, Value, index};
@@ -27,14 +27,18 @@ pub const BUILTINS: &[Builtin] = &[
             items.push(item.take())?;
             Ok(args.take(0))
         },
-    ),
+    )
+    .primitive(Primitive::Append)
+    .giving(Type::Array),
     Builtin::pure(
         "concat(a, b, …)",
         "The elements of several arrays, in one.",
         ("concat([1], [2, 3], [4])", "[1, 2, 3, 4]"),
         concat,
     )
-    .mistaken_for("to join the arrays inside one array, write `flatten(a)` or `reduce(a, concat)`"),
+    .mistaken_for("to join the arrays inside one array, write `flatten(a)` or `reduce(a, concat)`")
+    .primitive(Primitive::Concat)
+    .giving(Type::Array),
     Builtin::pure(
         "update(a, value, index)",
         "The array or dictionary with value stored at an index or key.",
@@ -50,19 +54,22 @@ pub const BUILTINS: &[Builtin] = &[
             }
             Ok(args.take(0))
         },
-    ),
+    )
+    .primitive(Primitive::Update),
     Builtin::pure(
         "remove_at(a, index)",
         "The array or dictionary without what is at an index, an array of indices, or a key.",
         ("remove_at([7, 8, 9], 1)", "[7, 9]"),
         remove_at,
-    ),
+    )
+    .primitive(Primitive::RemoveAt),
     Builtin::pure(
         "without(a, items)",
         "The array, or dictionary of counts, less one copy of each item. A missing one is an error.",
         ("without([1, 2, 2, 3], [2, 3])", "[1, 2]"),
         without,
-    ),
+    )
+    .primitive(Primitive::Without),
 ];
 
 fn concat(mut args: Args) -> Result<Value> {

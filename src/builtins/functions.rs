@@ -1,6 +1,6 @@
 //! Applying a function to the elements of an array, or to the values of a dictionary, in order.
 
-use super::{Args, Builtin, Effect, statistics};
+use super::{Args, Builtin, Effect, Primitive, statistics};
 use crate::diagnostic::Result;
 use crate::guard;
 use crate::host::Host;
@@ -13,21 +13,27 @@ pub const BUILTINS: &[Builtin] = &[
         "The result of f for each element of an array or value of a dictionary.",
         ("map(1..3, x -> x * x)", "[1, 4, 9]"),
         map,
-    ),
+    )
+    .primitive(Primitive::Map)
+    .calling(1),
     Builtin::hosted(
         Effect::Calls,
         "filter(a, f)",
         "The elements of an array, or entries of a dictionary, whose value passes f.",
         ("filter(1..6, x -> x % 2 = 0)", "[2, 4, 6]"),
         filter,
-    ),
+    )
+    .primitive(Primitive::Filter)
+    .calling(1),
     Builtin::hosted(
         Effect::Calls,
         "reduce(a, f, start?)",
         "Combines the elements from left to right with f, beginning from start or the first of them.",
         ("reduce([1, 2, 3], (total, x) -> total * 10 + x)", "123"),
         reduce,
-    ),
+    )
+    .primitive(Primitive::Reduce)
+    .calling(1),
 ];
 
 fn map(host: &mut dyn Host, mut args: Args) -> Result<Value> {

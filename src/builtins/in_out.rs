@@ -1,6 +1,6 @@
 //! Talking to the person who runs the script.
 
-use super::{Args, Builtin, Effect, by_id, help, statistics, text};
+use super::{Args, Builtin, Effect, Primitive, Type, by_id, help, statistics, text};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guard;
 use crate::host::Host;
@@ -16,7 +16,9 @@ pub const BUILTINS: &[Builtin] = &[
         "Writes its arguments on one line, with spaces between and text unquoted.",
         (r#"print("pot", 3, [1, "a"])"#, r#"pot 3 [1,"a"]"#),
         |host, args| host.print(&(text::join(&args, " ")? + "\n")).map(|()| Value::Null),
-    ),
+    )
+    .primitive(Primitive::Print)
+    .giving(Type::Null),
     Builtin::hosted(
         Effect::Interacts,
         "ask(prompt, options?)",
@@ -36,13 +38,16 @@ pub const BUILTINS: &[Builtin] = &[
                 Err(Diagnostic::error(format!("assertion failed: {}", message.to_plain()?)))
             }
         },
-    ),
+    )
+    .primitive(Primitive::Assert),
     Builtin::pure(
         "type(x)",
         "The kind of a value: null, boolean, number, text, array, dictionary, distribution, quote or function.",
         ("type(tally([1]))", r#""distribution""#),
         |args| Value::text(args[0].type_name()),
-    ),
+    )
+    .primitive(Primitive::Type)
+    .giving(Type::Text),
     Builtin::hosted(
         Effect::Shows,
         "help(name?)",

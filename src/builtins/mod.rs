@@ -7,6 +7,7 @@ mod deck;
 mod declare;
 mod dictionaries;
 mod editing;
+mod facts;
 mod functions;
 pub mod help;
 mod in_out;
@@ -25,7 +26,8 @@ mod text;
 use std::sync::LazyLock;
 
 pub use args::Args;
-pub use declare::{Builtin, Code, Effect, Fold, Study, count_arguments};
+pub use declare::{Builtin, Code, Fold, Study, count_arguments};
+pub use facts::{ByElement, Effect, Order, Primitive, Type};
 pub use statistics::Outcomes;
 
 use crate::value::{Closure, CodeId, Text, Value};
@@ -66,6 +68,12 @@ pub fn find(name: &str) -> Option<&'static Builtin> {
 
 pub fn find_in_module(name: &str) -> Option<&'static Builtin> {
     crate::pit::BUILTINS.iter().find(|builtin| builtin.name == name)
+}
+
+impl Primitive {
+    pub fn builtin(self) -> &'static Builtin {
+        all().find(|builtin| builtin.is(self)).expect("every primitive is in the table")
+    }
 }
 
 pub fn by_id(id: u16) -> &'static Builtin {

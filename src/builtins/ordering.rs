@@ -3,7 +3,7 @@
 use std::cmp::Ordering::{self, Greater, Less};
 
 use super::statistics::{self, Outcomes};
-use super::{Args, Builtin, Effect, Fold};
+use super::{Args, Builtin, ByElement, Effect, Fold, Order, Primitive, Type};
 use crate::diagnostic::{Result, bail};
 use crate::guard;
 use crate::host::Host;
@@ -22,7 +22,10 @@ pub const BUILTINS: &[Builtin] = &[
             _ => extreme(args, Less),
         },
     )
-    .reducing(|rest| Extreme::fold("min", Less, rest)),
+    .reducing(|rest| Extreme::fold("min", Less, rest))
+    .primitive(Primitive::Min)
+    .by_element(ByElement::Several)
+    .order(Order::BreaksTies),
     Builtin::pure(
         "max(x, …)",
         "The largest element of an array or outcome of a distribution; of several values, the largest element by element.",
@@ -32,19 +35,24 @@ pub const BUILTINS: &[Builtin] = &[
             _ => extreme(args, Greater),
         },
     )
-    .reducing(|rest| Extreme::fold("max", Greater, rest)),
+    .reducing(|rest| Extreme::fold("max", Greater, rest))
+    .primitive(Primitive::Max)
+    .by_element(ByElement::Several)
+    .order(Order::BreaksTies),
     Builtin::pure(
         "argmin(a)",
         "The index or key of the smallest value, the first on a tie.",
         ("argmin([4, 2, 7, 2])", "1"),
         |args| place_of_extreme(&args, Less),
-    ),
+    )
+    .primitive(Primitive::Argmin),
     Builtin::pure(
         "argmax(a)",
         "The index or key of the largest value, the first on a tie.",
         ("argmax({ann: 3, bo: 8})", r#""bo""#),
         |args| place_of_extreme(&args, Greater),
-    ),
+    )
+    .primitive(Primitive::Argmax),
     Builtin::hosted(
         Effect::Calls,
         "sort(a, key?)",
@@ -54,21 +62,31 @@ pub const BUILTINS: &[Builtin] = &[
             1 => Value::array(sorted(args, Value::cmp)?),
             _ => sort_by_key(host, args),
         },
-    ),
+    )
+    .primitive(Primitive::Sort)
+    .calling(1)
+    .order(Order::BreaksTies)
+    .giving(Type::Array),
     Builtin::pure(
         "highest(a, n)",
         "The n largest elements, in descending order.",
         ("highest([3, 6, 1, 4], 3)", "[6, 4, 3]"),
         |args| leading(args, |a, b| b.cmp(a)),
     )
-    .mistaken_for("say how many, as in `highest(a, 3)`; the largest alone is `max(a)`"),
+    .mistaken_for("say how many, as in `highest(a, 3)`; the largest alone is `max(a)`")
+    .primitive(Primitive::Highest)
+    .order(Order::BreaksTies)
+    .giving(Type::Array),
     Builtin::pure(
         "lowest(a, n)",
         "The n smallest elements, in ascending order.",
         ("lowest([3, 6, 1, 4], 2)", "[1, 3]"),
         |args| leading(args, Value::cmp),
     )
-    .mistaken_for("say how many, as in `lowest(a, 3)`; the smallest alone is `min(a)`"),
+    .mistaken_for("say how many, as in `lowest(a, 3)`; the smallest alone is `min(a)`")
+    .primitive(Primitive::Lowest)
+    .order(Order::BreaksTies)
+    .giving(Type::Array),
 ];
 
 /// `wanted` is how the result compares with the rest.

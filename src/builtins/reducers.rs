@@ -1,7 +1,7 @@
 //! Totals and counts. Those whose result does not depend on order are folds too.
 
 use super::statistics::{Columns, Total};
-use super::{Args, Builtin, Effect, Fold, numbers};
+use super::{Args, Builtin, Effect, Fold, Order, Primitive, Type, numbers};
 use crate::diagnostic::{Result, bail};
 use crate::guard;
 use crate::host::Host;
@@ -19,7 +19,10 @@ pub const BUILTINS: &[Builtin] = &[
             _ => Err(args.expected_many(0, "an array, a dictionary or a text")),
         },
     )
-    .reducing(|_| Some(Box::new(Length(0)))),
+    .reducing(|_| Some(Box::new(Length(0))))
+    .primitive(Primitive::Len)
+    .order(Order::Ignored)
+    .giving(Type::Int),
     Builtin::pure(
         "sum(a)",
         "The total of the elements. Arrays and dictionaries are added element by element.",
@@ -35,13 +38,17 @@ pub const BUILTINS: &[Builtin] = &[
         },
     )
     .reducing(|_| Some(Box::new(Sum::default())))
-    .mistaken_for("put the values in an array, as in `sum([1, 2, 3])`"),
+    .mistaken_for("put the values in an array, as in `sum([1, 2, 3])`")
+    .primitive(Primitive::Sum)
+    .order(Order::BreaksTies),
     Builtin::pure(
         "product(a)",
         "The elements multiplied together.",
         ("product([2, 3, 4])", "24"),
         product,
-    ),
+    )
+    .primitive(Primitive::Product)
+    .order(Order::Rounds),
     Builtin::pure(
         "cumsum(a)",
         "The running totals of an array.",
@@ -54,7 +61,9 @@ pub const BUILTINS: &[Builtin] = &[
             });
             running.map(Value::Array)
         },
-    ),
+    )
+    .primitive(Primitive::Cumsum)
+    .giving(Type::Array),
     Builtin::hosted(
         Effect::Calls,
         "count(a, which?)",
@@ -66,21 +75,31 @@ pub const BUILTINS: &[Builtin] = &[
         [] => Some(Box::new(CountTrue(0))),
         [Value::Function(_)] => None,
         [sought, ..] => Some(Box::new(CountSame::new(sought))),
-    }),
+    })
+    .primitive(Primitive::Count)
+    .calling(1)
+    .order(Order::Ignored)
+    .giving(Type::Int),
     Builtin::pure(
         "any(flags)",
         "Whether at least one element, at any depth, is true.",
         ("any([1, 6, 2] = 6)", "true"),
         |args| Seek::ANY.among(&args),
     )
-    .reducing(|_| Some(Box::new(Seek::ANY))),
+    .reducing(|_| Some(Box::new(Seek::ANY)))
+    .primitive(Primitive::Any)
+    .order(Order::Ignored)
+    .giving(Type::Boolean),
     Builtin::pure(
         "all(flags)",
         "Whether every element, at any depth, is true.",
         ("all([1, 6, 2] > 1)", "false"),
         |args| Seek::ALL.among(&args),
     )
-    .reducing(|_| Some(Box::new(Seek::ALL))),
+    .reducing(|_| Some(Box::new(Seek::ALL)))
+    .primitive(Primitive::All)
+    .order(Order::Ignored)
+    .giving(Type::Boolean),
 ];
 
 /// Runs a fold over stored elements.

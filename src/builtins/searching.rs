@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::{Args, Builtin, reducers};
+use super::{Args, Builtin, Primitive, Type, reducers};
 use crate::diagnostic::Result;
 use crate::guard;
 use crate::value::Value;
@@ -16,7 +16,9 @@ pub const BUILTINS: &[Builtin] = &[
         "Whether two whole values are equal. `=` compares element by element.",
         ("same([1, 2], [1, 2])", "true"),
         |args| Ok(Value::from(args[0] == args[1])),
-    ),
+    )
+    .primitive(Primitive::Same)
+    .giving(Type::Boolean),
     Builtin::pure(
         "index_of(a, x)",
         "The first index of x in an array, or of one text in another. Null if it is absent.",
@@ -28,20 +30,25 @@ pub const BUILTINS: &[Builtin] = &[
             };
             Ok(position.map_or(Value::Null, Value::from))
         },
-    ),
+    )
+    .primitive(Primitive::IndexOf),
     Builtin::pure(
         "where(flags)",
         "The indices, or keys, of the true elements.",
         ("where([3, 0, 5] > 0)", "[0, 2]"),
         true_places,
     )
-    .mistaken_for("it takes flags, as in `where(a > 0)`; `filter(a, f)` keeps the elements that pass a function"),
+    .mistaken_for("it takes flags, as in `where(a > 0)`; `filter(a, f)` keeps the elements that pass a function")
+    .primitive(Primitive::Where)
+    .giving(Type::Array),
     Builtin::pure(
         "unique(a)",
         "The different elements, in the order that they first appear.",
         ("unique([3, 1, 3, 2])", "[3, 1, 2]"),
         unique,
-    ),
+    )
+    .primitive(Primitive::Unique)
+    .giving(Type::Array),
 ];
 
 fn true_places(args: Args) -> Result<Value> {

@@ -1,6 +1,6 @@
 //! The studies, which run through the evaluator's hook, and `given`.
 
-use super::{Builtin, Effect, Study};
+use super::{Builtin, Effect, Primitive, Study};
 use crate::diagnostic::{Cause, Diagnostic, bail};
 use crate::value::Value;
 
@@ -44,5 +44,6 @@ pub const BUILTINS: &[Builtin] = &[
             }
             Err(Diagnostic::new(Cause::Rejected, String::new()))
         },
-    ),
+    )
+    .primitive(Primitive::Given),
 ];

@@ -7,7 +7,7 @@ use dashu_ratio::RBig;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::{Builtin, Effect, all, find};
+use super::{Builtin, Effect, Order, Type, all, find};
 use crate::chance::Chance;
 use crate::diagnostic::Result;
 use crate::host::{Console, Files, Host, Nobody};
@@ -84,8 +84,58 @@ fn awkward_values() -> Vec<Value> {
     values
 }
 
+fn has_type(value: &Value, declared: Type) -> bool {
+    match declared {
+        Type::Any => true,
+        Type::Null => matches!(value, Value::Null),
+        Type::Boolean => matches!(value, Value::True | Value::False),
+        Type::Int => matches!(value, Value::Int(_)),
+        Type::Whole => matches!(value, Value::Int(_) | Value::Big(_)),
+        Type::Number => {
+            has_type(value, Type::Whole) || matches!(value, Value::Float(_) | Value::Fraction(_))
+        }
+        Type::Text => matches!(value, Value::Text(_)),
+        Type::Array => matches!(value, Value::Array(_)),
+        Type::Dictionary => matches!(value, Value::Dict(_)),
+    }
+}
+
+fn check_facts(builtin: &'static Builtin, args: &[Value], result: &Value) {
+    let paired = &args[..builtin.paired_args(args.len())];
+    let is_typed = paired.iter().any(Value::is_collection) || has_type(result, builtin.result);
+    assert!(is_typed, "{builtin:?} of {args:?} gave {result:?}");
+    let [Value::Array(items), rest @ ..] = args else { return };
+    let with = |first: Value| call(builtin, &[&[first], rest].concat()).unwrap();
+    if !paired.is_empty() {
+        if !rest.iter().any(Value::is_collection) {
+            let each: Vec<Value> = items.iter().cloned().map(with).collect();
+            assert_eq!(*result, array(&each), "{builtin:?} of {args:?}");
+        }
+        return;
+    }
+    let reversed = || with(named("reverse", &args[..1]));
+    match builtin.order {
+        Order::Ignored => assert!(reversed().is_identical(result), "{builtin:?} of {args:?}"),
+        Order::BreaksTies if builtin.callback.is_none_or(|at| at >= args.len()) => {
+            assert_eq!(reversed(), *result, "{builtin:?} of {args:?}");
+        }
+        Order::BreaksTies | Order::Rounds | Order::Matters => {}
+    }
+}
+
 #[test]
-fn no_arguments_cause_a_panic_or_change_in_place() {
+fn a_primitive_has_the_name_of_its_built_in_and_a_callback_has_its_effect() {
+    for builtin in all() {
+        if let Some(primitive) = builtin.primitive {
+            assert_eq!(format!("{primitive:?}").to_lowercase(), builtin.name.replace('_', ""));
+            assert_eq!(primitive.builtin().name, builtin.name);
+        }
+        assert_eq!(builtin.callback.is_some(), builtin.effect == Effect::Calls, "{builtin:?}");
+    }
+}
+
+#[test]
+fn no_arguments_cause_a_panic_break_a_fact_or_change_in_place() {
     let (values, untouched) = (awkward_values(), awkward_values());
     let uses_files = |builtin: &Builtin| builtin.effect == Effect::Loads || builtin.name == "save";
     for builtin in all().filter(|builtin| !uses_files(builtin)) {
@@ -96,6 +146,9 @@ fn no_arguments_cause_a_panic_or_change_in_place() {
                 let args: Vec<Value> = (0..count).map(pick).cloned().collect();
                 let outcome = catch_unwind(AssertUnwindSafe(|| call(builtin, &args)));
                 assert!(outcome.is_ok(), "{builtin:?} panicked on {args:?}");
+                if let Ok(Ok(result)) = outcome {
+                    check_facts(builtin, &args, &result);
+                }
             }
         }
         assert_eq!(values, untouched, "{builtin:?} changed a value that it shares");

@@ -4,7 +4,7 @@ use dashu_base::UnsignedAbs;
 use dashu_int::IBig;
 use dashu_ratio::RBig;
 
-use super::{Args, Builtin, numbers};
+use super::{Args, Builtin, Primitive, Type, numbers};
 use crate::diagnostic::{Result, bail};
 use crate::guard;
 use crate::value::{Array, Text, Value, number, ops};
@@ -20,7 +20,9 @@ pub const BUILTINS: &[Builtin] = &[
         "Any value as text, with no spaces, and with the text in it quoted.",
         ("stringify([1, 2.5, true])", r#""[1,2.5,true]""#),
         |args| Value::text(args[0].stringify()?),
-    ),
+    )
+    .primitive(Primitive::Stringify)
+    .giving(Type::Text),
     Builtin::pure(
         "number(t)",
         "The number that a text spells: whole, decimal or a fraction.",
@@ -34,43 +36,51 @@ pub const BUILTINS: &[Builtin] = &[
                 None => numbers::as_number("number", x),
             })
         },
-    ),
+    )
+    .primitive(Primitive::Number),
     Builtin::pure(
         "upper(t)",
         "The text in capitals.",
         (r#"upper("gimel")"#, r#""GIMEL""#),
         |args| each_text(args, |text| change_case(text, str::to_uppercase)),
-    ),
+    )
+    .primitive(Primitive::Upper),
     Builtin::pure(
         "lower(t)",
         "The text in small letters.",
         (r#"lower("Nun")"#, r#""nun""#),
         |args| each_text(args, |text| change_case(text, str::to_lowercase)),
-    ),
+    )
+    .primitive(Primitive::Lower),
     Builtin::pure(
         "trim(t)",
         "The text without white space at its ends.",
         (r#"trim("  hay ")"#, r#""hay""#),
         |args| each_text(args, |text| Ok(text.trim().to_owned())),
-    ),
+    )
+    .primitive(Primitive::Trim),
     Builtin::pure(
         "split(t, by)",
         "The pieces of a text between each `by`, or its characters if `by` is empty.",
         (r#"split("A K Q", " ")"#, r#"["A", "K", "Q"]"#),
         split,
-    ),
+    )
+    .primitive(Primitive::Split),
     Builtin::pure(
         "join(a, with)",
         "One text of the elements as `print` writes them, with a text between.",
         (r#"join([1, 2, 3], " + ")"#, r#""1 + 2 + 3""#),
         |args| Value::text(join(args.array(0)?, args.text(1)?)?),
-    ),
+    )
+    .primitive(Primitive::Join)
+    .giving(Type::Text),
     Builtin::pure(
         "replace(t, old, new)",
         "The text with every old changed to new.",
         (r#"replace("2d6+2", "2", "3")"#, r#""3d6+3""#),
         replace,
-    ),
+    )
+    .primitive(Primitive::Replace),
     Builtin::pure(
         "pad(x, width)",
         "x as `print` writes it, with spaces before it to fill a width, or after it if that is negative.",
@@ -82,7 +92,8 @@ pub const BUILTINS: &[Builtin] = &[
             let spaces = " ".repeat(missing);
             Value::text(if width < 0 { text + &spaces } else { spaces + &text })
         },
-    ),
+    )
+    .primitive(Primitive::Pad),
     Builtin::pure(
         "percent(x, places?)",
         "A share as a percentage, rounded to 2 places or as many as given.",
@@ -94,7 +105,8 @@ pub const BUILTINS: &[Builtin] = &[
             }
             numbers::each_number_or_weight("percent", args.take(0), &|x| percent(&x, places))
         },
-    ),
+    )
+    .primitive(Primitive::Percent),
 ];
 
 fn each_text(mut args: Args, change: impl Fn(&str) -> Result<String>) -> Result<Value> {

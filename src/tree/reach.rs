@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use super::{LocalId, Node, NodeKind, Program, Variable};
-use crate::builtins::{self, Builtin, Effect};
+use crate::builtins::{self, Builtin};
 use crate::value::{CodeId, UnitId, Value};
 use crate::world::{GlobalId, World};
 
@@ -117,11 +117,9 @@ impl Search<'_> {
     }
 
     fn builtin(&mut self, builtin: &Builtin) {
-        use Effect::*;
-        self.reach.draws |= matches!(builtin.effect, Draws | Plays | Commands);
-        self.reach.has_outside_effect |=
-            matches!(builtin.effect, Shows | Interacts | Loads | Commands | Studies);
-        if builtin.effect == Commands {
+        self.reach.draws |= builtin.effect.draws();
+        self.reach.has_outside_effect |= builtin.effect.reaches_outside();
+        if builtin.effect.keeps_state() {
             self.reach.writes.insert(GlobalId::MODULE_STATE);
             self.read_global(GlobalId::MODULE_STATE);
         }

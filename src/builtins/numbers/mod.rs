@@ -8,7 +8,7 @@ pub(super) use counting::product_of_wholes;
 pub(super) use real::{sqrt, square_root};
 pub(super) use rounding::{DEFAULT_PLACES, as_written, ten_to};
 
-use super::{Args, Builtin};
+use super::{Args, Builtin, ByElement, Primitive, Type};
 use crate::diagnostic::{Result, bail};
 use crate::value::{Value, number, ops};
 
@@ -18,25 +18,37 @@ pub const BUILTINS: &[Builtin] = &[
         "The size of x, without its sign.",
         ("abs([-3, 2])", "[3, 2]"),
         |args| each_number(args, |x| if x < Value::Int(0) { number::negate(&x) } else { Ok(x) }),
-    ),
+    )
+    .primitive(Primitive::Abs)
+    .by_element(ByElement::All)
+    .giving(Type::Number),
     Builtin::pure(
         "sign(x)",
         "-1, 0 or 1, as x is negative, zero or positive.",
         ("sign([-7, 0, 0.5])", "[-1, 0, 1]"),
         |args| each_number(args, |x| Ok(Value::Int(x.cmp(&Value::Int(0)) as i64))),
-    ),
+    )
+    .primitive(Primitive::Sign)
+    .by_element(ByElement::All)
+    .giving(Type::Int),
     Builtin::pure(
         "floor(x)",
         "The nearest whole number at or below x.",
         ("floor(7 / 2)", "3"),
         |args| each_number(args, rounding::floor),
-    ),
+    )
+    .primitive(Primitive::Floor)
+    .by_element(ByElement::All)
+    .giving(Type::Whole),
     Builtin::pure(
         "ceil(x)",
         "The nearest whole number at or above x.",
         ("ceil(7 / 2)", "4"),
         |args| each_number(args, rounding::ceil),
-    ),
+    )
+    .primitive(Primitive::Ceil)
+    .by_element(ByElement::All)
+    .giving(Type::Whole),
     Builtin::pure(
         "round(x, places?)",
         "x to 2 decimal places, or as many as given. Halves go away from zero.",
@@ -45,16 +57,25 @@ pub const BUILTINS: &[Builtin] = &[
             let places = if args.len() > 1 { args.saturating_int(1)? } else { DEFAULT_PLACES };
             each_number_or_weight("round", args.take(0), &|x| rounding::round(x, places))
         },
-    ),
+    )
+    .primitive(Primitive::Round)
+    .by_element(ByElement::First)
+    .giving(Type::Number),
     Builtin::pure(
         "sqrt(x)",
         "The square root of x.",
         ("sqrt([9, 2])", "[3, 1.41421356237]"),
         |args| each_number(args, real::sqrt),
-    ),
+    )
+    .primitive(Primitive::Sqrt)
+    .by_element(ByElement::All)
+    .giving(Type::Number),
     Builtin::pure("exp(x)", "e to the power x.", ("exp(1)", "2.71828182846"), |args| {
         each_number(args, |x| Value::float(libm::exp(x.to_f64().unwrap_or_default())))
-    }),
+    })
+    .primitive(Primitive::Exp)
+    .by_element(ByElement::All)
+    .giving(Type::Number),
     Builtin::pure(
         "log(x, base?)",
         "The natural logarithm of x, or its logarithm to a base.",
@@ -63,25 +84,37 @@ pub const BUILTINS: &[Builtin] = &[
             1 => each_number(args, |x| Value::float(real::natural_log(&x)?)),
             _ => each_pair("log", args.take(0), args.take(1), real::log_to_base),
         },
-    ),
+    )
+    .primitive(Primitive::Log)
+    .by_element(ByElement::All)
+    .giving(Type::Number),
     Builtin::pure(
         "clamp(x, low, high)",
         "x, raised to low or lowered to high if it lies outside them.",
         ("clamp([-2, 5, 14], 0, 10)", "[0, 5, 10]"),
         clamp,
-    ),
+    )
+    .primitive(Primitive::Clamp)
+    .by_element(ByElement::All)
+    .giving(Type::Number),
     Builtin::pure(
         "factorial(n)",
         "The number of orders that n things can be put in.",
         ("factorial(5)", "120"),
         |args| each_number(args, counting::factorial),
-    ),
+    )
+    .primitive(Primitive::Factorial)
+    .by_element(ByElement::All)
+    .giving(Type::Whole),
     Builtin::pure(
         "combinations(n, k)",
         "The number of ways to pick k of n things, in no order.",
         ("combinations(52, 5)", "2598960"),
         |mut args| each_pair("combinations", args.take(0), args.take(1), counting::combinations),
-    ),
+    )
+    .primitive(Primitive::Combinations)
+    .by_element(ByElement::All)
+    .giving(Type::Whole),
 ];
 
 fn clamp(mut args: Args) -> Result<Value> {

@@ -20,7 +20,7 @@ pub use total::Total;
 use moments::Moment;
 use outcomes::{Statistic, fold_tally};
 
-use super::{Args, Builtin, Fold};
+use super::{Args, Builtin, Fold, Order, Primitive, Type};
 use crate::diagnostic::Result;
 use crate::value::{Dict, Distribution, Value, Weights, number};
 
@@ -34,14 +34,20 @@ pub const BUILTINS: &[Builtin] = &[
             _ => shares(tally(&args)?),
         },
     )
-    .reducing(|_| fold_tally(shares)),
+    .reducing(|_| fold_tally(shares))
+    .primitive(Primitive::Freq)
+    .order(Order::BreaksTies)
+    .giving(Type::Dictionary),
     Builtin::pure(
         "tally(a)",
         "The distribution of the results in a, as counts.",
         ("tally([3, 1, 3])", "{1:1,3:2}"),
         |args| tally(&args).map(Value::Dict),
     )
-    .reducing(|_| fold_tally(|counts| Ok(Value::Dict(counts)))),
+    .reducing(|_| fold_tally(|counts| Ok(Value::Dict(counts))))
+    .primitive(Primitive::Tally)
+    .order(Order::BreaksTies)
+    .giving(Type::Dictionary),
     Builtin::pure(
         "mean(x)",
         "The average result. Arrays and dictionaries are averaged element by element.",
@@ -49,56 +55,73 @@ pub const BUILTINS: &[Builtin] = &[
         |args| Moment::Mean.of(args),
     )
     .reducing(|_| Moment::Mean.fold())
-    .mistaken_for("put the values in an array, as in `mean([1, 2, 3])`"),
+    .mistaken_for("put the values in an array, as in `mean([1, 2, 3])`")
+    .primitive(Primitive::Mean)
+    .order(Order::BreaksTies),
     Builtin::pure(
         "variance(x)",
         "The mean squared distance from the mean. It divides by n, not by n - 1.",
         ("variance([1, 2, 3, 6])", "3.5"),
         |args| Moment::Variance.of(args),
     )
-    .reducing(|_| Moment::Variance.fold()),
+    .reducing(|_| Moment::Variance.fold())
+    .primitive(Primitive::Variance)
+    .order(Order::BreaksTies),
     Builtin::pure(
         "sd(x)",
         "The standard deviation: the square root of the variance.",
         ("sd([2, 4, 4, 4, 5, 5, 7, 9])", "2"),
         |args| Moment::Deviation.of(args),
     )
-    .reducing(|_| Moment::Deviation.fold()),
+    .reducing(|_| Moment::Deviation.fold())
+    .primitive(Primitive::Sd)
+    .order(Order::BreaksTies),
     Builtin::pure(
         "median(x)",
         "The smallest outcome that at least half of the results are at or below.",
         ("median([1, 2, 3, 6])", "2"),
         |args| compute(args, cumulative::median),
     )
-    .reducing(|rest| fold("median", rest, cumulative::median)),
+    .reducing(|rest| fold("median", rest, cumulative::median))
+    .primitive(Primitive::Median)
+    .order(Order::BreaksTies),
     Builtin::pure(
         "quantile(x, q)",
         "The smallest outcome that a share q of the results are at or below.",
         ("quantile(1..100, [0.1, 0.9])", "[10, 90]"),
         |args| compute(args, cumulative::quantile),
     )
-    .reducing(|rest| fold("quantile", rest, cumulative::quantile).filter(|_| rest.len() == 1)),
+    .reducing(|rest| fold("quantile", rest, cumulative::quantile).filter(|_| rest.len() == 1))
+    .primitive(Primitive::Quantile)
+    .order(Order::BreaksTies),
     Builtin::pure(
         "modes(x)",
         "An array of the most likely outcomes.",
         ("modes([5, 1, 5, 2, 1])", "[1, 5]"),
         |args| compute(args, modes),
     )
-    .reducing(|rest| fold("modes", rest, modes)),
+    .reducing(|rest| fold("modes", rest, modes))
+    .primitive(Primitive::Modes)
+    .order(Order::BreaksTies)
+    .giving(Type::Array),
     Builtin::pure(
         "at_least(x, value?)",
         "The share of results at or above a value, or a dictionary of that for every outcome.",
         ("at_least([1, 2, 2, 3])", "{1:1,2:0.75,3:0.25}"),
         |args| compute(args, cumulative::at_least),
     )
-    .reducing(|rest| fold("at_least", rest, cumulative::at_least)),
+    .reducing(|rest| fold("at_least", rest, cumulative::at_least))
+    .primitive(Primitive::AtLeast)
+    .order(Order::BreaksTies),
     Builtin::pure(
         "at_most(x, value?)",
         "The share of results at or below a value, or a dictionary of that for every outcome.",
         ("at_most([1, 2, 2, 3], 2)", "0.75"),
         |args| compute(args, cumulative::at_most),
     )
-    .reducing(|rest| fold("at_most", rest, cumulative::at_most)),
+    .reducing(|rest| fold("at_most", rest, cumulative::at_most))
+    .primitive(Primitive::AtMost)
+    .order(Order::BreaksTies),
     Builtin::pure(
         "summary(x)",
         "The count, the mean with its 95% interval from low to high, sd, min, median and max.",
@@ -108,7 +131,10 @@ pub const BUILTINS: &[Builtin] = &[
         ),
         |args| compute(args, summary::summary),
     )
-    .reducing(|rest| fold("summary", rest, summary::summary)),
+    .reducing(|rest| fold("summary", rest, summary::summary))
+    .primitive(Primitive::Summary)
+    .order(Order::BreaksTies)
+    .giving(Type::Dictionary),
 ];
 
 fn compute(args: Args, statistic: Statistic) -> Result<Value> {

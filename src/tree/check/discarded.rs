@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::Findings;
 use super::survey::{Survey, is_plainly_data};
-use crate::builtins::{Builtin, Code, Effect, Study};
+use crate::builtins::{Builtin, Code, Effect, Primitive, Study};
 use crate::diagnostic::Diagnostic;
 use crate::syntax::ast::{BinaryOp, UnaryOp};
 use crate::tree::{Node, NodeKind, UnitKind};
@@ -176,12 +176,13 @@ fn starts_with_minus(node: &Node) -> bool {
 fn only_gives_a_value(builtin: &Builtin, args: &[Node]) -> bool {
     match builtin.effect {
         // `type` belongs with the functions for input and output.
-        Effect::Pure => builtin.name != "type",
+        Effect::Pure => !builtin.is(Primitive::Type),
         Effect::Draws => true,
         Effect::Calls => args.iter().skip(1).all(is_plainly_data),
         // The code of a sweep can print.
         Effect::Studies => !matches!(builtin.code, Code::Study(Study::Sweep)),
-        _ => false,
+        Effect::Shows | Effect::Interacts | Effect::Loads | Effect::Checks => false,
+        Effect::Plays | Effect::Commands => false,
     }
 }
 

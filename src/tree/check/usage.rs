@@ -87,7 +87,7 @@ fn rolling_definitions(survey: &Survey) -> Globals {
                     }
                     _ => None,
                 });
-            let draws = builtin.is_some_and(|b| matches!(b.effect, Effect::Draws | Effect::Plays));
+            let draws = builtin.is_some_and(|b| b.effect.draws() && !b.effect.keeps_state());
             if draws || matches!(node.kind, NodeKind::Dice(_)) {
                 drawing.push(owner);
             } else if let Some(global) = survey.mention(node) {
