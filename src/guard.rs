@@ -96,7 +96,7 @@ impl Guard {
         match self.0.alarm.load(Relaxed) {
             alarm if alarm == Alarm::Memory as u8 => self.memory_error(),
             alarm if alarm == Alarm::Timeout as u8 => {
-                Diagnostic::limit("the time limit has passed")
+                Diagnostic::new(Cause::Timeout, "the time limit has passed")
                     .hint("look for a loop that never ends, or allow longer with `--timeout`")
             }
             _ => Diagnostic::new(Cause::Interrupted, "interrupted"),
@@ -105,8 +105,11 @@ impl Guard {
 
     fn memory_error(&self) -> Diagnostic {
         let megabytes = self.memory_limit() >> 20;
-        Diagnostic::limit(format!("this needs more than the {megabytes} MB of memory allowed"))
-            .hint("look for a value that keeps growing, or allow more with `--max-memory`")
+        Diagnostic::new(
+            Cause::Memory,
+            format!("this needs more than the {megabytes} MB of memory allowed"),
+        )
+        .hint("look for a value that keeps growing, or allow more with `--max-memory`")
     }
 }
 

@@ -21,8 +21,14 @@ pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 pub enum Cause {
     /// A mistake in the script.
     Script,
-    /// A limit on size, depth, time or memory was passed.
+    /// A result is too large for a float.
+    FloatOverflow,
+    /// A limit on size, depth or work was passed.
     Limit,
+    /// The time limit was passed.
+    Timeout,
+    /// The memory limit was passed.
+    Memory,
     /// A script could not be read.
     Unreadable,
     /// Ctrl-C.
@@ -33,10 +39,30 @@ pub enum Cause {
     Rejected,
     /// A probe met a draw that it has no answer for. Its owner catches this.
     Undecided,
+    /// A check that a solver put in the code found its assumption false. The solver catches this.
+    AssumptionFailed,
+    /// A solver gives up its plan, to start again with a safer one.
+    Replan,
     /// The script runs on, but probably not as meant.
     Warning,
     /// Something worth knowing that is nobody's mistake.
     Note,
+}
+
+impl Cause {
+    /// Whether the script did something that has no meaning, however much room it is given.
+    pub fn is_mistake(self) -> bool {
+        matches!(self, Self::Script | Self::FloatOverflow)
+    }
+
+    pub fn is_limit(self) -> bool {
+        matches!(self, Self::Limit | Self::Timeout | Self::Memory)
+    }
+
+    /// Whether it is a message to the enclosing study, which no user sees.
+    pub fn is_signal(self) -> bool {
+        matches!(self, Self::Rejected | Self::Undecided | Self::AssumptionFailed | Self::Replan)
+    }
 }
 
 /// One step in the chain of definitions and calls that led to an error.
@@ -57,6 +83,8 @@ pub struct Details {
     pub notes: Vec<String>,
     /// Innermost first.
     pub trace: Vec<Call>,
+    /// Whether a solver has said what made the game pass this limit.
+    pub is_explained: bool,
 }
 
 /// An error, a warning or a note. It is one pointer wide, so that results stay small.
@@ -74,6 +102,7 @@ impl Diagnostic {
             hints: Vec::new(),
             notes: Vec::new(),
             trace: Vec::new(),
+            is_explained: false,
         }))
     }
 
@@ -87,6 +116,11 @@ impl Diagnostic {
 
     pub fn warning(message: impl Into<String>) -> Self {
         Self::new(Cause::Warning, message)
+    }
+
+    pub fn explained(mut self) -> Self {
+        self.0.is_explained = true;
+        self
     }
 
     /// Gives it a place, unless code nearer to the fault already has.

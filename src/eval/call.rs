@@ -8,7 +8,7 @@ use super::in_place::Spent;
 use super::variables::Slot;
 use super::{Code, Compiler, Exit, Flow, Machine, Unwind};
 use crate::builtins;
-use crate::diagnostic::{Cause, Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Span};
 use crate::limits::{CALL_DEPTH, STACK_RESERVE_BYTES};
 use crate::tree::{self, Deferred, Node, Unit, UnitKind};
 use crate::value::{Closure, CodeId, Text, UnitId, Value};
@@ -240,7 +240,7 @@ impl Machine {
     fn catch_return(&mut self, name: &str, span: &Span) -> Flow<Value> {
         match self.take_exit() {
             Exit::Return(value) => Ok(value),
-            Exit::Error(error) if !matches!(error.cause, Cause::Rejected | Cause::Undecided) => {
+            Exit::Error(error) if !error.cause.is_signal() => {
                 Err(self.leave(Exit::Error(error.inside(name, *span))))
             }
             exit => Err(self.leave(exit)),

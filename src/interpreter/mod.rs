@@ -14,7 +14,7 @@ pub use load::{Script, decode_source, folder_of, unreadable};
 pub use pins::Pin;
 
 use crate::chance::Chance;
-use crate::diagnostic::{Cause, Diagnostic, Result, Sources};
+use crate::diagnostic::{Diagnostic, Result, Sources};
 use crate::eval::{self, Machine, Settings, Surroundings};
 use crate::guard::Guard;
 use crate::host::{Console, Files};
@@ -112,9 +112,9 @@ impl Runner {
 
     /// An alarm stops a read or a write by making it fail, and is then the error to show.
     fn blame_alarm(&self, error: Diagnostic) -> Diagnostic {
-        match (self.machine.shared.guard.check(), error.cause, error.span) {
-            (Err(alarm), Cause::Script, Some(span)) => alarm.at(span),
-            (Err(alarm), Cause::Script, None) => alarm,
+        match (self.machine.shared.guard.check(), error.cause.is_mistake(), error.span) {
+            (Err(alarm), true, Some(span)) => alarm.at(span),
+            (Err(alarm), true, None) => alarm,
             _ => error,
         }
     }

@@ -12,7 +12,7 @@ use dashu_int::IBig;
 use dashu_ratio::RBig;
 
 use super::Value;
-use crate::diagnostic::{Diagnostic, Result, bail};
+use crate::diagnostic::{Cause, Diagnostic, Result, bail};
 use crate::limits::NUMBER_DIGITS;
 
 /// Below this, a float holds every whole number.
@@ -127,7 +127,7 @@ fn not_finite(x: f64) -> Diagnostic {
     if x.is_nan() {
         return Diagnostic::error("the result is not a real number");
     }
-    Diagnostic::error("the result is too large for a float")
+    Diagnostic::new(Cause::FloatOverflow, "the result is too large for a float")
         .hint("whole numbers are exact at any size, but floats end near 1e308")
 }
 

@@ -1,7 +1,7 @@
 //! Numbers as a chart writes them: short, but never rounded to something that they are not.
 
 use crate::builtins::{self, Args, Code};
-use crate::diagnostic::{Cause, Result};
+use crate::diagnostic::Result;
 use crate::value::{Dict, Kind, Value, Weights};
 
 /// A share this near to 1 differs from it only by the rounding of a sum.
@@ -59,7 +59,7 @@ fn statistic(name: &str, results: &Value) -> Result<Option<f64>> {
     let Code::Pure(code) = builtin.code else { return Ok(None) };
     match code(Args::new(builtin, &mut [results.clone()])) {
         Ok(value) => Ok(value.to_f64().filter(|x| x.is_finite())),
-        Err(error) if error.cause == Cause::Script => Ok(None),
+        Err(error) if error.cause.is_mistake() => Ok(None),
         Err(error) => Err(error),
     }
 }

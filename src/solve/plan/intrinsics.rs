@@ -31,9 +31,9 @@ pub static HAS_ELEMENTS: Builtin = intrinsic("#has_elements(x)", |args| {
     Ok(matches!(&args[0], Value::Array(items) if !items.is_empty()).into())
 });
 
-/// The checks below give their argument back, or fail as a draw does, but with no question.
+/// The checks below give their argument back, or fail.
 fn assume(holds: bool, mut args: Args) -> Result<Value> {
-    if holds { Ok(args.take(0)) } else { Err(Diagnostic::new(Cause::Undecided, "")) }
+    if holds { Ok(args.take(0)) } else { Err(Diagnostic::new(Cause::AssumptionFailed, "")) }
 }
 
 pub static NOT_AN_ARRAY: Builtin =

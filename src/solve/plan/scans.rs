@@ -98,7 +98,7 @@ impl Flattener<'_> {
             _ => read(self.hold(scan.deck), scan.deck.span),
         };
         // The loop is right only for whole numbers in a total, and for an array of the right length.
-        let doubt = Node::new(NodeKind::Fail(Diagnostic::new(Cause::Undecided, "")), span);
+        let doubt = Node::new(NodeKind::Fail(Diagnostic::new(Cause::AssumptionFailed, "")), span);
         let mut assumptions = vec![apply(&intrinsics::HAS_ELEMENTS, vec![deck.clone()], span)];
         let (card, at) = (self.temporary(scan.deck.span), self.hold(&int(0, span)));
         let mut element = read(card, span);

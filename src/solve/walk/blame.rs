@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::Walk;
-use crate::diagnostic::{Cause, Diagnostic};
+use crate::diagnostic::Diagnostic;
 use crate::solve::plan::{Action, Step};
 use crate::solve::refusal::SIMULATE;
 use crate::solve::state::{Id, ORIGIN, Rows, Table, Weight};
@@ -35,7 +35,10 @@ impl<W: Weight> Walk<'_, W> {
             [] => error,
             _ => error.note(format!("the states are multiplied by {}", named.join(", "))),
         };
-        error.hint(SIMULATE).hint("or keep less: only what the rules and the question need")
+        error
+            .explained()
+            .hint(SIMULATE)
+            .hint("or keep less: only what the rules and the question need")
     }
 
     /// For one state, a draw can be too large on its own.
@@ -74,5 +77,5 @@ impl<W: Weight> Walk<'_, W> {
 }
 
 fn needs_blame(error: &Diagnostic) -> bool {
-    error.cause == Cause::Limit && !error.hints.iter().any(|hint| hint == SIMULATE)
+    error.cause.is_limit() && !error.is_explained
 }

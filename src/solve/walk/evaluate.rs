@@ -91,7 +91,7 @@ impl<W: Weight> Walk<'_, W> {
                 Ok(Run::Rejected)
             }
             (Cause::Undecided, Some(question)) => self.weigh(question, tail, place).map(Run::Asked),
-            (Cause::Undecided, None) => Err(self.abandon(Doubt::Operand(place))),
+            (Cause::AssumptionFailed, _) => Err(self.abandon(Doubt::Operand(place))),
             _ => Err(error),
         }
     }

@@ -223,7 +223,7 @@ impl<W: Weight> Walk<'_, W> {
     /// The error that abandons this plan for one that does not rest on `doubt`.
     fn abandon(&mut self, doubt: Doubt) -> Diagnostic {
         self.doubt = Some(doubt);
-        Diagnostic::new(Cause::Undecided, "")
+        Diagnostic::new(Cause::Replan, "")
     }
 
     /// Fails in fractions, which must not leave anything out.

@@ -21,8 +21,7 @@ const BATCH: usize = 1 << 12;
 
 /// Whether `error` only says that an endless loop has been followed further than values can go.
 pub fn is_overflow(error: &Diagnostic) -> bool {
-    error.cause == Cause::Limit && !error.message.contains("time limit")
-        || error.message.contains("too large for a float")
+    matches!(error.cause, Cause::Limit | Cause::Memory | Cause::FloatOverflow)
 }
 
 impl<W: Weight> Walk<'_, W> {
@@ -180,9 +179,9 @@ impl<W: Weight> Walk<'_, W> {
             }
             if let Some(error) = chain.overflow.take() {
                 return Err(match error.cause {
-                    Cause::Limit if W::IS_EXACT => refusal::still_going(error, left)
+                    cause if cause.is_limit() && W::IS_EXACT => refusal::still_going(error, left)
                         .hint("`exact` can go further than `fractions`"),
-                    Cause::Limit => refusal::still_going(error, left),
+                    cause if cause.is_limit() => refusal::still_going(error, left),
                     _ => error,
                 });
             }

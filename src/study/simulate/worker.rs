@@ -41,7 +41,9 @@ impl Worker<'_> {
         let mut harvest = Harvest::new(trials.clone(), self.job.is_reduced);
         for trial in trials {
             let result = self.trial(trial).map_err(|error| match error.cause {
-                Cause::Script => error.note(format!("in trial {} of `simulate`", trial + 1)),
+                cause if cause.is_mistake() => {
+                    error.note(format!("in trial {} of `simulate`", trial + 1))
+                }
                 _ => error,
             })?;
             harvest.put(trial, result);
