@@ -4,6 +4,7 @@ mod args;
 mod arrays;
 mod chance;
 mod deck;
+#[allow(dead_code, reason = "not every fact has a reader yet")]
 mod declare;
 mod dictionaries;
 mod editing;
@@ -70,6 +71,7 @@ pub fn find_in_module(name: &str) -> Option<&'static Builtin> {
     crate::pit::BUILTINS.iter().find(|builtin| builtin.name == name)
 }
 
+#[allow(dead_code, reason = "it has no caller yet")]
 impl Primitive {
     pub fn builtin(self) -> &'static Builtin {
         all().find(|builtin| builtin.is(self)).expect("every primitive is in the table")

@@ -13,7 +13,7 @@ fn answer(script: &str, question: &str) -> String {
     }
 }
 
-const DREIDEL: &str = include_str!("../examples/dreidel.dsl");
+const DREIDEL: &str = include_str!("../../examples/dreidel.dsl");
 
 #[test]
 fn two_players_of_dreidel_for_a_hundred_turns() {
@@ -25,7 +25,7 @@ fn two_players_of_dreidel_for_a_hundred_turns() {
 #[test]
 #[ignore = "slow"]
 fn four_players_are_refused_with_the_variable_to_blame() {
-    let script = include_str!("../examples/dreidel_four.dsl");
+    let script = include_str!("../../examples/dreidel_four.dsl");
     let refusal = answer(script, "exact({ play; players[0] })");
     assert!(refusal.contains("`players`") && refusal.contains("simulate"), "{refusal}");
 }
@@ -33,7 +33,7 @@ fn four_players_are_refused_with_the_variable_to_blame() {
 #[test]
 #[ignore = "slow"]
 fn four_players_to_the_last_coin() {
-    let cases = include_str!("scripts/exact/last_coin.dsl");
+    let cases = include_str!("../scripts/exact/last_coin.dsl");
     let rules = &cases[..cases.find("\nfractions(").unwrap()];
     assert_eq!(answer(rules, "mean(exact(dreidel(4, 5)))"), "[0.275257237616,208.12078454]");
 }
@@ -41,7 +41,7 @@ fn four_players_to_the_last_coin() {
 #[test]
 #[ignore = "slow"]
 fn every_poker_hand() {
-    let counts = answer(include_str!("../examples/poker.dsl"), "hands(deck)");
+    let counts = answer(include_str!("../../examples/poker.dsl"), "hands(deck)");
     let known = concat!(
         r#"{"flush":5108,"four of a kind":624,"full house":3744,"nothing":1302540,"pair":1098240,"#,
         r#""straight":10200,"straight flush":40,"three of a kind":54912,"two pair":123552}"#
