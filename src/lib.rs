@@ -15,6 +15,7 @@ pub mod fuzzing;
 mod guard;
 mod host;
 mod interpreter;
+mod ir;
 mod limits;
 mod pit;
 mod repl;

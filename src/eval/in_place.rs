@@ -7,8 +7,9 @@
 use super::operators::Binary;
 use super::variables::Slot;
 use super::{Code, Compiler, Machine};
+use crate::ir::Reach;
 use crate::syntax::ast::BinaryOp;
-use crate::tree::{Node, NodeKind, Reach, Variable};
+use crate::tree::{Node, NodeKind, Variable};
 use crate::value::index::{self, Part};
 use crate::value::{CodeId, Datum, Value};
 

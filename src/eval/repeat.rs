@@ -5,9 +5,10 @@ use super::{Code, Compiler, Flow, Machine};
 use crate::builtins::Fold;
 use crate::chance::Stream;
 use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::ir::Reach;
 use crate::limits::REPETITIONS;
 use crate::syntax::ast::{Dice, Keep};
-use crate::tree::{LocalId, Node, Reach, Role};
+use crate::tree::{LocalId, Node, Role};
 use crate::value::{Array, Value};
 
 /// Fewer results than this are cheaper to store than to stream.

@@ -4,8 +4,9 @@ use super::{Code, Exit, Flow, Machine};
 use crate::builtins::{Fold, Study};
 use crate::chance::{Chance, Probe};
 use crate::diagnostic::{Cause, Diagnostic, Span};
+use crate::ir::{self, Module, Purpose, Reach};
 use crate::limits::STUDY_DEPTH;
-use crate::tree::{Local, Node, Reach};
+use crate::tree::{Local, Node};
 use crate::value::Value;
 
 /// A study to run, in the machine's newest frame.
@@ -55,6 +56,27 @@ impl StudySite {
         let result = (m.shared.studies)(m, StudyCall { study, setting, body, locals, fold, span });
         m.study_depth -= 1;
         m.at(span, result)
+    }
+}
+
+impl Machine {
+    /// Lowers a study of `body`, which stands in the newest frame, from the variables as they are.
+    pub fn lower(&mut self, body: &Node, locals: &[Local], purpose: Purpose) -> Module {
+        let (program, world) = (&self.shared.program, &self.world);
+        let source = ir::Source { body, locals, frame: self.frame(), program, world };
+        ir::lower(source, purpose, self.shared.settings.specialise)
+    }
+
+    /// Does `work` with the units of `module` in place of those that were written. Code of a module
+    /// must run this way, since the stores that only dropped code read are gone from all of it.
+    pub fn with_module<T>(&mut self, module: &Module, work: impl FnOnce(&mut Self) -> T) -> T {
+        let written = std::mem::replace(&mut self.shared.program, module.program.clone());
+        let slots = module.units.keys().map(|unit| unit.0 as usize);
+        let compiled: Vec<_> = slots.map(|slot| (slot, self.bodies[slot].take())).collect();
+        let result = work(self);
+        self.shared.program = written;
+        compiled.into_iter().for_each(|(slot, body)| self.bodies[slot] = body);
+        result
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Output, Runner, Script};
 use crate::diagnostic::{Diagnostic, Result, Source};
-use crate::tree::pins::check_in_program;
+use crate::ir::pins::check_in_program;
 use crate::tree::{Action, Echo, Node, NodeKind, Target, Variable};
 use crate::value::Value;
 use crate::world::Global;

@@ -3,7 +3,8 @@
 use super::journal::Journal;
 use crate::diagnostic::{Diagnostic, Result, Source};
 use crate::interpreter::{Output, Pin, Runner, Script, Snapshot};
-use crate::tree::{Action, Echo, Reach, Statement};
+use crate::ir::Reach;
+use crate::tree::{Action, Echo, Statement};
 use crate::value::Value;
 use crate::world::GlobalId;
 

@@ -21,8 +21,9 @@ use dashu_ratio::RBig;
 use crate::builtins::Outcomes;
 use crate::diagnostic::Result;
 use crate::eval::Machine;
+use crate::ir::Purpose;
 use crate::limits::EXACT_TAIL;
-use crate::tree::{Local, Node, Purpose};
+use crate::tree::{Local, Node};
 use crate::value::{Dict, Distribution, Entries, Value, Weights};
 use plan::{Doubts, Linked};
 use state::{Weight, Wide, total};
@@ -57,11 +58,14 @@ pub fn solve(
     locals: &[Local],
     arithmetic: Arithmetic,
 ) -> Result<Value> {
-    let linked = plan::link(crate::study::plan(m, body, locals, Purpose::Exact), m);
-    match arithmetic {
-        Arithmetic::Floats => solve_in_floats(m, &linked),
-        Arithmetic::Fractions => solve_in::<RBig>(m, &linked, Wide::new(FRACTIONS_GIVE_UP)),
-    }
+    let module = m.lower(body, locals, Purpose::Exact);
+    m.with_module(&module, |m| {
+        let linked = plan::link(&module, m);
+        match arithmetic {
+            Arithmetic::Floats => solve_in_floats(m, &linked),
+            Arithmetic::Fractions => solve_in::<RBig>(m, &linked, Wide::new(FRACTIONS_GIVE_UP)),
+        }
+    })
 }
 
 /// A game whose rarest outcomes are huge is followed further, in case its mean then settles.

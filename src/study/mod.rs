@@ -7,8 +7,8 @@ use crate::builtins::Study;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::{Machine, StudyCall};
 use crate::host::Progress;
+use crate::ir::Reach;
 use crate::solve::{self, Arithmetic};
-use crate::tree::{self, Local, Node, Plan, Purpose, Reach};
 use crate::value::Value;
 
 /// Runs a study on a copy of the frame, and undoes whatever it sets.
@@ -40,14 +40,6 @@ fn solve(m: &mut Machine, call: &StudyCall, arithmetic: Arithmetic) -> Result<Va
     let result = solve::solve(m, call.body, call.locals, arithmetic);
     m.chance = chance;
     result
-}
-
-/// The study's code, specialised to the machine's variables.
-pub fn plan(m: &Machine, body: &Node, locals: &[Local], purpose: Purpose) -> Plan {
-    if !m.shared.settings.specialise {
-        return Plan { body: body.clone(), locals: locals.to_vec() };
-    }
-    tree::specialise(body, locals, m.frame(), &m.shared.program, &m.world, purpose)
 }
 
 fn warn_if_certain(m: &mut Machine, call: &StudyCall) {

@@ -3,8 +3,8 @@
 use crate::chance::Chance;
 use crate::diagnostic::{Diagnostic, Result, Span, bail};
 use crate::eval::{self, Machine, StudyCall};
+use crate::ir::{Reach, pins};
 use crate::limits::SWEEP_COMBINATIONS;
-use crate::tree::{Reach, pins};
 use crate::value::{Array, Dict, Entries, Value};
 use crate::world::{Global, GlobalId};
 

@@ -12,7 +12,13 @@ use crate::world::GlobalId;
 pub struct Node {
     pub kind: NodeKind,
     pub span: Span,
+    pub id: NodeId,
 }
+
+/// Tells apart the nodes of a lowered study, where inlining gives many the same span. They count from
+/// 1 across its body and units. Any other node has the default, 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(pub u32);
 
 /// Children run left to right unless a variant says otherwise. When a variable, an index, a field
 /// or a call yields a quote, the quote is evaluated at once.
@@ -150,7 +156,7 @@ pub struct Deferred {
 
 impl Node {
     pub fn new(kind: NodeKind, span: Span) -> Self {
-        Self { kind, span }
+        Self { kind, span, id: NodeId::default() }
     }
 
     pub fn null(span: Span) -> Self {

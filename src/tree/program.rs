@@ -36,7 +36,7 @@ pub struct Store {
 }
 
 /// The body of a definition, a quote or a lambda.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Unit {
     pub kind: UnitKind,
     /// What a chain of calls shows.
@@ -102,6 +102,11 @@ impl Default for Program {
 impl Program {
     pub fn unit(&self, id: UnitId) -> &Arc<Unit> {
         &self.units[id.0 as usize]
+    }
+
+    /// Gives a unit another body with the same meaning.
+    pub fn replace_unit(&mut self, id: UnitId, unit: Arc<Unit>) {
+        self.units[id.0 as usize] = unit;
     }
 
     pub fn unit_count(&self) -> usize {

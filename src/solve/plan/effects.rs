@@ -9,7 +9,8 @@ use super::link::Routine;
 use super::shapes::{self, named};
 use crate::builtins::Effect;
 use crate::eval::Machine;
-use crate::tree::{LocalId, Node, NodeKind, Reach, Variable};
+use crate::ir::Reach;
+use crate::tree::{LocalId, Node, NodeKind, Variable};
 use crate::value::{CodeId, UnitId, Value};
 use crate::world::GlobalId;
 

@@ -9,7 +9,8 @@ use super::remainders::split_remainders;
 use super::rewrite::rewrite;
 use crate::diagnostic::Diagnostic;
 use crate::eval::Machine;
-use crate::tree::{Local, LocalId, Node, NodeKind, Plan, Reach, Variable};
+use crate::ir::{Module, Reach};
+use crate::tree::{Local, LocalId, Node, NodeKind, Variable};
 use crate::value::{CodeId, UnitId, Value};
 use crate::world::GlobalId;
 
@@ -40,8 +41,8 @@ impl Linked {
     }
 }
 
-pub fn link(plan: Plan, m: &Machine) -> Linked {
-    let Plan { body: mut main, mut locals } = plan;
+pub fn link(module: &Module, m: &Machine) -> Linked {
+    let (mut main, mut locals) = (module.body.clone(), module.locals.clone());
     let (program, world) = (&*m.shared.program, &m.world);
     let reach = Reach::of(&main, program, world, m.frame());
     let mut routines = BTreeMap::new();

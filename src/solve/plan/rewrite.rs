@@ -75,7 +75,7 @@ fn into_repetition(node: &Node) -> Option<Node> {
 
 /// `count(n # (a > b))` is a sum of single flags, which is a convolution however large `n` is.
 fn count_as_sum(node: &Node) -> Option<Node> {
-    let ("count", [Node { kind: NodeKind::Repeat { count, body }, span }, sought @ ..]) =
+    let ("count", [Node { kind: NodeKind::Repeat { count, body }, span, .. }, sought @ ..]) =
         named(node)?
     else {
         return None;

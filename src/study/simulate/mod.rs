@@ -14,7 +14,7 @@ use crate::chance::Key;
 use crate::diagnostic::{Cause, Diagnostic, Result};
 use crate::eval::{Machine, StudyCall, repetitions};
 use crate::host::Progress;
-use crate::tree::{Plan, Purpose, Reach};
+use crate::ir::{Module, Purpose, Reach};
 use crate::value::{Array, Value};
 use harvest::Harvest;
 use worker::Worker;
@@ -28,7 +28,7 @@ const USUAL_CHUNKS: u64 = 64;
 
 /// What every thread needs to run trials.
 struct Job {
-    plan: Plan,
+    plan: Module,
     reach: Reach,
     key: Key,
     trials: u64,
@@ -68,8 +68,8 @@ pub fn run(m: &mut Machine, call: StudyCall) -> Result<Value> {
     let trials = repetitions("simulate", &call.setting)?;
     let key = m.chance.next_key()?;
     let is_outermost = !std::mem::replace(&mut m.in_study, true);
-    let plan = super::plan(m, call.body, call.locals, Purpose::Simulate);
-    let reach = Reach::of(&plan.body, &m.shared.program, &m.world, m.frame());
+    let plan = m.lower(call.body, call.locals, Purpose::Simulate);
+    let reach = Reach::of(&plan.body, &plan.program, &m.world, m.frame());
     let job = Job { plan, reach, key, trials, is_reduced: call.fold.is_some() };
 
     let mut results = match call.fold {
@@ -77,10 +77,10 @@ pub fn run(m: &mut Machine, call: StudyCall) -> Result<Value> {
         None => Results::Stored { values: Array::buffer(trials)?, items: 0 },
     };
     let pool = if is_outermost { threads::start(m, &job)? } else { None };
-    let outcome = match pool {
+    let outcome = m.with_module(&job.plan, |m| match pool {
         Some(pool) => threads::run(m, &job, &pool, &mut results),
         None => run_here(m, &job, is_outermost, &mut results),
-    };
+    });
     if m.shared.settings.explain && is_outermost {
         let why = if m.shared.settings.lanes { "" } else { ", as asked" };
         let note = format!("`simulate` ran on the evaluator{why}");

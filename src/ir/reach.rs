@@ -5,8 +5,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{LocalId, Node, NodeKind, Program, Variable};
 use crate::builtins::{self, Builtin};
+use crate::tree::{LocalId, Node, NodeKind, Program, Variable};
 use crate::value::{CodeId, UnitId, Value};
 use crate::world::{GlobalId, World};
 

@@ -20,8 +20,9 @@ mod tests;
 
 use std::collections::BTreeSet;
 
-use super::{Local, LocalId, Node, NodeKind, Program, Role, Variable};
+use super::Purpose;
 use crate::diagnostic::Span;
+use crate::tree::{Local, LocalId, Node, NodeKind, Program, Role, Variable};
 use crate::value::{Datum, UnitId, Value};
 use crate::world::{GlobalId, World};
 use control::Exits;
@@ -33,14 +34,6 @@ const MOST_STEPS: usize = 2_000_000;
 
 /// A larger value stays in its variable, since each constant is a copy.
 const MOST_CONSTANT_ITEMS: u64 = 10_000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Purpose {
-    /// Every draw is kept, with the conditions that lead to it, so that a seed's result stays.
-    Simulate,
-    /// A draw that cannot reach the result is dropped.
-    Exact,
-}
 
 pub struct Plan {
     /// A variable that it reads before setting has the value that it had when the study began.

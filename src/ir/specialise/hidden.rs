@@ -11,7 +11,8 @@ use foldhash::{HashMap, HashSet};
 use super::Pass;
 use super::knowledge::{Holds, Known, Start};
 use crate::diagnostic::Span;
-use crate::tree::{Node, NodeKind, Program, Reach};
+use crate::ir::Reach;
+use crate::tree::{Node, NodeKind, Program};
 use crate::value::{UnitId, Value};
 use crate::world::GlobalId;
 

@@ -1,7 +1,8 @@
 //! The checks on pinning a global, by `--pin` or by `sweep`.
 
-use super::{Local, Node, Program, Reach, Store};
+use super::Reach;
 use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::tree::{Local, Node, NodeKind, Program, Store};
 use crate::value::Value;
 use crate::world::{GlobalId, World};
 
@@ -86,7 +87,7 @@ fn derived_from<'a>(
     let mut origins: foldhash::HashMap<GlobalId, GlobalId> =
         pinned.iter().map(|id| (*id, *id)).collect();
     let reads_of = |global: GlobalId| {
-        let mention = Node::new(super::NodeKind::Read(global.into()), body.span);
+        let mention = Node::new(NodeKind::Read(global.into()), body.span);
         Reach::of(&mention, program, world, &[]).reads
     };
     let is_later = |store: &Store| store.span.source == body.span.source && store.span >= body.span;
