@@ -2,6 +2,8 @@
 //!
 //! The IR is a normalised subset of the resolved tree, so the evaluator can run any node of it.
 
+#[allow(dead_code)]
+mod liveness;
 pub mod pins;
 mod reach;
 mod specialise;
@@ -9,6 +11,8 @@ mod specialise;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+#[allow(unused_imports)]
+pub use liveness::Liveness;
 pub use reach::Reach;
 
 use crate::tree::{Local, Node, NodeId, Program, Unit};

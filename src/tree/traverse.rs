@@ -1,6 +1,7 @@
 //! Visiting and rebuilding the nodes of a tree.
 
-use super::{Node, NodeKind, Place, Step, Target, Variable};
+use super::{LocalId, Node, NodeKind, Place, Step, Target, Variable};
+use crate::builtins::Code;
 
 impl Node {
     /// Visits this node and all below it, parents first. It does not enter deferred code.
@@ -11,13 +12,47 @@ impl Node {
 
     /// Visits each variable that this node or one below it stores to, whole or in part.
     pub fn each_write(&self, visit: &mut impl FnMut(Variable)) {
-        self.walk(&mut |node| match &node.kind {
+        self.walk(&mut |node| node.each_own_write(visit));
+    }
+
+    /// The same, leaving its children aside.
+    pub fn each_own_write(&self, visit: &mut impl FnMut(Variable)) {
+        match &self.kind {
             NodeKind::Set { target, .. } => target.each_place(&mut |place| visit(place.variable)),
             NodeKind::Define { global, .. } => visit(Variable::Global(*global)),
             NodeKind::For { variable, .. } => visit(Variable::Local(*variable)),
             NodeKind::Callback { params, .. } => params.iter().for_each(|id| visit((*id).into())),
             _ => {}
-        });
+        }
+    }
+
+    /// Visits each variable that this node itself looks at: to read it, to capture it, or to store
+    /// into a part of it.
+    pub fn each_own_read(&self, visit: &mut impl FnMut(Variable)) {
+        match &self.kind {
+            NodeKind::Read(variable) | NodeKind::Apply { variable, .. } => visit(*variable),
+            NodeKind::IsSet(global) => visit((*global).into()),
+            NodeKind::Set { target, .. } => target.each_place(&mut |place| {
+                if !place.path.is_empty() {
+                    visit(place.variable);
+                }
+            }),
+            _ if let Some(code) = self.deferred() => {
+                code.captures.iter().for_each(|local| visit((*local).into()));
+            }
+            _ => {}
+        }
+    }
+
+    /// If it may start a study: the arguments that it evaluates, and the code that the study runs.
+    pub fn study(&self) -> Option<(&[Node], &Node)> {
+        let (NodeKind::Builtin { builtin, args }
+        | NodeKind::Apply { builtin: Some(builtin), args, .. }) = &self.kind
+        else {
+            return None;
+        };
+        let (trial, settings) = args.split_last()?;
+        matches!(builtin.code, Code::Study(_)).then_some((settings, trial))
     }
 
     /// Its children, in the order of [`Self::each_child`].
@@ -65,22 +100,30 @@ impl Node {
 
     /// Moves it to a frame in which its locals begin at `first`.
     pub fn shift_locals(&mut self, first: u32) {
+        self.rename_locals(&|local| LocalId(first + local.0));
+    }
+
+    pub fn rename_locals(&mut self, renamed: &impl Fn(LocalId) -> LocalId) {
         use NodeKind::*;
-        let shift = |variable: &mut Variable| {
+        let rename = |local: &mut LocalId| *local = renamed(*local);
+        let rename_if_local = |variable: &mut Variable| {
             if let Variable::Local(local) = variable {
-                local.0 += first;
+                rename(local);
             }
         };
         match &mut self.kind {
-            Read(variable) | Apply { variable, .. } => shift(variable),
-            Set { target, .. } => target.each_place_mut(&mut |place| shift(&mut place.variable)),
-            For { variable, .. } => variable.0 += first,
+            Read(variable) | Apply { variable, .. } => rename_if_local(variable),
+            Set { target, .. } => {
+                target.each_place_mut(&mut |place| rename_if_local(&mut place.variable))
+            }
+            For { variable, .. } => rename(variable),
+            Callback { params, .. } => params.iter_mut().for_each(rename),
             Define { code, .. } | Quote(code) | Lambda(code) => {
-                code.captures.iter_mut().for_each(|local| local.0 += first)
+                code.captures.iter_mut().for_each(rename)
             }
             _ => {}
         }
-        self.each_child_mut(&mut |child| child.shift_locals(first));
+        self.each_child_mut(&mut |child| child.rename_locals(renamed));
     }
 }
 
