@@ -4,12 +4,10 @@ import sys
 
 from icepool import Deck, Die, MultisetExpression, d10, d20, multiset_function
 
-Pool = MultisetExpression[int]
-
 
 def opposed(dice: int) -> Die[int]:
     @multiset_function
-    def hits(mine: Pool, theirs: Pool):
+    def hits(mine: MultisetExpression, theirs: MultisetExpression) -> tuple[object, object]:
         return mine.versus_all(">", theirs).size(), theirs.versus_all(">", mine).size()
 
     return hits(d20.pool(dice), d20.pool(dice)).map(sum)
@@ -29,7 +27,7 @@ def reroll(dice: int) -> Die[int]:
 
 def cards(hand_size: int) -> Die[bool]:
     @multiset_function
-    def melds(hand: Pool):
+    def melds(hand: MultisetExpression) -> tuple[object, object]:
         return hand.largest_count(), hand.largest_straight()
 
     hand = Deck(range(1, 14), times=4).deal(hand_size)
