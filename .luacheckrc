@@ -1,0 +1,2 @@
+std = "luajit"
+files["tests"] = { globals = { "vim" } }
