@@ -8,9 +8,14 @@
 mod components;
 mod eliminate;
 mod flow;
+mod fronts;
+mod krylov;
 mod limit;
 mod net;
+mod ordering;
 mod sparse;
+#[cfg(test)]
+mod tests;
 mod turns;
 mod visits;
 

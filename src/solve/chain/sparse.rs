@@ -1,9 +1,4 @@
-//! Large components in plain floats. Each method gives an answer only if the visits to every state,
-//! however rare, have settled to nearly all their digits.
-
-use faer::linalg::solvers::Solve;
-use faer::sparse::linalg::solvers::Lu;
-use faer::sparse::{SparseColMat, Triplet};
+//! A large component in plain floats, and the first method tried on it: following the weight round.
 
 use super::visits::System;
 use crate::diagnostic::Result;
@@ -17,16 +12,11 @@ const LEAST_VISITS: f64 = 1e-280;
 /// Following ends when a sweep adds less than this share to every state.
 const DRAINED: f64 = 1e-17;
 
-/// Refinement ends when it changes every state by less than this share.
-const SETTLED: f64 = 2e-13;
-const MOST_REFINEMENTS: usize = 12;
-
-/// A larger component may fill in beyond any memory, and factoring cannot be interrupted.
-const MOST_FACTORED: usize = 300_000;
-
 /// A [`System`] in compressed rows.
 pub struct Floats {
     starts: Vec<usize>,
+    /// Where the moves to later states start in each row, which is sorted.
+    splits: Vec<usize>,
     moves: Vec<(u32, f64)>,
     leaks: Vec<f64>,
     /// The probability of leaving each state, for another or out of the component.
@@ -37,7 +27,8 @@ impl Floats {
     pub fn of<W: Weight>(system: &System<W>) -> Self {
         let plain = |weight: &W| weight.to_wide().to_f64();
         let leaks = system.leaks.iter().map(plain).collect();
-        let mut floats = Self { starts: vec![0], moves: Vec::new(), leaks, leaving: Vec::new() };
+        let (splits, moves, leaving) = Default::default();
+        let mut floats = Self { starts: vec![0], splits, moves, leaks, leaving };
         for (state, moves) in system.moves.iter().enumerate() {
             floats.moves.extend(moves.iter().map(|(to, weight)| (*to, plain(weight))));
             floats.starts.push(floats.moves.len());
@@ -46,26 +37,45 @@ impl Floats {
                 .iter()
                 .fold(floats.leaks[state], |sum, (_, weight)| sum + weight);
             floats.leaving.push(leaving);
+            let row = &mut floats.moves[floats.starts[state]..];
+            row.sort_by_key(|(to, _)| *to);
+            floats.splits.push(row.partition_point(|(to, _)| (*to as usize) < state));
         }
         floats
     }
 
-    fn len(&self) -> usize {
+    pub fn len(&self) -> usize {
         self.leaks.len()
     }
 
+    /// The work of one pass over it.
+    pub fn size(&self) -> u64 {
+        (self.moves.len() + self.len()) as u64
+    }
+
+    pub fn leak(&self, state: usize) -> f64 {
+        self.leaks[state]
+    }
+
+    pub fn leaving(&self) -> &[f64] {
+        &self.leaving
+    }
+
+    /// The moves to earlier states, and those to later ones.
     #[inline(always)]
-    fn moves(&self, state: usize) -> &[(u32, f64)] {
+    pub fn split_moves(&self, state: usize) -> (&[(u32, f64)], &[(u32, f64)]) {
+        self.moves(state).split_at(self.splits[state])
+    }
+
+    #[inline(always)]
+    pub fn moves(&self, state: usize) -> &[(u32, f64)] {
         &self.moves[self.starts[state]..self.starts[state + 1]]
     }
 
     /// Sweeps the weight along until it has drained. `None` if that looks slower than factoring.
     pub fn follow(&self, mut waiting: Vec<f64>, operations: &mut u64) -> Result<Option<Vec<f64>>> {
-        let size = (self.moves.len() + self.len()) as u64;
-        let most_sweeps = match self.len() {
-            small @ ..=MOST_FACTORED => (200 + small as u64 / 4).min(EXACT_OPERATIONS / size),
-            _ => EXACT_OPERATIONS / size,
-        };
+        let size = self.size();
+        let most_sweeps = (200 + self.len() as u64 / 4).min(EXACT_OPERATIONS / size);
         let (mut visits, mut last_left) = (vec![0.0; self.len()], 1.0);
         for sweep in 1..=most_sweeps {
             guard::poll()?;
@@ -80,7 +90,7 @@ impl Floats {
                     .for_each(|(to, weight)| waiting[*to as usize] += more * weight);
             }
             if is_drained {
-                return Ok(are_sound(&visits).then_some(visits));
+                return Ok(Some(visits));
             }
             // Once the rate of draining shows, it says how many more sweeps there would be.
             if sweep.is_power_of_two() {
@@ -98,83 +108,11 @@ impl Floats {
         }
         Ok(None)
     }
-
-    /// What enters each state less what leaves it. Each flow is rounded once and then summed
-    /// without error, so rounding can only nudge a probability, and never lets weight appear or
-    /// vanish.
-    fn imbalance(&self, entering: &[f64], visits: &[f64]) -> Vec<f64> {
-        let mut sums: Vec<(f64, f64)> = entering.iter().map(|weight| (*weight, 0.0)).collect();
-        let mut add = |state: usize, term: f64| {
-            let (sum, error) = &mut sums[state];
-            let next = *sum + term;
-            let part = next - *sum;
-            *error += (*sum - (next - part)) + (term - part);
-            *sum = next;
-        };
-        for (state, visits) in visits.iter().enumerate() {
-            add(state, -visits * self.leaks[state]);
-            for (to, weight) in self.moves(state) {
-                add(state, -visits * weight);
-                add(*to as usize, visits * weight);
-            }
-        }
-        sums.into_iter().map(|(sum, error)| sum + error).collect()
-    }
 }
 
-fn are_sound(visits: &[f64]) -> bool {
-    visits.iter().all(|visits| (LEAST_VISITS..f64::INFINITY).contains(visits))
-}
-
-pub struct Factors(Lu<usize, f64>);
-
-impl Factors {
-    pub fn of(floats: &Floats) -> Result<Option<Self>> {
-        if floats.len() > MOST_FACTORED {
-            return Ok(None);
-        }
-        let mut entries = Vec::new();
-        for state in 0..floats.len() {
-            entries.push(Triplet::new(state, state, floats.leaving[state]));
-            entries.extend(
-                floats
-                    .moves(state)
-                    .iter()
-                    .map(|(to, weight)| Triplet::new(*to as usize, state, -weight)),
-            );
-        }
-        let matrix = SparseColMat::try_new_from_triplets(floats.len(), floats.len(), &entries).ok();
-        let factors = matrix.and_then(|matrix| matrix.sp_lu().ok());
-        guard::poll()?;
-        Ok(factors.map(Self))
-    }
-
-    /// Solves, and refines the answer until it settles and all that enters is seen to leave.
-    pub fn solve(
-        &self,
-        floats: &Floats,
-        entering: &[f64],
-        operations: &mut u64,
-    ) -> Result<Option<Vec<f64>>> {
-        let mut visits = vec![0.0; floats.len()];
-        for _ in 0..MOST_REFINEMENTS {
-            guard::poll()?;
-            *operations += 20 * floats.moves.len() as u64;
-            let imbalance = floats.imbalance(entering, &visits);
-            let correction = self.0.solve(faer::ColRef::from_slice(&imbalance));
-            visits.iter_mut().zip(correction.iter()).for_each(|(visits, more)| *visits += more);
-            if visits
-                .iter()
-                .zip(correction.iter())
-                .all(|(visits, more)| more.abs() <= SETTLED * visits)
-            {
-                let leaked: f64 =
-                    visits.iter().zip(&floats.leaks).map(|(visits, leak)| visits * leak).sum();
-                return Ok(
-                    (are_sound(&visits) && (leaked - 1.0).abs() < 5.0 * SETTLED).then_some(visits)
-                );
-            }
-        }
-        Ok(None)
-    }
+/// Whether no digit that matters can have been lost to underflow or overflow.
+pub fn are_sound(visits: &[f64]) -> bool {
+    let most = visits.iter().fold(1.0, |most, visits| visits.max(most));
+    let least = LEAST_VISITS.max(most * f64::MIN_POSITIVE / 1e-13);
+    visits.iter().all(|visits| (least..f64::INFINITY).contains(visits))
 }

@@ -1,15 +1,21 @@
 //! The expected visits to each state of one component, given the weight that enters at each.
 //!
 //! Elimination never subtracts, so it is exact in fractions and accurate in floats however slowly
-//! the chain mixes, but it fills in a large component. There, floats first try following the weight
-//! round, which is quick if it soon drains, and then a sparse LU. Each proves its own answer or
-//! gives none.
+//! the chain mixes, but it fills in a large component. There, plain floats try these in turn, each
+//! of which is accurate for every state or gives no answer:
+//!
+//! 1. Following the weight round, which is quick if it soon drains.
+//! 2. Elimination on dense blocks, if it fills in little, as on a board of two dimensions.
+//! 3. An iterative method with a checked error bound.
+//! 4. Elimination on dense blocks, however much it fills in.
 
 use foldhash::HashMap;
 
 use super::eliminate::Elimination;
+use super::fronts::Factors;
+use super::krylov;
 use super::net::Net;
-use super::sparse::{Factors, Floats};
+use super::sparse::{Floats, are_sound};
 use crate::diagnostic::Result;
 use crate::limits::EXACT_OPERATIONS;
 use crate::solve::refusal;
@@ -47,8 +53,64 @@ impl<W: Weight> System<W> {
 
 pub enum Visits<W> {
     Eliminated(Elimination<W>),
-    Following(System<W>, Floats),
-    Factored(System<W>, Floats, Box<Factors>),
+    Large(System<W>, Box<Large>),
+}
+
+pub struct Large {
+    floats: Floats,
+    method: Method,
+}
+
+enum Method {
+    Following,
+    /// With the steps taken so far, and the number at which factoring is to be tried again.
+    Iterating { taken: u64, patience: u64 },
+    Factored(Factors),
+}
+
+/// For each move, a step of iteration takes as long as so many multiplications in a dense block.
+const STEP_COST: u64 = 30;
+
+/// The steps that iteration usually takes, and those after which it is given up.
+const USUAL_STEPS: u64 = 500;
+const MOST_STEPS: u64 = 8_000;
+
+/// Multiplications in dense blocks, which are far quicker than any others.
+const MOST_DENSE_OPERATIONS: u64 = 50 * EXACT_OPERATIONS;
+
+impl Large {
+    fn solve(&mut self, entering: Vec<f64>, operations: &mut u64) -> Result<Option<Vec<f64>>> {
+        let (floats, size) = (&self.floats, self.floats.size());
+        self.method = match &mut self.method {
+            Method::Factored(factors) => return factors.solve(entering, operations).map(Some),
+            Method::Following => match floats.follow(entering.clone(), operations)? {
+                None => Method::Iterating { taken: USUAL_STEPS, patience: 0 },
+                visits => return Ok(visits),
+            },
+            // A counter has one component solved many times, which soon repays factoring it.
+            Method::Iterating { taken, patience } if *taken >= *patience => {
+                match Factors::of(floats, (*taken * STEP_COST * size).min(MOST_DENSE_OPERATIONS))? {
+                    Some(factors) => Method::Factored(factors),
+                    None => Method::Iterating { taken: *taken, patience: 4 * *taken },
+                }
+            }
+            Method::Iterating { taken, .. } => {
+                let allowed = MOST_STEPS.min(EXACT_OPERATIONS / size);
+                let mut left = allowed;
+                let visits = krylov::solve(floats, &entering, &mut left)?;
+                *taken += allowed - left;
+                if visits.is_some() {
+                    *operations += (allowed - left) * size / 4;
+                    return Ok(visits);
+                }
+                let Some(factors) = Factors::of(floats, MOST_DENSE_OPERATIONS)? else {
+                    return Ok(None);
+                };
+                Method::Factored(factors)
+            }
+        };
+        self.solve(entering, operations)
+    }
 }
 
 /// Elimination in floats is given up after this many operations for each move, and a few more.
@@ -66,8 +128,8 @@ impl<W: Weight> Visits<W> {
         Ok(match Elimination::of(&system, FREE_ELIMINATION + ELIMINATION_EFFORT * system.size())? {
             Some(elimination) => Self::Eliminated(elimination),
             None => {
-                let floats = Floats::of(&system);
-                Self::Following(system, floats)
+                let large = Large { floats: Floats::of(&system), method: Method::Following };
+                Self::Large(system, Box::new(large))
             }
         })
     }
@@ -83,28 +145,17 @@ impl<W: Weight> Visits<W> {
     }
 
     pub fn solve(&mut self, entering: Vec<W>, operations: &mut u64) -> Result<Vec<W>> {
-        let scale = entering.iter().fold(Wide::ZERO, |sum, weight| sum + weight.to_wide());
-        let scaled = || {
-            entering.iter().map(|weight| (weight.to_wide() / scale).to_f64()).collect::<Vec<_>>()
-        };
-        let visits = match self {
+        let (system, large) = match self {
             Self::Eliminated(elimination) => return elimination.solve(entering, operations),
-            Self::Following(_, floats) => floats.follow(scaled(), operations)?,
-            Self::Factored(_, floats, factors) => factors.solve(floats, &scaled(), operations)?,
+            Self::Large(system, large) => (system, large),
         };
-        if let Some(visits) = visits {
-            return Ok(visits
-                .into_iter()
-                .map(|visits| W::from_wide(Wide::new(visits) * scale))
-                .collect());
+        let scale = entering.iter().fold(Wide::ZERO, |sum, weight| sum + weight.to_wide());
+        let scaled = entering.iter().map(|weight| (weight.to_wide() / scale).to_f64()).collect();
+        if let Some(visits) = large.solve(scaled, operations)?.filter(|it| are_sound(it)) {
+            let unscaled = |visits| W::from_wide(Wide::new(visits) * scale);
+            return Ok(visits.into_iter().map(unscaled).collect());
         }
-        *self = match std::mem::replace(self, Self::Eliminated(Elimination::default())) {
-            Self::Following(system, floats) if let Some(factors) = Factors::of(&floats)? => {
-                Self::Factored(system, floats, Box::new(factors))
-            }
-            Self::Following(system, _) | Self::Factored(system, ..) => Self::eliminated(&system)?,
-            eliminated => eliminated,
-        };
+        *self = Self::eliminated(system)?;
         self.solve(entering, operations)
     }
 }
