@@ -53,7 +53,7 @@ pub fn rolls(bytes: &[u8]) {
         chance.happens(&Value::float(0.5)?)?;
         assert!((0.0..1.0).contains(&chance.random()?));
         assert!(chance.normal(0.0, 1.0)?.is_finite());
-        assert_ne!(chance.weighted([1, 0, 2].map(Value::Int).iter())?, 1);
+        assert_ne!(chance.weighted([1, 0, 2].map(Value::Int).iter(), None)?, 1);
         assert!((-1..=1).contains(&chance.face(-1, 3)?));
         assert!(chance.face(1, i64::MAX as u64)? >= 1);
         Ok(())

@@ -61,7 +61,10 @@ pub const BUILTINS: &[Builtin] = &[
                 return Value::text(text.chars().rev().collect::<String>());
             }
             length(&args)?;
-            rearrange(args.take_array(0)?, <[Value]>::reverse)
+            guard::reserve(size_of_val(&**args.array(0)?))?;
+            let mut items = args.take_array(0)?.into_vec();
+            items.reverse();
+            Value::array(items)
         },
     )
     .primitive(Primitive::Reverse),
@@ -73,7 +76,10 @@ pub const BUILTINS: &[Builtin] = &[
             let len = args.array(0)?.len().max(1);
             args.saturating_int(1)?;
             let steps = number::remainder(&args[1], &len.into())?.to_i64().unwrap_or_default();
-            rearrange(args.take_array(0)?, |items| items.rotate_left(steps as usize))
+            let mut items = args.take_array(0)?;
+            guard::reserve(if items.is_shared() { size_of_val(&*items) } else { 0 })?;
+            items.rotate_left(steps as usize);
+            Ok(Value::Array(items))
         },
     )
     .primitive(Primitive::Rotate)
@@ -130,13 +136,6 @@ fn slice(whole: Value, positions: Range<usize>) -> Value {
         Value::Text(text) => Value::Text(text.slice(positions)),
         other => other,
     }
-}
-
-fn rearrange(array: Array, change: impl FnOnce(&mut [Value])) -> Result<Value> {
-    guard::reserve(size_of_val(&*array))?;
-    let mut items = array.into_vec();
-    change(&mut items);
-    Value::array(items)
 }
 
 fn count_leaves(nested: &[Value]) -> u64 {

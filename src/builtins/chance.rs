@@ -8,6 +8,9 @@ use crate::guard;
 use crate::host::Host;
 use crate::value::{Array, Value, number};
 
+/// Up to this many, adding the weights up for each draw is as quick as keeping their totals.
+const FEW_WEIGHTS: usize = 8;
+
 pub const BUILTINS: &[Builtin] = &[
     Builtin::hosted(
         Effect::Draws,
@@ -128,11 +131,15 @@ fn choose(host: &mut dyn Host, args: Args) -> Result<Value> {
         Value::Array(items) if items.is_empty() => Err(statistics::no_results("choose")),
         Value::Array(items) => Ok(items[host.chance().below(items.len() as u64)? as usize].clone()),
         Value::Dict(weights) => {
-            statistics::check_weights("choose", weights)?;
+            let check = || statistics::check_weights("choose", weights);
+            let totals = match weights.len() {
+                ..=FEW_WEIGHTS => check().map(|()| None),
+                _ => weights.running_totals(check).map(Some),
+            }?;
             if let Some(probe) = host.chance().probe() {
                 probe.tail = weights.distribution().and_then(|known| known.cut_off);
             }
-            Ok(weights.keys()[host.chance().weighted(weights.values())?].clone())
+            Ok(weights.keys()[host.chance().weighted(weights.values(), totals)?].clone())
         }
         Value::Int(_) => Err(args
             .expected(0, "an array or a dictionary of weights")

@@ -13,7 +13,7 @@ pub use rolls::{Recorder, Replay};
 pub use stream::{Key, SplitMix, Stream, fresh_seed};
 
 use crate::diagnostic::{Result, bail};
-use crate::value::Value;
+use crate::value::{RunningTotals, Value};
 
 /// A source of even choices.
 pub trait Draw {
@@ -122,9 +122,10 @@ impl Chance {
     pub fn weighted<'a>(
         &mut self,
         weights: impl ExactSizeIterator<Item = &'a Value> + Clone,
+        running: Option<&RunningTotals>,
     ) -> Result<usize> {
         let shares = || weights.clone().map(|weight| weight.to_f64().unwrap_or_default());
-        let total: f64 = shares().sum();
+        let total: f64 = running.map_or_else(|| shares().sum(), |it| it.totals[it.last_possible]);
         if !(total.is_finite() && total > 0.0) {
             bail!("these weights are too large or too small to draw from"; "scale them nearer to 1");
         }
@@ -132,6 +133,9 @@ impl Chance {
         let is_possible = |at| shares().nth(at as usize).is_some_and(|share| share > 0.0);
         let draw = |stream: &mut Stream| {
             let target = stream.unit() * total;
+            if let Some(RunningTotals { totals, last_possible }) = running {
+                return totals.partition_point(|total| *total <= target).min(*last_possible) as u64;
+            }
             let (mut running, mut last_possible) = (0.0, 0);
             for (at, share) in shares().enumerate().filter(|(_, share)| *share > 0.0) {
                 (running, last_possible) = (running + share, at as u64);

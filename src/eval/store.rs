@@ -2,6 +2,7 @@
 
 use super::apply::NamedCall;
 use super::code::Operand;
+use super::condition::Test;
 use super::in_place::{Destination, Spent, first_argument, root_of};
 use super::operators::{Binary, Operator, Sum};
 use super::variables::Slot;
@@ -43,6 +44,22 @@ impl Source for NamedCall {
     }
 }
 
+struct Branches {
+    arms: Vec<(Test, Box<dyn Source>)>,
+    otherwise: Box<dyn Source>,
+}
+
+impl Source for Branches {
+    fn eval_for(&self, m: &mut Machine, destination: Destination) -> Flow<Value> {
+        for (test, then) in &self.arms {
+            if test.holds(m)? {
+                return then.eval_for(m, destination);
+            }
+        }
+        self.otherwise.eval_for(m, destination)
+    }
+}
+
 enum StepCode {
     Index(Code),
     Field(Value),
@@ -77,7 +94,23 @@ impl Compiler<'_> {
                 let source = self.last_use(value, Spent::Variable(place.variable));
                 self.pipeline(place.variable, value, self.set_place(place, source))
             }
+            NodeKind::If { arms, otherwise } => {
+                let branch = |node: &Node| self.source(place.variable, node);
+                let arms = arms.iter().map(|(test, then)| (self.test(test), branch(then))).collect();
+                self.set_place(place, Branches { arms, otherwise: branch(otherwise) })
+            }
             _ => self.set_place(place, self.code(value)),
+        }
+    }
+
+    /// `node`, as a branch of what is stored in a part of `variable`.
+    fn source(self, variable: Variable, node: &Node) -> Box<dyn Source> {
+        match &node.kind {
+            NodeKind::Block(statements) if let [only] = &statements[..] => self.source(variable, only),
+            _ if first_argument(node).and_then(root_of) == Some(variable) => {
+                Box::new(self.named_call(node))
+            }
+            _ => Box::new(self.code(node)),
         }
     }
 

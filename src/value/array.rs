@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::Value;
 use super::bulk::{Bulk, check_items};
+use super::journal::Journal;
 use crate::diagnostic::Result;
 use crate::guard;
 
@@ -16,11 +17,12 @@ struct Contents {
     /// Items before this have been dropped, so that dealing from a deck moves nothing.
     start: usize,
     bulk: Bulk,
+    journal: Option<Box<Journal<Contents>>>,
 }
 
 impl Clone for Contents {
     fn clone(&self) -> Self {
-        Self { items: self.items[self.start..].to_vec(), start: 0, bulk: self.bulk }
+        Self { items: self.items[self.start..].to_vec(), start: 0, bulk: self.bulk, journal: None }
     }
 }
 
@@ -28,12 +30,12 @@ impl Array {
     pub fn new(items: Vec<Value>) -> Result<Self> {
         let mut bulk = Bulk::of(&items);
         bulk.check(&items)?;
-        Ok(Self(Rc::new(Contents { items, start: 0, bulk })))
+        Ok(Self(Rc::new(Contents { items, start: 0, bulk, journal: None })))
     }
 
     /// For items that have been in one array before.
     pub(super) fn within_limits(items: Vec<Value>) -> Self {
-        Self(Rc::new(Contents { bulk: Bulk::of(&items), items, start: 0 }))
+        Self(Rc::new(Contents { bulk: Bulk::of(&items), items, start: 0, journal: None }))
     }
 
     /// An empty vector for an array of `len` items, if the limits allow one.
@@ -55,8 +57,47 @@ impl Array {
         items
     }
 
-    pub fn push(&mut self, item: Value) -> Result<()> {
+    /// Its own contents, for a change that is noted in their journal or only adds to their end.
+    #[inline(always)]
+    fn journaled(&mut self) -> &mut Contents {
+        #[inline(never)]
+        fn copy(shared: &Rc<Contents>) -> Rc<Contents> {
+            let journal = Journal::start(shared, shared.bulk.items());
+            Rc::new(Contents { journal, ..Contents::clone(shared) })
+        }
+        if Rc::strong_count(&self.0) > 1 {
+            self.0 = copy(&self.0);
+        }
+        Rc::make_mut(&mut self.0)
+    }
+
+    /// Its own contents, for any other change.
+    #[inline]
+    fn rearranged(&mut self) -> &mut Contents {
         let contents = Rc::make_mut(&mut self.0);
+        contents.journal = None;
+        contents
+    }
+
+    /// Undoes its changes, if it is a copy of `original` that has kept a journal of them.
+    pub(super) fn revert_to(&mut self, original: &Self) -> bool {
+        let Some(Contents { items, bulk, journal: Some(journal), .. }) = Rc::get_mut(&mut self.0)
+        else {
+            return false;
+        };
+        if !journal.is_from(&original.0) {
+            return false;
+        }
+        items.truncate(original.len());
+        for at in journal.positions.drain(..).filter(|at| *at < original.len()) {
+            items[at].revert_to(&original[at]);
+        }
+        *bulk = original.bulk();
+        true
+    }
+
+    pub fn push(&mut self, item: Value) -> Result<()> {
+        let contents = self.journaled();
         contents.bulk.add(&item);
         contents.items.push(item);
         contents.bulk.check(&contents.items)
@@ -65,7 +106,8 @@ impl Array {
     /// Stores `item` at `position`, which must be in range, and gives what was there.
     #[inline]
     pub fn replace(&mut self, position: usize, item: Value) -> Result<Value> {
-        let contents = Rc::make_mut(&mut self.0);
+        let contents = self.journaled();
+        Journal::note(&mut contents.journal, position);
         contents.bulk.add(&item);
         let old = std::mem::replace(&mut contents.items[contents.start + position], item);
         contents.bulk.remove(&old);
@@ -76,7 +118,7 @@ impl Array {
     /// The small whole number at `position`, to be changed in place, if there is one owner.
     #[inline(always)]
     pub fn int_mut(&mut self, position: usize) -> Option<&mut i64> {
-        let contents = Rc::get_mut(&mut self.0)?;
+        let contents = Rc::get_mut(&mut self.0).filter(|contents| contents.journal.is_none())?;
         match contents.items.get_mut(contents.start.checked_add(position)?)? {
             Value::Int(n) => Some(n),
             _ => None,
@@ -85,7 +127,7 @@ impl Array {
 
     /// Takes out the item at `position`, which must be in range.
     pub fn remove(&mut self, position: usize) -> Value {
-        let contents = Rc::make_mut(&mut self.0);
+        let contents = self.rearranged();
         let item = if position == 0 {
             contents.start += 1;
             contents.items[contents.start - 1].take()
@@ -99,9 +141,10 @@ impl Array {
     /// The items at `positions`, which must be in range. With one owner, the work is only that of
     /// dropping the others.
     pub fn into_slice(mut self, positions: Range<usize>) -> Self {
-        let Some(Contents { items, start, bulk }) = Rc::get_mut(&mut self.0) else {
+        let Some(Contents { items, start, bulk, journal }) = Rc::get_mut(&mut self.0) else {
             return Self::within_limits(self[positions].to_vec());
         };
+        *journal = None;
         items.drain(*start + positions.end..).for_each(|item| bulk.remove(&item));
         items[*start..][..positions.start].iter_mut().for_each(|item| bulk.remove(&item.take()));
         *start += positions.start;
@@ -112,13 +155,41 @@ impl Array {
         self
     }
 
+    /// Moves its first `steps` items, which it must have, to the end. With one owner, the work is
+    /// that of moving those or the others, whichever are fewer.
+    pub fn rotate_left(&mut self, steps: usize) {
+        let Contents { items, start, .. } = self.rearranged();
+        let (len, rest) = (items.len() - *start, items.len() - *start - steps);
+        if len < 64 || steps.min(rest) > len / 8 {
+            items[*start..].rotate_left(steps);
+        } else if steps < rest {
+            if *start > len {
+                items.drain(..std::mem::take(start));
+            }
+            for _ in 0..steps {
+                let item = items[*start].take();
+                items.push(item);
+                *start += 1;
+            }
+        } else {
+            if *start < rest {
+                items.splice(..0, std::iter::repeat_n(Value::Null, len / 2));
+                *start += len / 2;
+            }
+            *start -= rest;
+            let (kept, moved) = items.split_at_mut(*start + len);
+            kept[*start..][..rest].swap_with_slice(moved);
+            items.truncate(*start + len);
+        }
+    }
+
     /// Passes each item and its position through `change`, in place if there is one owner.
     #[inline]
     pub fn map(mut self, mut change: impl FnMut(usize, Value) -> Result<Value>) -> Result<Self> {
-        if Rc::strong_count(&self.0) > 1 {
+        if self.is_shared() {
             guard::reserve(size_of_val(&*self))?;
         }
-        let contents = Rc::make_mut(&mut self.0);
+        let contents = self.rearranged();
         contents.bulk = Bulk::EMPTY;
         for (position, item) in contents.items[contents.start..].iter_mut().enumerate() {
             guard::poll_every(position)?;
@@ -128,6 +199,11 @@ impl Array {
         }
         contents.bulk.check(&contents.items)?;
         Ok(self)
+    }
+
+    /// Whether a change would have to copy it.
+    pub fn is_shared(&self) -> bool {
+        Rc::strong_count(&self.0) > 1
     }
 
     pub(super) fn bulk(&self) -> Bulk {

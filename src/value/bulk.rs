@@ -18,6 +18,10 @@ pub(super) struct Bulk {
 impl Bulk {
     pub(super) const EMPTY: Self = Self { items: 1, depth: 1, has_code: false };
 
+    pub(super) fn items(self) -> u64 {
+        self.items
+    }
+
     pub(super) fn of<'a>(parts: impl IntoIterator<Item = &'a Value>) -> Self {
         let mut bulk = Self::EMPTY;
         parts.into_iter().for_each(|part| bulk.add(part));

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use indexmap::{Equivalent, IndexMap};
 
 use super::bulk::Bulk;
+use super::journal::Journal;
 use super::order::TextKey;
 use super::{Distribution, Value};
 use crate::diagnostic::Result;
@@ -17,12 +18,33 @@ pub type Entries = IndexMap<Value, Value, foldhash::fast::FixedState>;
 #[derive(Clone)]
 pub struct Dict(Rc<Contents>);
 
-#[derive(Clone)]
 struct Contents {
     entries: Entries,
     distribution: Option<Distribution>,
     bulk: Bulk,
     disorder: Option<Box<Disorder>>,
+    journal: Option<Box<Journal<Contents>>>,
+    totals: OnceCell<Box<RunningTotals>>,
+}
+
+impl Contents {
+    fn new(entries: Entries, distribution: Option<Distribution>, bulk: Bulk) -> Self {
+        Self { entries, distribution, bulk, disorder: None, journal: None, totals: OnceCell::new() }
+    }
+}
+
+impl Clone for Contents {
+    fn clone(&self) -> Self {
+        let copy = Self::new(self.entries.clone(), self.distribution.clone(), self.bulk);
+        Self { disorder: self.disorder.clone(), ..copy }
+    }
+}
+
+/// The values of a dictionary as weights, added up so that a draw is a binary search.
+pub struct RunningTotals {
+    pub totals: Vec<f64>,
+    /// The last position with a weight above 0, which may be too small to move the total.
+    pub last_possible: usize,
 }
 
 /// In a larger dictionary, closing the gap that an entry leaves would make emptying it quadratic.
@@ -70,7 +92,7 @@ impl Dict {
     /// For entries that have been in one dictionary before.
     pub(super) fn within_limits(entries: Entries, distribution: Option<Distribution>) -> Self {
         let bulk = Bulk::of(parts(&entries));
-        Self(Rc::new(Contents { entries, distribution, bulk, disorder: None }))
+        Self(Rc::new(Contents::new(entries, distribution, bulk)))
     }
 
     /// `None` for a plain dictionary.
@@ -101,6 +123,43 @@ impl Dict {
         self.get(&TextKey(name))
     }
 
+    /// The running totals of its values, which are kept until it changes. `check` is asked first
+    /// whether they are weights.
+    pub fn running_totals(&self, check: impl FnOnce() -> Result<()>) -> Result<&RunningTotals> {
+        if self.0.totals.get().is_none() {
+            check()?;
+        }
+        Ok(self.0.totals.get_or_init(|| {
+            let (mut totals, mut total, mut last_possible) = (Vec::with_capacity(self.len()), 0.0, 0);
+            for share in self.values().map(|weight| weight.to_f64().unwrap_or_default()) {
+                if share > 0.0 {
+                    (total, last_possible) = (total + share, totals.len());
+                }
+                totals.push(total);
+            }
+            Box::new(RunningTotals { totals, last_possible })
+        }))
+    }
+
+    /// Undoes its changes, if it is a copy of `original` that has kept a journal of them.
+    pub(super) fn revert_to(&mut self, original: &Self) -> bool {
+        let Some(Contents { entries, distribution, bulk, journal: Some(journal), totals, .. }) =
+            Rc::get_mut(&mut self.0)
+        else {
+            return false;
+        };
+        if !journal.is_from(&original.0) {
+            return false;
+        }
+        entries.truncate(original.len());
+        for at in journal.positions.drain(..).filter(|at| *at < original.len()) {
+            entries[at].revert_to(&original.0.entries[at]);
+        }
+        (*distribution, *bulk) = (original.0.distribution.clone(), original.bulk());
+        totals.take();
+        true
+    }
+
     /// The entries, moved out if there is one owner.
     pub fn into_entries(mut self) -> Entries {
         self.put_in_order();
@@ -110,10 +169,15 @@ impl Dict {
     /// Stores `value` under `key`, and gives what was there.
     pub fn insert(&mut self, key: Value, value: Value) -> Result<Option<Value>> {
         check_key(&key)?;
-        let Contents { entries, bulk, disorder, .. } = self.make_plain();
+        if Rc::strong_count(&self.0) > 1 && self.0.disorder.is_none() {
+            let journal = Journal::start(&self.0, self.0.bulk.items());
+            self.0 = Rc::new(Contents { journal, ..Contents::clone(&self.0) });
+        }
+        let Contents { entries, bulk, disorder, journal, .. } = self.make_plain();
         bulk.add(&value);
         let old = match entries.entry(key) {
             indexmap::map::Entry::Occupied(mut entry) => {
+                Journal::note(journal, entry.index());
                 bulk.remove(entry.get());
                 Some(entry.insert(value))
             }
@@ -133,7 +197,8 @@ impl Dict {
 
     /// Takes out the entry for `key`, keeping the others in order.
     pub fn remove(&mut self, key: &Value) -> Option<Value> {
-        let Contents { entries, bulk, disorder, .. } = self.make_plain();
+        let Contents { entries, bulk, disorder, journal, .. } = self.make_plain();
+        *journal = None;
         let (at, len) = (entries.get_index_of(key)?, entries.len());
         let (key, value) = if disorder.is_none() && len - at <= MOST_SHIFTED {
             entries.shift_remove_index(at)?
@@ -154,7 +219,8 @@ impl Dict {
     /// Passes each key and value through `change`, and gives a plain dictionary of the results.
     pub fn map(mut self, mut change: impl FnMut(&Value, Value) -> Result<Value>) -> Result<Self> {
         self.put_in_order();
-        let Contents { entries, bulk, .. } = self.make_plain();
+        let Contents { entries, bulk, journal, .. } = self.make_plain();
+        *journal = None;
         for (position, (key, value)) in entries.iter_mut().enumerate() {
             guard::poll_every(position)?;
             *value = change(key, value.take())?;
@@ -168,6 +234,7 @@ impl Dict {
     fn make_plain(&mut self) -> &mut Contents {
         let contents = Rc::make_mut(&mut self.0);
         contents.distribution = None;
+        contents.totals.take();
         if let Some(restored) = contents.disorder.as_mut().and_then(|it| it.restored.take()) {
             (contents.entries, contents.disorder) = (restored, None);
         }

@@ -69,10 +69,13 @@ impl Worker<'_> {
 
     fn restore_variables(&mut self) {
         for (global, value) in &self.globals {
-            self.m.world[*global].value.clone_from(value);
+            match (&mut self.m.world[*global].value, value) {
+                (Some(held), Some(value)) => held.revert_to(value),
+                (held, value) => held.clone_from(value),
+            }
         }
         for (local, value) in &self.locals {
-            self.m.frame_mut()[local.0 as usize].clone_from(value);
+            self.m.frame_mut()[local.0 as usize].revert_to(value);
         }
     }
 }
