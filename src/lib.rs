@@ -2,32 +2,43 @@
 //! solve it exactly.
 //!
 //! An [`Interpreter`] runs scripts, and gives each one's [`Value`] or [`Error`].
+//! A [`Builder`] limits their time and memory, and gives them the files and console in [`embed`].
+//!
+//! The features `cli` and `native` are on by default. With neither, the library needs no thread,
+//! file, clock or terminal, and builds for `wasm32-unknown-unknown`.
 #![warn(missing_docs)]
+// Much of the core is there for the command.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod api;
 mod builtins;
 mod chance;
+#[cfg(feature = "cli")]
 mod cli;
 mod diagnostic;
 mod eval;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod guard;
+#[allow(missing_docs)]
 mod host;
 mod interpreter;
 mod ir;
 mod limits;
 mod pit;
+#[cfg(feature = "cli")]
 mod repl;
 mod show;
 mod solve;
+mod stack;
 mod study;
 mod syntax;
 mod tree;
 mod value;
 mod world;
 
-pub use api::{Error, Interpreter, Interrupter, Value};
+pub use api::{Builder, Error, ErrorKind, Interpreter, Interrupter, Value, embed};
 /// The whole of the `gelt` binary. It is no part of the library's interface.
+#[cfg(feature = "cli")]
 #[doc(hidden)]
-pub use cli::main as command_main;
+pub use cli::{fit_allocators, main as command_main};

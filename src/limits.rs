@@ -64,11 +64,15 @@ pub const EXACT_TAIL: f64 = 1e-15;
 /// Threads that `--threads` may ask for.
 pub const THREADS: u16 = 1_024;
 
-/// The stack that scripts run on. It is address space: only what is used costs memory.
-pub const STACK_BYTES: usize = 512 << 20;
+/// Stack that is kept free: enough to walk the tallest tree and the deepest data. Frames are larger
+/// in a build for debugging.
+pub const STACK_RESERVE_BYTES: usize = if cfg!(debug_assertions) { 32 << 20 } else { 16 << 20 };
 
-/// Stack that must remain when a call starts: enough to walk the tallest tree and the deepest data.
-pub const STACK_RESERVE_BYTES: usize = 32 << 20;
+/// The step by which a stack grows. It is address space: only what is used costs memory.
+pub const STACK_SEGMENT_BYTES: usize = 2 * STACK_RESERVE_BYTES;
+
+/// Segments that one thread may add to its stack, which make 512 MB beside their reserves.
+pub const STACK_SEGMENTS: usize = (512 << 20) / STACK_RESERVE_BYTES;
 
 /// Rounds in one game of Pit. Low prices lose to the penalties, so a game need not end.
 pub const PIT_ROUNDS: u64 = 100_000;

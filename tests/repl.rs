@@ -186,6 +186,17 @@ fn each_entry_has_the_whole_timeout() {
 }
 
 #[test]
+fn a_long_loop_says_where_it_is() {
+    let home = tempdir().unwrap();
+    let code = "while true {\n for i in 1..3 { i }\n}";
+    let mut terminal = Terminal::start(gelt(home.path(), &["-e", code]));
+    terminal.until("this loop has been running");
+    assert!(terminal.until("Ctrl-C stops it").contains(":1:1"));
+    terminal.press(CTRL_C);
+    terminal.until("error: interrupted");
+}
+
+#[test]
 fn history_is_kept_between_runs() {
     let home = tempdir().unwrap();
     let mut repl = Terminal::repl(gelt(home.path(), &[]));

@@ -3,8 +3,8 @@
 //! A seed's output is a promise to users, so everything here is fixed for ever and pinned by tests.
 //! Only raw words come from `rand`, whose range sampling may change between versions.
 
-use rand::rngs::{SysRng, Xoshiro256PlusPlus};
-use rand::{Rng, SeedableRng, TryRng};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{Rng, SeedableRng};
 
 /// SplitMix64, which spreads a seed over the generator's state. Any word of it can be had directly.
 #[derive(Clone, Copy, Debug)]
@@ -60,7 +60,11 @@ impl Key {
 /// A seed from the system, short enough to type back in.
 pub fn fresh_seed() -> u64 {
     use std::hash::{BuildHasher, RandomState};
-    SysRng.try_next_u64().unwrap_or_else(|_| RandomState::new().hash_one(0)) >> 24
+    #[cfg(feature = "os")]
+    if let Ok(word) = rand::TryRng::try_next_u64(&mut rand::rngs::SysRng) {
+        return word >> 24;
+    }
+    RandomState::new().hash_one(0) >> 24
 }
 
 #[derive(Clone)]

@@ -25,6 +25,7 @@ use crate::diagnostic::{Result, Sources};
 use crate::guard::Guard;
 use crate::host::output_error;
 use args::{Arguments, Tool};
+pub use memory::fit_allocators;
 use status::Status;
 
 /// Runs the command line of this process.

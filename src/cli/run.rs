@@ -9,12 +9,14 @@ use std::sync::Arc;
 
 use super::args::Options;
 use super::inputs::Input;
+use super::memory::Budget;
 use super::status::Status;
 use super::terminal::Terminal;
 use super::watchdog::{Limits, Watchdog};
 use super::{answers, rolls, streams};
 use crate::chance::{self, Replay};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::eval::Settings;
 use crate::host::output_error;
 use crate::interpreter::{Disk, Pin, Runner, Script};
 use crate::repl::{self, Session};
@@ -36,9 +38,10 @@ pub fn run(options: &Options) -> Status {
     let asker = (uses_up_stdin && !is_interactive).then(answers::from_keyboard).flatten();
     let console = Box::new(Terminal::new(options.output(), asker));
     let mut runner = Runner::new(0, console, Arc::new(Disk));
-    runner.machine.shared.settings = options.settings();
+    let budget = Budget::new(options.settings().threads);
+    runner.machine.shared.settings = Settings { threads: budget.threads, ..options.settings() };
     let limits = Limits { time: options.timeout, memory: options.max_memory };
-    let watchdog = Watchdog::start(runner.guard(), limits);
+    let watchdog = Watchdog::start(runner.guard(), limits, &budget);
     let result = if is_interactive {
         run_then_prompt(options, &mut runner, &watchdog)
     } else {

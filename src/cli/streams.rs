@@ -4,6 +4,8 @@
 //! standard error and before a prompt, at once on a terminal, and otherwise a few times a second.
 
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{LazyLock, Mutex, MutexGuard, Once, PoisonError};
 use std::thread;
 use std::time::Duration;
@@ -30,6 +32,21 @@ static OUTPUT: LazyLock<Mutex<Output>> = LazyLock::new(|| {
 
 fn output() -> MutexGuard<'static, Output> {
     OUTPUT.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+static IS_ASKING: AtomicBool = AtomicBool::new(false);
+
+/// Does `ask`, which waits for the player.
+pub fn while_asking<T>(ask: impl FnOnce() -> T) -> T {
+    IS_ASKING.store(true, Relaxed);
+    let answer = ask();
+    IS_ASKING.store(false, Relaxed);
+    answer
+}
+
+/// Whether the script is waiting for an answer, or for its output to be taken.
+pub fn is_waiting() -> bool {
+    IS_ASKING.load(Relaxed) || OUTPUT.try_lock().is_err()
 }
 
 pub fn write(text: &str) -> io::Result<()> {

@@ -42,10 +42,10 @@ impl Console for Terminal {
     }
 
     fn ask(&mut self, prompt: &str) -> io::Result<Option<String>> {
-        match &mut self.asker {
+        streams::while_asking(|| match &mut self.asker {
             Some(ask) => ask(prompt),
             None => answers::ask(prompt, self.writer(Channel::Print)),
-        }
+        })
     }
 
     fn screen(&self) -> Screen {

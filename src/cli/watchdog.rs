@@ -8,6 +8,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 use std::{process, thread};
 
+use super::memory::Budget;
 use super::status::Status;
 use super::{memory, streams};
 use crate::diagnostic::Diagnostic;
@@ -40,6 +41,8 @@ struct Shared {
     limits: Limits,
     /// The memory in use at which the kernel is about to step in.
     brink: usize,
+    /// Whether someone would see a long loop say where it is.
+    is_attended: bool,
     state: Mutex<State>,
     work_began: Condvar,
 }
@@ -56,15 +59,20 @@ struct Work {
     began: Instant,
     /// When the alarm was raised, and the memory in use then.
     alarmed: Option<(Instant, usize)>,
+    /// The ticks in which it was not waiting for its user.
+    ticks: u32,
 }
 
 impl Watchdog {
-    pub fn start(guard: Guard, limits: Limits) -> Self {
-        let available = memory::available();
+    pub fn start(guard: Guard, limits: Limits, budget: &Budget) -> Self {
+        let available = budget.heap;
+        guard.name_flags_in_hints();
+        guard.set_spare_stack(budget.spare_stack);
         guard.set_memory_limit(limits.memory.unwrap_or(available / 2));
         let brink = guard.memory_limit().max(available / 8 * 7);
         let (state, work_began) = Default::default();
-        let shared = Arc::new(Shared { guard, limits, brink, state, work_began });
+        let is_attended = io::stderr().is_terminal();
+        let shared = Arc::new(Shared { guard, limits, brink, is_attended, state, work_began });
         let own = shared.clone();
         // Where no thread can be had, the limits on each value still hold.
         let _ = thread::Builder::new().name("watchdog".into()).spawn(move || own.patrol());
@@ -95,7 +103,8 @@ impl Watchdog {
     /// Does `work` under the limits, with the clock starting now.
     pub fn watch<T>(&self, work: impl FnOnce() -> T) -> T {
         self.0.guard.clear();
-        self.0.state().work = Some(Work { began: Instant::now(), alarmed: None });
+        self.0.guard.tick(0, false);
+        self.0.state().work = Some(Work { began: Instant::now(), alarmed: None, ticks: 0 });
         self.0.work_began.notify_one();
         let result = self.0.guard.enter(work);
         self.0.state().work = None;
@@ -130,6 +139,11 @@ impl Shared {
     /// Raises any alarm that is due, and gives its error if it can wait no longer.
     fn inspect(&self, state: &mut State) -> Option<Diagnostic> {
         let work = state.work.as_mut().filter(|work| work.began.elapsed() >= TICK)?;
+        if self.is_attended && !streams::is_waiting() {
+            work.ticks = work.ticks.saturating_add(1);
+            // Being asked slows a loop, so it is asked only now and then.
+            self.guard.tick((TICK * work.ticks).as_secs() as u32, work.ticks.is_multiple_of(10));
+        }
         let in_use = memory::in_use();
         if !self.guard.is_raised() {
             self.guard.observe_memory(in_use);

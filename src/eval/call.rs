@@ -9,13 +9,13 @@ use super::variables::Slot;
 use super::{Code, Compiler, Exit, Flow, Machine, Unwind};
 use crate::builtins;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::limits::{CALL_DEPTH, STACK_RESERVE_BYTES};
+use crate::stack;
 use crate::tree::{self, Deferred, Node, Unit, UnitKind};
 use crate::value::{Closure, CodeId, Text, UnitId, Value};
 use crate::world::GlobalId;
 
-/// Calls this shallow cannot fill the stack, and are spared looking at it.
-const SHALLOW_DEPTH: usize = 48;
+/// So few calls cannot use up the stack's reserve, so only one in so many looks at it.
+const CALLS_PER_STACK_CHECK: usize = 8;
 
 /// A compiled unit. Each running call holds one reference, beside the machine's own.
 pub(super) struct Body {
@@ -170,12 +170,26 @@ impl Machine {
             None => self.compile_unit(unit),
         };
         let given = self.stack.len() - base;
-        if given != body.param_count || self.depth >= SHALLOW_DEPTH || self.shared.guard.is_raised()
+        if given != body.param_count
+            || self.depth >= self.shared.guard.call_depth()
+            || self.depth % CALLS_PER_STACK_CHECK == CALLS_PER_STACK_CHECK - 1
+            || self.shared.guard.is_raised()
         {
-            self.check_call(&body, base, span)?;
+            return self.check_and_run(&body, captures, base, span);
         }
-        if body.frame_size > given {
-            self.fill_frame(&body, captures, base);
+        self.run_body(&body, captures, base, span)
+    }
+
+    #[inline(always)]
+    fn run_body(
+        &mut self,
+        body: &Body,
+        captures: &[Value],
+        base: usize,
+        span: &Span,
+    ) -> Flow<Value> {
+        if body.frame_size > self.stack.len() - base {
+            self.fill_frame(body, captures, base);
         }
         let outer = std::mem::replace(&mut self.base, base);
         self.depth += 1;
@@ -218,21 +232,28 @@ impl Machine {
     }
 
     #[inline(never)]
-    fn check_call(&mut self, body: &Body, base: usize, span: &Span) -> Flow<()> {
+    fn check_and_run(
+        &mut self,
+        body: &Body,
+        captures: &[Value],
+        base: usize,
+        span: &Span,
+    ) -> Flow<Value> {
         let given = self.stack.len() - base;
-        let stack_is_low =
-            stacker::remaining_stack().is_some_and(|left| left < STACK_RESERVE_BYTES);
-        let checked = if given != body.param_count {
+        let ran = if given != body.param_count {
             Err(tree::wrong_argument_count(&body.unit, given))
-        } else if self.depth >= CALL_DEPTH || stack_is_low {
+        } else if self.depth >= self.shared.guard.call_depth() {
             Err(too_deep(&body.unit, self.depth))
         } else {
-            self.shared.guard.check()
+            self.shared.guard.check().and_then(|()| {
+                stack::grow(|| self.run_body(body, captures, base, span))
+                    .map_err(|_| too_deep(&body.unit, self.depth))
+            })
         };
-        if checked.is_err() {
+        ran.unwrap_or_else(|error| {
             self.pop_to(base);
-        }
-        self.at(*span, checked)
+            Err(self.fail(error, *span))
+        })
     }
 
     /// At the edge of a call: `return` ends here, and an error gains a line of its trace.

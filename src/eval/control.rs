@@ -7,10 +7,13 @@ use dashu_int::IBig;
 use super::in_place::Spent;
 use super::variables::Slot;
 use super::{Code, Compiler, Exit, Flow, Machine, Unwind};
-use crate::diagnostic::{Result, Span};
+use crate::diagnostic::{Cause, Diagnostic, Result, Span};
 use crate::syntax::ast::BinaryOp;
 use crate::tree::{LocalId, Node, NodeKind};
 use crate::value::{Array, Text, Value, ops};
+
+/// A loop in ordinary play says where it is after so long, if someone is watching.
+const LONG_LOOP_SECONDS: u32 = 2;
 
 impl Compiler<'_> {
     pub(super) fn block(self, statements: &[Node], spent: Spent) -> Code {
@@ -62,7 +65,8 @@ impl Compiler<'_> {
     pub(super) fn while_loop(self, condition: &Node, body: &Node, span: Span) -> Code {
         let (condition, body) = (self.test(condition), self.loop_body(body, span));
         Code::new(move |m| {
-            while condition.holds(m)? && body.run(m)?.is_continue() {}
+            let began = m.shared.guard.seconds();
+            while condition.holds(m)? && body.run(m, began)?.is_continue() {}
             Ok(Value::Null)
         })
     }
@@ -124,9 +128,12 @@ struct LoopBody {
 }
 
 impl LoopBody {
+    /// One turn of a loop that `began` at this second of the guard's count.
     #[inline(always)]
-    fn run(&self, m: &mut Machine) -> Flow<ControlFlow<()>> {
-        m.poll(self.span)?;
+    fn run(&self, m: &mut Machine, began: u32) -> Flow<ControlFlow<()>> {
+        if m.shared.guard.is_raised() | m.shared.guard.wants_place() {
+            self.attend(m, began)?;
+        }
         for statement in &self.statements {
             match statement.eval(m) {
                 Ok(value) => value.discard(),
@@ -142,6 +149,17 @@ impl LoopBody {
         Ok(ControlFlow::Continue(()))
     }
 
+    #[cold]
+    fn attend(&self, m: &mut Machine, began: u32) -> Flow<()> {
+        let is_long = m.shared.guard.seconds().saturating_sub(began) > LONG_LOOP_SECONDS;
+        if is_long && !m.in_study && m.reported.insert(self.span) {
+            let note = format!("this loop has been running for over {LONG_LOOP_SECONDS} seconds");
+            let hint = "if it is not meant to take so long, Ctrl-C stops it";
+            m.report(&Diagnostic::new(Cause::Note, note).at(self.span).hint(hint));
+        }
+        m.poll(self.span)
+    }
+
     #[inline(always)]
     fn run_for(
         &self,
@@ -149,9 +167,10 @@ impl LoopBody {
         variable: LocalId,
         items: impl Iterator<Item = Value>,
     ) -> Flow<Value> {
+        let began = m.shared.guard.seconds();
         for item in items {
             variable.assign(m, item, &self.span)?;
-            if self.run(m)?.is_break() {
+            if self.run(m, began)?.is_break() {
                 break;
             }
         }

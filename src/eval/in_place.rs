@@ -7,8 +7,8 @@
 use super::operators::Binary;
 use super::variables::Slot;
 use super::{Code, Compiler, Machine};
-use crate::ir::Reach;
 use crate::builtins::Primitive;
+use crate::ir::Reach;
 use crate::syntax::ast::BinaryOp;
 use crate::tree::{Node, NodeKind, Variable};
 use crate::value::index::{self, Part};
@@ -111,7 +111,8 @@ pub(super) fn root_of(node: &Node) -> Option<Variable> {
         NodeKind::Read(variable) => Some(*variable),
         NodeKind::Index { base, .. } | NodeKind::Field { base, .. } => root_of(base),
         NodeKind::Binary(BinaryOp::Add, left, _) => root_of(left),
-        NodeKind::Apply { builtin: Some(builtin), args, .. } | NodeKind::Builtin { builtin, args }
+        NodeKind::Apply { builtin: Some(builtin), args, .. }
+        | NodeKind::Builtin { builtin, args }
             if builtin.is(Primitive::Get) =>
         {
             root_of(args.first()?)

@@ -96,7 +96,8 @@ impl Compiler<'_> {
             }
             NodeKind::If { arms, otherwise } => {
                 let branch = |node: &Node| self.source(place.variable, node);
-                let arms = arms.iter().map(|(test, then)| (self.test(test), branch(then))).collect();
+                let arms =
+                    arms.iter().map(|(test, then)| (self.test(test), branch(then))).collect();
                 self.set_place(place, Branches { arms, otherwise: branch(otherwise) })
             }
             _ => self.set_place(place, self.code(value)),
@@ -106,7 +107,9 @@ impl Compiler<'_> {
     /// `node`, as a branch of what is stored in a part of `variable`.
     fn source(self, variable: Variable, node: &Node) -> Box<dyn Source> {
         match &node.kind {
-            NodeKind::Block(statements) if let [only] = &statements[..] => self.source(variable, only),
+            NodeKind::Block(statements) if let [only] = &statements[..] => {
+                self.source(variable, only)
+            }
             _ if first_argument(node).and_then(root_of) == Some(variable) => {
                 Box::new(self.named_call(node))
             }

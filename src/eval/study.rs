@@ -53,7 +53,8 @@ impl StudySite {
             return Err(m.fail(error.hint("look for a definition that studies itself"), span));
         }
         m.study_depth += 1;
-        let result = (m.shared.studies)(m, StudyCall { study, setting, body, locals, fold, span });
+        let call = StudyCall { study, setting, body, locals, fold, span };
+        let result = crate::stack::grow(|| (m.shared.studies)(m, call)).flatten();
         m.study_depth -= 1;
         m.at(span, result)
     }

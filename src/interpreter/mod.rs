@@ -1,5 +1,6 @@
 //! Running scripts, statement by statement, in one environment.
 
+#[cfg(feature = "os")]
 mod disk;
 mod echo;
 mod load;
@@ -8,6 +9,7 @@ mod pins;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+#[cfg(feature = "os")]
 pub use disk::Disk;
 pub use echo::Output;
 pub use load::{Script, decode_source, folder_of, unreadable};

@@ -130,7 +130,8 @@ impl Dict {
             check()?;
         }
         Ok(self.0.totals.get_or_init(|| {
-            let (mut totals, mut total, mut last_possible) = (Vec::with_capacity(self.len()), 0.0, 0);
+            let (mut totals, mut total, mut last_possible) =
+                (Vec::with_capacity(self.len()), 0.0, 0);
             for share in self.values().map(|weight| weight.to_f64().unwrap_or_default()) {
                 if share > 0.0 {
                     (total, last_possible) = (total + share, totals.len());

@@ -86,7 +86,9 @@ mod tests {
             (Value::Array(items), 1) => _ = items.remove(at as usize % 2),
             (Value::Array(items), 2) => items.rotate_left(at as usize),
             (Value::Array(items), 3) => *items = std::mem::take(items).into_slice(0..1000),
-            (Value::Array(items), 4) => items.int_mut(at as usize).into_iter().for_each(|n| *n = -1),
+            (Value::Array(items), 4) => {
+                items.int_mut(at as usize).into_iter().for_each(|n| *n = -1)
+            }
             (Value::Dict(dict), 0) => _ = dict.remove(&Value::Int(at)),
             (Value::Dict(dict), 1) => *dict = dict.clone().map(|_, _| Ok(Value::True)).unwrap(),
             (part, _) => index::put(part, &Value::Int(at), array(2, Value::Int)).unwrap(),

@@ -36,15 +36,36 @@ fn the_memory_limit_stops_growth_and_allows_what_fits() {
     assert_eq!(limited("print(len(reverse(1e6 # 0)))").clean(), "1000000\n");
 }
 
+/// The status, output and errors of a run under `ulimit`.
+#[cfg(target_os = "linux")]
+fn under_ulimit(limit: &str, args: &[&str]) -> (Option<i32>, String, String) {
+    let mut shell = std::process::Command::new("sh");
+    let script = format!(r#"ulimit {limit} && exec "$0" -q "$@""#);
+    let output =
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_gelt")]).args(args).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (output.status.code(), text(output.stdout), text(output.stderr))
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn studies_and_deep_calls_run_under_ulimit() {
+    let code = "f(n) gets if[n = 0, 0, 1 + f(n - 1)]
+        print(f(5000), sum(20 # len(simulate(2000, d6))))";
+    for limit in ["-v 1500000", "-v 1100000", "-v 1000000", "-d 500000"] {
+        let ran = under_ulimit(limit, &["--threads", "2", "-e", code]);
+        assert_eq!(ran, (Some(0), "5000 40000\n".into(), String::new()), "{limit}");
+    }
+}
+
 #[test]
 #[cfg(target_os = "linux")]
 fn the_default_memory_limit_follows_ulimit() {
-    let mut shell = std::process::Command::new("sh");
-    let script =
-        r#"ulimit -v 1800000 && exec "$0" -e 'a set []; while true { a set append(a, 1000 # 0) }'"#;
-    let output = shell.args(["-c", script, env!("CARGO_BIN_EXE_gelt")]).output().unwrap();
-    let errors = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.code() == Some(1) && errors.contains("MB of memory"), "{errors}");
+    for limit in ["-v 700000", "-d 500000"] {
+        let code = "a set []; while true { a set append(a, 1..1000) }";
+        let (status, _, errors) = under_ulimit(limit, &["-e", code]);
+        assert!(status == Some(1) && errors.contains("MB of memory"), "{limit}: {errors}");
+    }
 }
 
 #[test]

@@ -73,7 +73,10 @@ impl Factors {
                 let entering = local[pivot];
                 add_multiple(&mut local[pivot + 1..], entering, &row[pivot + 1..]);
             }
-            states.iter().zip(&local).for_each(|(state, weight)| weights[*state as usize] = *weight);
+            states
+                .iter()
+                .zip(&local)
+                .for_each(|(state, weight)| weights[*state as usize] = *weight);
             *operations += (pivot_rows.len() + border_rows.len()) as u64 / 4 + 10;
         }
         for Front { states, leaving, pivot_rows, border_rows } in self.fronts.iter().rev() {

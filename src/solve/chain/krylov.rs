@@ -77,7 +77,8 @@ impl Solver<'_> {
 
     /// What enters each state less what leaves it.
     fn residual(&self, x: &[Double], entering: &[f64]) -> Result<Vec<f64>> {
-        let mut sums: Vec<Double> = entering.iter().map(|it| Double { high: *it, low: 0.0 }).collect();
+        let mut sums: Vec<Double> =
+            entering.iter().map(|it| Double { high: *it, low: 0.0 }).collect();
         for (state, visits) in x.iter().enumerate() {
             guard::poll_every(state)?;
             sums[state].add_product(*visits, -self.floats.leak(state));

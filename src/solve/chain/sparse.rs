@@ -12,12 +12,15 @@ const LEAST_VISITS: f64 = 1e-280;
 /// Following ends when a sweep adds less than this share to every state.
 const DRAINED: f64 = 1e-17;
 
+/// The state moved to, and the probability.
+pub type Move = (u32, f64);
+
 /// A [`System`] in compressed rows.
 pub struct Floats {
     starts: Vec<usize>,
     /// Where the moves to later states start in each row, which is sorted.
     splits: Vec<usize>,
-    moves: Vec<(u32, f64)>,
+    moves: Vec<Move>,
     leaks: Vec<f64>,
     /// The probability of leaving each state, for another or out of the component.
     leaving: Vec<f64>,
@@ -63,12 +66,12 @@ impl Floats {
 
     /// The moves to earlier states, and those to later ones.
     #[inline(always)]
-    pub fn split_moves(&self, state: usize) -> (&[(u32, f64)], &[(u32, f64)]) {
+    pub fn split_moves(&self, state: usize) -> (&[Move], &[Move]) {
         self.moves(state).split_at(self.splits[state])
     }
 
     #[inline(always)]
-    pub fn moves(&self, state: usize) -> &[(u32, f64)] {
+    pub fn moves(&self, state: usize) -> &[Move] {
         &self.moves[self.starts[state]..self.starts[state + 1]]
     }
 

@@ -46,12 +46,18 @@ fn assert_right(system: &System<Wide>, visits: &[f64]) {
 }
 
 fn ordinary_chains() -> [System<Wide>; 4] {
-    let scattered = |at: u32| vec![((at + 1) % 200, 1.0), (at * 7 % 200, 2.0), (at * at % 200, 1.0)];
+    let scattered =
+        |at: u32| vec![((at + 1) % 200, 1.0), (at * 7 % 200, 2.0), (at * at % 200, 1.0)];
     let with_hub = |at: u32| match at {
         0 => (1..400).map(|to| (to, 1.0)).collect(),
         _ => vec![((at + 1) % 400, 50.0), ((at + 20) % 400, 50.0), (0, 1.0)],
     };
-    [walk(16, 2, 1.0, 1e-3), walk(6, 3, 1.5, 1e-9), chain(200, 1e-7, scattered), chain(400, 1e-5, with_hub)]
+    [
+        walk(16, 2, 1.0, 1e-3),
+        walk(6, 3, 1.5, 1e-9),
+        chain(200, 1e-7, scattered),
+        chain(400, 1e-5, with_hub),
+    ]
 }
 
 /// Rare states, a chain that hardly drains, and two halves that hardly meet.

@@ -64,7 +64,10 @@ pub struct Large {
 enum Method {
     Following,
     /// With the steps taken so far, and the number at which factoring is to be tried again.
-    Iterating { taken: u64, patience: u64 },
+    Iterating {
+        taken: u64,
+        patience: u64,
+    },
     Factored(Factors),
 }
 

@@ -15,7 +15,7 @@ use super::actions::Case;
 use super::memo::Outcomes;
 use super::{Exits, Walk};
 use crate::diagnostic::Result;
-use crate::limits::{CALL_DEPTH, STACK_RESERVE_BYTES};
+use crate::limits::CALL_DEPTH;
 use crate::solve::chain::{NEGLIGIBLE, Sequence};
 use crate::solve::plan::{Label, Procedure};
 use crate::solve::refusal;
@@ -218,8 +218,7 @@ impl<W: Weight> Walk<'_, W> {
 
     fn answer(&mut self, number: usize, key: &[Id]) -> Result<Rc<Outcomes<W>>> {
         let (procedure, round) = (&self.game.procedures[number], self.calls.round);
-        let is_too_deep = self.calls.depth >= self.calls.deepest
-            || stacker::remaining_stack().is_some_and(|left| left < STACK_RESERVE_BYTES);
+        let is_too_deep = self.calls.depth >= self.calls.deepest;
         match self.calls.answers[number].get_mut(key) {
             Some(known) if is_too_deep || known.round.is_none_or(|last| last == round) => {
                 return Ok(known.outcomes.clone());
@@ -236,8 +235,9 @@ impl<W: Weight> Walk<'_, W> {
         }
         let (mut exits, mut outcomes) = (Exits::new(), Outcomes::new(procedure.exit.len()));
         self.calls.depth += 1;
+        let entry = Table::certain(procedure.entry.clone(), key);
         let ended =
-            self.steps(&procedure.steps, Table::certain(procedure.entry.clone(), key), &mut exits);
+            crate::stack::grow(|| self.steps(&procedure.steps, entry, &mut exits)).flatten();
         self.calls.depth -= 1;
         exits.send(Label::ONWARD, ended?);
         outcomes.gather(exits, &procedure.exit, 1);

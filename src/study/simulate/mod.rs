@@ -76,9 +76,9 @@ pub fn run(m: &mut Machine, call: StudyCall) -> Result<Value> {
         Some(fold) => Results::Reduced(fold),
         None => Results::Stored { values: Array::buffer(trials)?, items: 0 },
     };
-    let pool = if is_outermost { threads::start(m, &job)? } else { None };
-    let outcome = m.with_module(&job.plan, |m| match pool {
-        Some(pool) => threads::run(m, &job, &pool, &mut results),
+    let threads = if is_outermost { threads::count(m, &job) } else { None };
+    let outcome = m.with_module(&job.plan, |m| match threads {
+        Some(count) => threads::run(m, &job, count, &mut results),
         None => run_here(m, &job, is_outermost, &mut results),
     });
     if m.shared.settings.explain && is_outermost {

@@ -4,17 +4,16 @@ use std::collections::BTreeMap;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::thread;
 use std::time::Duration;
-
-use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::{Job, Results, Worker};
 use crate::chance::Chance;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::eval::{Machine, Surroundings};
-use crate::guard::{Alarm, Guard};
+use crate::guard::Alarm;
 use crate::host::{Nobody, Progress};
-use crate::limits::STACK_BYTES;
+use crate::limits::STACK_SEGMENT_BYTES;
 use crate::value::{Datum, Value};
 use crate::world::{SentWorld, World};
 
@@ -24,22 +23,13 @@ const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// A chunk's index, and its results with their counts.
 type Parcel = (u64, Result<Vec<(Datum, u64)>>);
 
-/// The threads for `job`, or `None` if the calling thread is to run it alone.
-pub(super) fn start(m: &Machine, job: &Job) -> Result<Option<ThreadPool>> {
-    let asked = m.shared.settings.threads;
-    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+/// How many threads are to run `job`, or `None` if the calling thread is to run it alone.
+pub(super) fn count(m: &Machine, job: &Job) -> Option<usize> {
+    let cores = || thread::available_parallelism().map_or(1, usize::from);
+    let most =
+        if cfg!(feature = "os") { m.shared.settings.threads.unwrap_or_else(cores) } else { 1 };
     let has_chunk = |index: &usize| job.chunk(*index as u64).is_some();
-    let count = (0..asked.unwrap_or_else(cores)).take_while(has_chunk).count();
-    if count < 2 {
-        return Ok(None);
-    }
-    match ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_BYTES).build() {
-        Err(error) if asked.is_some() => {
-            Err(Diagnostic::limit(format!("cannot start {count} threads: {error}"))
-                .hint("ask for fewer with `--threads`"))
-        }
-        pool => Ok(pool.ok()),
-    }
+    Some((0..most).take_while(has_chunk).count()).filter(|count| *count > 1)
 }
 
 /// What a thread rebuilds its own machine from.
@@ -49,16 +39,9 @@ struct Snapshot {
     frame: Vec<Datum>,
 }
 
-pub(super) fn run(
-    m: &mut Machine,
-    job: &Job,
-    pool: &ThreadPool,
-    results: &mut Results,
-) -> Result<()> {
-    let threads = pool.current_num_threads();
+pub(super) fn run(m: &mut Machine, job: &Job, threads: usize, results: &mut Results) -> Result<()> {
     // The workers have an alarm of their own, so that an error in one trial can stop the others.
-    let guard = Guard::default();
-    guard.set_memory_limit(m.shared.guard.memory_limit());
+    let guard = m.shared.guard.for_workers();
     let is_used = |id| job.reach.reads.contains(&id) || job.reach.writes.contains(&id);
     let snapshot = Snapshot {
         shared: Surroundings { guard: guard.clone(), ..m.shared.clone() },
@@ -67,15 +50,25 @@ pub(super) fn run(
     };
     let next_chunk = AtomicU64::new(0);
     let (sender, receiver) = mpsc::sync_channel(threads);
-    pool.in_place_scope(|scope| {
+    thread::scope(|scope| {
         let (snapshot, next_chunk) = (&snapshot, &next_chunk);
-        for sender in vec![sender; threads] {
-            scope.spawn(move |_| {
+        let spawn = |sender| {
+            thread::Builder::new().stack_size(STACK_SEGMENT_BYTES).spawn_scoped(scope, move || {
                 snapshot.shared.guard.enter(|| work(snapshot, job, next_chunk, &sender))
-            });
+            })
+        };
+        // However many could be started, the results are the same.
+        let workers: Vec<_> =
+            vec![sender; threads].into_iter().map_while(|it| spawn(it).ok()).collect();
+        if workers.is_empty() {
+            return super::run_here(m, job, true, results);
         }
         let gathered = gather(m, job, receiver, results);
         guard.raise(Alarm::Interrupt);
+        // The end of the scope would not wait for their stacks to be freed.
+        for worker in workers {
+            worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        }
         gathered
     })
 }

@@ -6,7 +6,7 @@ use crate::limits::*;
 
 /// The causes of the errors. The tree is built on a script's stack, and dropped on the test's.
 fn causes(text: &str) -> Vec<Cause> {
-    let result = stacker::grow(STACK_BYTES, || parse(text, SourceId(0)));
+    let result = stacker::grow(STACK_RESERVE_BYTES, || parse(text, SourceId(0)));
     result.err().iter().flatten().map(|error| error.cause).collect()
 }
 

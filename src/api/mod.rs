@@ -1,21 +1,29 @@
 //! The public interface: an interpreter that runs source, and gives values or errors.
 
+mod builder;
+pub mod embed;
+mod monitor;
+#[cfg(test)]
+mod tests;
+
 use std::cell::RefCell;
+use std::fmt;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::{fmt, io};
 
-use crate::diagnostic::{self, Diagnostic, Source, Sources};
+use crate::diagnostic::{self, Cause, Diagnostic, Source, Sources};
 use crate::guard::{Alarm, Guard};
-use crate::host::{Channel, Console};
-use crate::interpreter::{Disk, Output, Runner};
-use crate::{chance, show, value};
+use crate::interpreter::{Output, Runner};
+use crate::{show, value};
+pub use builder::Builder;
+use builder::Captured;
+use monitor::Monitor;
 
 /// Runs scripts one after another, in one environment.
 ///
 /// It never touches the standard streams: what a script prints waits for [`Self::take_output`], and
-/// `ask` finds no input. `use`, `load` and `save` reach the real file system. It has no
-/// limit on time or total memory: to stop a script, use [`Self::interrupter`].
+/// `ask` finds no input. `use`, `load` and `save` reach the real file system, and there is no limit
+/// on time or total memory. [`Self::builder`] changes any of that.
 ///
 /// ```
 /// let mut gelt = gelt::Interpreter::with_seed(7);
@@ -32,35 +40,24 @@ use crate::{chance, show, value};
 pub struct Interpreter {
     runner: Runner,
     captured: Rc<RefCell<Captured>>,
-}
-
-#[derive(Default)]
-struct Captured {
-    output: String,
-    warnings: Vec<String>,
-}
-
-impl Console for Rc<RefCell<Captured>> {
-    fn write(&mut self, _: Channel, text: &str) -> io::Result<()> {
-        self.borrow_mut().output.push_str(text);
-        Ok(())
-    }
-
-    fn report(&mut self, diagnostic: &Diagnostic, sources: &Sources) {
-        self.borrow_mut().warnings.push(diagnostic::render(diagnostic, sources, false));
-    }
+    monitor: Arc<Monitor>,
+    has_threads: bool,
 }
 
 impl Interpreter {
     /// An interpreter whose draws differ from run to run.
     pub fn new() -> Self {
-        Self::with_seed(chance::fresh_seed())
+        Self::builder().build()
     }
 
     /// An interpreter that makes the same draws as `gelt --seed`.
     pub fn with_seed(seed: u64) -> Self {
-        let captured = Rc::<RefCell<Captured>>::default();
-        Self { runner: Runner::new(seed, Box::new(captured.clone()), Arc::new(Disk)), captured }
+        Self::builder().seed(seed).build()
+    }
+
+    /// For an interpreter with limits, or with its own files or console.
+    pub fn builder() -> Builder {
+        Builder::default()
     }
 
     /// Runs `source`, and gives the value of its last statement.
@@ -101,17 +98,26 @@ impl Interpreter {
         let (runner, source) =
             (&mut self.runner, Source { name: "<script>".into(), path: None, text: text.into() });
         let (guard, before) = (runner.guard(), runner.snapshot());
-        guard.enter(|| {
+        let watched = self.monitor.watch(&guard, self.has_threads, || {
             let result = runner.load(source).and_then(|script| {
                 runner.check_traps(&[&script])?;
                 runner.run(&script, output).map_err(|error| vec![error])
             });
             result.map_err(|errors| {
-                guard.clear();
                 runner.restore(before);
                 Error::new(&errors, runner.sources())
             })
-        })
+        });
+        let result = watched.unwrap_or_else(|error| {
+            let message = format!("cannot start the thread that keeps the limits: {error}");
+            Err(Error::new(&[Diagnostic::limit(message)], &Sources::default()))
+        });
+        if result.is_ok() {
+            guard.clear_limits()
+        } else {
+            guard.clear()
+        }
+        result
     }
 }
 
@@ -193,16 +199,45 @@ impl fmt::Display for Value {
 /// Why a script did not run to its end. It displays with the source line, the place and a hint.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Error {
+    kind: ErrorKind,
     message: String,
     report: String,
+}
+
+/// What sort of thing stopped a script.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A mistake in the script, or a file that it could not read or write.
+    Script,
+    /// A limit on size, depth or work.
+    Limit,
+    /// The time limit.
+    Timeout,
+    /// The memory limit.
+    Memory,
+    /// An [`Interrupter`] or a [`embed::Poll`].
+    Interrupted,
 }
 
 impl Error {
     fn new(errors: &[Diagnostic], sources: &Sources) -> Self {
         Self {
+            kind: match errors.first().map(|error| error.cause) {
+                Some(Cause::Limit) => ErrorKind::Limit,
+                Some(Cause::Timeout) => ErrorKind::Timeout,
+                Some(Cause::Memory) => ErrorKind::Memory,
+                Some(Cause::Interrupted) => ErrorKind::Interrupted,
+                _ => ErrorKind::Script,
+            },
             message: errors.first().map(|error| error.message.clone()).unwrap_or_default(),
             report: errors.iter().map(|error| diagnostic::render(error, sources, false)).collect(),
         }
+    }
+
+    /// What sort of error it is.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
     }
 
     /// What went wrong, in one line. Of several syntax errors, this is the first.
