@@ -26,6 +26,12 @@ pub trait Host {
     /// Where the built-in module keeps its game: null at first, and part of every snapshot.
     fn module_state(&mut self) -> &mut Value;
 
+    /// Where `follow` keeps the strategies, in the same way.
+    fn strategies(&mut self) -> &mut Value;
+
+    /// Whether `function` can be called with so many arguments.
+    fn accepts(&self, function: &Value, arg_count: usize) -> bool;
+
     /// Writes what the script prints. Inside a study it does nothing.
     fn print(&mut self, text: &str) -> Result<()> {
         if self.in_study() {

@@ -11,6 +11,8 @@ impl GlobalId {
     pub const LOG: Self = Self(0);
     /// The built-in module's game, under a name that no script can write.
     pub const MODULE_STATE: Self = Self(1);
+    /// What `follow` has been given, under such a name too.
+    pub const STRATEGIES: Self = Self(2);
 }
 
 #[derive(Clone, Default)]
@@ -32,7 +34,8 @@ pub struct World {
 impl Default for World {
     fn default() -> Self {
         let holding = |value| Global { value: Some(value), pinned: false };
-        let globals = vec![holding(Value::Text(Text::default())), holding(Value::Null)];
+        let globals =
+            vec![holding(Value::Text(Text::default())), holding(Value::Null), holding(Value::Null)];
         Self { globals, module_in_scope: false }
     }
 }

@@ -1,6 +1,8 @@
 //! What analyses and back ends may assume of a built-in. Each default assumes nothing, and the
 //! table's tests hold every declared fact to the code.
 
+use crate::world::GlobalId;
+
 /// What a built-in may do beyond giving a value.
 ///
 /// Ask through the methods, or match every variant, so that a new effect is never taken as pure.
@@ -22,6 +24,12 @@ pub enum Effect {
     Plays,
     /// As `Plays`, and also prints, and reads and writes the module's state.
     Commands,
+    /// Reads the strategies, and then calls one, draws from one, or asks a person.
+    Decides,
+    /// Reads and writes the strategies.
+    Follows,
+    /// Waits for a choice that only `best` can supply. To the code around it, that is like a draw.
+    Waits,
     Studies,
 }
 
@@ -30,17 +38,17 @@ impl Effect {
     pub const fn draws(self) -> bool {
         use Effect::*;
         match self {
-            Draws | Plays | Commands => true,
-            Pure | Calls | Shows | Interacts | Loads | Checks | Studies => false,
+            Draws | Plays | Commands | Decides | Waits => true,
+            Pure | Follows | Calls | Shows | Interacts | Loads | Checks | Studies => false,
         }
     }
 
-    /// Whether it may run code from its arguments.
+    /// Whether it may run code from its arguments, or from its state.
     pub const fn runs_code(self) -> bool {
         use Effect::*;
         match self {
-            Calls | Plays | Commands | Studies => true,
-            Pure | Draws | Shows | Interacts | Loads | Checks => false,
+            Calls | Plays | Commands | Decides | Studies => true,
+            Pure | Follows | Waits | Draws | Shows | Interacts | Loads | Checks => false,
         }
     }
 
@@ -48,16 +56,29 @@ impl Effect {
     pub const fn reaches_outside(self) -> bool {
         use Effect::*;
         match self {
-            Shows | Interacts | Loads | Commands | Studies => true,
-            Pure | Draws | Calls | Checks | Plays => false,
+            Shows | Interacts | Loads | Commands | Decides | Studies => true,
+            Pure | Follows | Waits | Draws | Calls | Checks | Plays => false,
         }
     }
 
-    /// Whether it reads and writes the module's state.
+    /// The hidden global that it reads.
+    pub const fn state(self) -> Option<GlobalId> {
+        use Effect::*;
+        match self {
+            Commands => Some(GlobalId::MODULE_STATE),
+            Decides | Follows => Some(GlobalId::STRATEGIES),
+            Pure | Draws | Calls | Shows | Interacts | Loads | Checks | Plays | Waits | Studies => {
+                None
+            }
+        }
+    }
+
+    /// Whether it also writes its [`Self::state`].
     pub const fn keeps_state(self) -> bool {
         use Effect::*;
         match self {
-            Commands => true,
+            Commands | Follows => true,
+            Decides | Waits => false,
             Pure | Draws | Calls | Shows | Interacts | Loads | Checks | Plays | Studies => false,
         }
     }
@@ -66,7 +87,8 @@ impl Effect {
     pub const fn checks(self) -> bool {
         use Effect::*;
         match self {
-            Checks => true,
+            Checks | Waits => true,
+            Decides | Follows => false,
             Pure | Draws | Calls | Shows | Interacts | Loads | Plays | Commands | Studies => false,
         }
     }
@@ -206,6 +228,8 @@ pub enum Primitive {
     AtMost,
     Summary,
     Given,
+    Decide,
+    Follow,
     Print,
     Assert,
     Type,

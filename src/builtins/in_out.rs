@@ -79,6 +79,11 @@ fn ask(host: &mut dyn Host, args: Args) -> Result<Value> {
     if options.is_empty() {
         return Err(statistics::no_results("ask"));
     }
+    ask_among(host, &question, options)
+}
+
+/// Asks until one of `options` is typed.
+pub(super) fn ask_among(host: &mut dyn Host, question: &str, options: &[Value]) -> Result<Value> {
     let spellings: Vec<String> = options.iter().map(Value::to_plain).collect::<Result<_>>()?;
     let listed = match &spellings[..] {
         [first, second, .., last] if spellings.len() > LISTED_OPTIONS => {
@@ -94,7 +99,18 @@ fn ask(host: &mut dyn Host, args: Args) -> Result<Value> {
         let in_any_case = || {
             spellings.iter().position(|option| option.trim().to_lowercase() == typed.to_lowercase())
         };
-        if let Some(chosen) = exactly.or_else(in_any_case) {
+        // An array may be typed as its elements, as in `2 5`.
+        let as_list = || {
+            let items = |text: &str| -> Vec<String> {
+                let items = text.split([' ', ',', '[', ']', '"']).filter(|item| !item.is_empty());
+                items.map(str::to_lowercase).collect()
+            };
+            let is_typed = |at: &usize| {
+                matches!(options[*at], Value::Array(_)) && items(&spellings[*at]) == items(typed)
+            };
+            (0..options.len()).find(is_typed).filter(|_| !typed.is_empty())
+        };
+        if let Some(chosen) = exactly.or_else(in_any_case).or_else(as_list) {
             return Ok(options[chosen].clone());
         }
         answer = read_answer(host, &format!("That is not one of the options. {prompt}"))?;

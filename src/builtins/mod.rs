@@ -3,6 +3,7 @@
 mod args;
 mod arrays;
 mod chance;
+pub mod decisions;
 mod deck;
 #[allow(dead_code, reason = "not every fact has a reader yet")]
 mod declare;
@@ -47,6 +48,7 @@ pub const GROUPS: &[(&str, &[Builtin])] = &[
     ("Chance", chance::BUILTINS),
     ("Statistics", statistics::BUILTINS),
     ("Studies", studies::BUILTINS),
+    ("Decisions", decisions::BUILTINS),
     ("In and out", in_out::BUILTINS),
     ("Tables, charts and files", crate::show::BUILTINS),
 ];

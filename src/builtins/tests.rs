@@ -17,6 +17,7 @@ use crate::value::{CodeId, Value};
 struct Bare {
     chance: Chance,
     console: Nobody,
+    strategies: Value,
 }
 
 impl Host for Bare {
@@ -48,10 +49,21 @@ impl Host for Bare {
     fn module_state(&mut self) -> &mut Value {
         unreachable!("these tests leave out the module")
     }
+
+    fn strategies(&mut self) -> &mut Value {
+        &mut self.strategies
+    }
+
+    fn accepts(&self, _: &Value, _: usize) -> bool {
+        true
+    }
 }
 
 fn call(builtin: &'static Builtin, args: &[Value]) -> Result<Value> {
-    builtin.call(&mut Bare { chance: Chance::seeded(1), console: Nobody }, &mut args.to_vec())
+    builtin.call(
+        &mut Bare { chance: Chance::seeded(1), console: Nobody, strategies: Value::Null },
+        &mut args.to_vec(),
+    )
 }
 
 fn named(name: &str, args: &[Value]) -> Value {

@@ -194,7 +194,7 @@ fn percent(share: &Value, places: i64) -> Result<Value> {
 }
 
 /// `None` if the text is not a number. One without a decimal point is exact, as in a script.
-fn read_number(text: &str) -> Result<Option<Value>> {
+pub(super) fn read_number(text: &str) -> Result<Option<Value>> {
     let text = text.trim().replace('−', "-");
     if let Some((top, bottom)) = text.split_once('/') {
         return match (read_whole(top.trim())?, read_whole(bottom.trim())?) {

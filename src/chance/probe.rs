@@ -24,6 +24,10 @@ pub struct Probe {
     unanswered: Option<Question>,
     /// What was cut off the distribution that the latest weighted draw is from.
     pub tail: Option<f64>,
+    /// Whether an open decision is answered as a draw is. If not, it is an error.
+    pub takes_decisions: bool,
+    /// The options, view and player of the decision that ended the run, if one did.
+    pub decision: Option<[Value; 3]>,
 }
 
 impl Probe {
@@ -37,6 +41,13 @@ impl Probe {
     /// The question that ended the run, if one did.
     pub fn take_question(&mut self) -> Option<Question> {
         self.unanswered.take()
+    }
+
+    /// The position of the option that is picked.
+    pub fn decide(&mut self, decision: [Value; 3]) -> Result<u64> {
+        let answer = self.answer(|| Question::Unbounded("decide"));
+        self.decision = answer.is_err().then_some(decision);
+        answer
     }
 
     pub(super) fn answer(&mut self, question: impl FnOnce() -> Question) -> Result<u64> {

@@ -105,4 +105,12 @@ impl Host for CallbackHost<'_> {
     fn module_state(&mut self) -> &mut Value {
         self.m.module_state()
     }
+
+    fn strategies(&mut self) -> &mut Value {
+        self.m.strategies()
+    }
+
+    fn accepts(&self, function: &Value, arg_count: usize) -> bool {
+        self.m.accepts(function, arg_count)
+    }
 }

@@ -213,4 +213,12 @@ impl Host for Machine {
     fn module_state(&mut self) -> &mut Value {
         self.world[GlobalId::MODULE_STATE].value.get_or_insert_default()
     }
+
+    fn strategies(&mut self) -> &mut Value {
+        self.world[GlobalId::STRATEGIES].value.get_or_insert_default()
+    }
+
+    fn accepts(&self, function: &Value, arg_count: usize) -> bool {
+        self.shared.program.accepts(function, arg_count)
+    }
 }

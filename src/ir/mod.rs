@@ -2,6 +2,7 @@
 //!
 //! The IR is a normalised subset of the resolved tree, so the evaluator can run any node of it.
 
+mod decisions;
 #[allow(dead_code)]
 mod liveness;
 pub mod pins;

@@ -119,9 +119,9 @@ impl Search<'_> {
     fn builtin(&mut self, builtin: &Builtin) {
         self.reach.draws |= builtin.effect.draws();
         self.reach.has_outside_effect |= builtin.effect.reaches_outside();
-        if builtin.effect.keeps_state() {
-            self.reach.writes.insert(GlobalId::MODULE_STATE);
-            self.read_global(GlobalId::MODULE_STATE);
+        if let Some(state) = builtin.effect.state() {
+            self.reach.writes.extend(builtin.effect.keeps_state().then_some(state));
+            self.read_global(state);
         }
     }
 }

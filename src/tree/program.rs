@@ -95,6 +95,7 @@ impl Default for Program {
         };
         assert_eq!(program.intern("str"), GlobalId::LOG);
         assert_eq!(program.intern("pit.state"), GlobalId::MODULE_STATE);
+        assert_eq!(program.intern("follow.strategies"), GlobalId::STRATEGIES);
         program
     }
 }
@@ -137,7 +138,7 @@ impl Program {
     /// The user's names that are set in `world`, with their values.
     pub fn variables<'a>(&'a self, world: &'a World) -> impl Iterator<Item = (&'a str, &'a Value)> {
         let ids = (0..).map(GlobalId).zip(self.globals.keys());
-        ids.filter(|(id, _)| *id != GlobalId::MODULE_STATE)
+        ids.filter(|(id, _)| ![GlobalId::MODULE_STATE, GlobalId::STRATEGIES].contains(id))
             .filter_map(|(id, name)| Some((name.as_str(), world.get(id)?)))
     }
 
@@ -149,9 +150,14 @@ impl Program {
 
     /// Whether `value` is a function that can be called with no arguments.
     pub fn takes_no_arguments(&self, value: &Value) -> bool {
+        self.accepts(value, 0)
+    }
+
+    /// Whether `value` is a function that can be called with so many arguments.
+    pub fn accepts(&self, value: &Value, arg_count: usize) -> bool {
         matches!(value, Value::Function(function) if match function.code {
-            CodeId::Unit(unit) => self.unit(unit).param_count == 0,
-            CodeId::Builtin(id) => builtins::by_id(id).accepts(0),
+            CodeId::Unit(unit) => self.unit(unit).param_count == arg_count,
+            CodeId::Builtin(id) => builtins::by_id(id).accepts(arg_count),
         })
     }
 

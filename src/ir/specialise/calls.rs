@@ -4,8 +4,10 @@ use super::knowledge::{Holds, Known};
 use super::{Folded, Pass};
 use crate::builtins::{self, Args, Builtin, Code, Effect};
 use crate::diagnostic::Span;
+use crate::ir::decisions;
 use crate::tree::{LocalId, Node, NodeKind, Variable};
 use crate::value::{CodeId, Value};
+use crate::world::GlobalId;
 
 /// Where the built-ins that call a function take it.
 const FUNCTION_POSITION: usize = 1;
@@ -94,6 +96,21 @@ impl Pass<'_> {
         if builtin.accepts(args.len()) {
             match builtin.effect {
                 Effect::Studies => return self.nested_study(builtin, args, span),
+                Effect::Decides | Effect::Follows => {
+                    let (held, program) = (self.known(GlobalId::STRATEGIES.into()), self.program);
+                    let temporary = &mut || LocalId(self.temporary("", span).0 - self.first_local);
+                    let plain = match (builtin.effect, held.value()) {
+                        (Effect::Follows, _) => {
+                            Some(decisions::follow(args.to_vec(), temporary, span))
+                        }
+                        (_, held) => held.map(|it| {
+                            decisions::decide(it, args.to_vec(), program, temporary, span)
+                        }),
+                    };
+                    if let Some(plain) = plain {
+                        return self.expression(&plain);
+                    }
+                }
                 Effect::Calls if args.len() > FUNCTION_POSITION => {
                     return self.calling(builtin, args, span);
                 }
@@ -116,7 +133,7 @@ impl Pass<'_> {
                 return Folded::constant(Value::Null, span).after(nodes(args));
             }
             Effect::Calls | Effect::Plays => holds > Holds::Data,
-            effect => effect == Effect::Commands,
+            effect => effect.state().is_some(),
         };
         if is_hidden {
             let known = self.run_hidden_quote(span);

@@ -202,6 +202,7 @@ impl Pruner<'_> {
                 Effect::Pure | Effect::Calls | Effect::Loads | Effect::Shows => may_run_quote(),
                 Effect::Draws | Effect::Plays => keeps_draws || may_run_quote(),
                 Effect::Interacts | Effect::Checks | Effect::Commands | Effect::Studies => true,
+                Effect::Decides | Effect::Follows | Effect::Waits => true,
             },
             NodeKind::Read(_)
             | NodeKind::Index { .. }

@@ -92,9 +92,11 @@ impl Effects {
 
     fn note_start(&mut self, m: &Machine, reach: &Reach) {
         self.anything.draws = reach.draws;
-        if reach.writes.contains(&GlobalId::MODULE_STATE) {
-            self.anything.reads.insert(GlobalId::MODULE_STATE.into());
-            self.anything.writes.insert(GlobalId::MODULE_STATE.into());
+        for state in [GlobalId::MODULE_STATE, GlobalId::STRATEGIES] {
+            if reach.writes.contains(&state) {
+                self.anything.reads.insert(state.into());
+                self.anything.writes.insert(state.into());
+            }
         }
         for global in &reach.reads {
             match (m.world.get(*global), m.shared.program.fallback(*global, &m.world)) {
@@ -209,7 +211,7 @@ impl Effects {
             },
             NodeKind::Apply { .. } | NodeKind::Call { .. } => true,
             NodeKind::Builtin { builtin, args } => match builtin.effect {
-                Effect::Plays | Effect::Commands => true,
+                Effect::Plays | Effect::Commands | Effect::Decides | Effect::Follows => true,
                 Effect::Calls if args.iter().skip(1).any(|arg| self.gives_code(arg)) => true,
                 _ => may_give_quote(),
             },
@@ -278,7 +280,11 @@ impl Effects {
     pub fn draws_here(&self, node: &Node) -> bool {
         match &node.kind {
             NodeKind::Dice(_) => true,
-            NodeKind::Builtin { builtin, .. } if builtin.effect == Effect::Draws => true,
+            NodeKind::Builtin { builtin, .. }
+                if matches!(builtin.effect, Effect::Draws | Effect::Waits) =>
+            {
+                true
+            }
             _ => self.hidden(node).is_some_and(|hidden| hidden.draws),
         }
     }

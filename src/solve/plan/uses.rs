@@ -271,7 +271,7 @@ impl<'a> Uses<'a> {
     fn may_stop(&self, node: &Node) -> bool {
         match &node.kind {
             NodeKind::Builtin { builtin, .. }
-                if matches!(builtin.effect, Effect::Checks | Effect::Interacts) =>
+                if builtin.effect.checks() || builtin.effect == Effect::Interacts =>
             {
                 true
             }

@@ -182,7 +182,9 @@ fn only_gives_a_value(builtin: &Builtin, args: &[Node]) -> bool {
         // The code of a sweep can print.
         Effect::Studies => !matches!(builtin.code, Code::Study(Study::Sweep)),
         Effect::Shows | Effect::Interacts | Effect::Loads | Effect::Checks => false,
-        Effect::Plays | Effect::Commands => false,
+        Effect::Plays | Effect::Commands | Effect::Follows => false,
+        // A person is asked.
+        Effect::Decides | Effect::Waits => false,
     }
 }
 

@@ -1,0 +1,51 @@
+//! Matching cells that have been through a file.
+//!
+//! CSV makes text of a column that mixes numbers with words, and holds an array only as text. JSON
+//! makes text of fractions and keys. An exact match always comes first.
+
+use crate::builtins::text::read_number;
+use crate::value::Value;
+
+/// `value` with each text that spells something else read as that. `None` if there is none.
+pub fn typed(value: &Value) -> Option<Value> {
+    let or_same = |part: &Value| typed(part).unwrap_or_else(|| part.clone());
+    let changes = |part: &Value| typed(part).is_some();
+    match value {
+        Value::Text(text) => match &**text {
+            "" => Some(Value::Null),
+            word if word.eq_ignore_ascii_case("true") => Some(Value::True),
+            word if word.eq_ignore_ascii_case("false") => Some(Value::False),
+            list if list.starts_with(['[', '{']) && list.contains(' ') => without_spaces(list),
+            digits if digits.ends_with(|it: char| it.is_ascii_digit()) => {
+                read_number(digits).ok()?
+            }
+            _ => None,
+        },
+        Value::Array(items) if items.iter().any(changes) => {
+            Value::array(items.iter().map(or_same).collect()).ok()
+        }
+        Value::Dict(dict) if dict.keys().chain(dict.values()).any(changes) => {
+            Value::dict(dict.iter().map(|(key, item)| (or_same(key), or_same(item)))).ok()
+        }
+        _ => None,
+    }
+}
+
+/// An array of cells, with each that is a collection as its text.
+pub fn with_spelt_cells(cells: &Value) -> Option<Value> {
+    let Value::Array(cells) = cells else { return None };
+    Value::array(cells.iter().map(spelt).collect::<Option<_>>()?).ok()
+}
+
+pub fn are_alike(option: &Value, cell: &Value) -> bool {
+    let [option, cell] = [option, cell].map(|it| typed(it).unwrap_or_else(|| it.clone()));
+    option == cell || spelt(&option) == Some(cell)
+}
+
+fn spelt(cell: &Value) -> Option<Value> {
+    if cell.is_collection() { without_spaces(&cell.stringify().ok()?) } else { Some(cell.clone()) }
+}
+
+fn without_spaces(text: &str) -> Option<Value> {
+    Value::text(text.replace(' ', "")).ok()
+}
