@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::PossibleValuesParser;
 use clap::error::ErrorKind;
 use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, value_parser};
 
@@ -10,6 +11,7 @@ use super::inputs::Input;
 use super::quantities;
 use crate::eval::Settings;
 use crate::interpreter::{Output, Pin};
+use crate::ir::{Pass, Passes};
 use crate::{limits, syntax};
 
 const EXAMPLES: &str = "\
@@ -126,6 +128,16 @@ pub struct Options {
     /// Simulate one trial at a time; the results are the same
     #[arg(long, help_heading = "Studies")]
     no_lanes: bool,
+
+    /// Show the code of each study as it is run, on standard error
+    #[arg(long, help_heading = "Studies")]
+    print_ir: bool,
+
+    /// Leave a pass out of that code's making; the results are the same
+    #[arg(long = "skip-pass", value_name = "PASS", help_heading = "Studies")]
+    #[arg(value_delimiter = ',', hide_short_help = true)]
+    #[arg(value_parser = PossibleValuesParser::new(Pass::ALL.map(Pass::name)))]
+    skipped_passes: Vec<String>,
 }
 
 impl Arguments {
@@ -155,7 +167,10 @@ impl Options {
             threads: self.threads.map(usize::from),
             lanes: !self.no_lanes,
             explain: self.explain,
-            ..Settings::default()
+            passes: Passes::chosen(|pass| {
+                self.skipped_passes.iter().all(|name| name != pass.name())
+            }),
+            prints_ir: self.print_ir,
         }
     }
 

@@ -9,6 +9,7 @@ use crate::chance::Chance;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::guard::Guard;
 use crate::host::{Console, Files, Host};
+use crate::ir::Passes;
 use crate::tree::Program;
 use crate::value::Value;
 use crate::world::{GlobalId, World};
@@ -22,14 +23,15 @@ pub struct Settings {
     /// `None` is one for each core.
     pub threads: Option<usize>,
     pub lanes: bool,
-    pub specialise: bool,
+    pub passes: Passes,
+    pub prints_ir: bool,
     /// Whether to say which walker ran each study.
     pub explain: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { threads: None, lanes: true, specialise: true, explain: false }
+        Self { threads: None, lanes: true, passes: Passes::ALL, prints_ir: false, explain: false }
     }
 }
 

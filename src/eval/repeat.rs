@@ -77,7 +77,7 @@ impl Compiler<'_> {
     pub(super) fn repeat(self, count: &Node, body: &Node, span: Span) -> Repeat {
         let is_own = |id: &LocalId| {
             let local = &self.locals[id.0 as usize];
-            local.role != Role::Parameter && body.span.contains(local.span)
+            !matches!(local.role, Role::Parameter | Role::Derived) && body.span.contains(local.span)
         };
         let mut own_locals = Vec::new();
         body.each_write(&mut |variable| own_locals.extend(variable.as_local().filter(is_own)));

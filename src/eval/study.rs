@@ -1,6 +1,6 @@
 //! Starting a study: checking its arguments, and handing its code to the hook.
 
-use super::{Code, Exit, Flow, Machine};
+use super::{Code, Exit, Flow, Machine, Settings};
 use crate::builtins::{Fold, Study};
 use crate::chance::{Chance, Probe};
 use crate::diagnostic::{Cause, Diagnostic, Span};
@@ -61,11 +61,22 @@ impl StudySite {
 }
 
 impl Machine {
-    /// Lowers a study of `body`, which stands in the newest frame, from the variables as they are.
-    pub fn lower(&mut self, body: &Node, locals: &[Local], purpose: Purpose) -> Module {
+    /// A study of `body`, which stands in the newest frame, from the variables as they are.
+    pub fn source<'a>(&'a self, body: &'a Node, locals: &'a [Local]) -> ir::Source<'a> {
         let (program, world) = (&self.shared.program, &self.world);
-        let source = ir::Source { body, locals, frame: self.frame(), program, world };
-        ir::lower(source, purpose, self.shared.settings.specialise)
+        ir::Source { body, locals, frame: self.frame(), program, world }
+    }
+
+    pub fn lower(&mut self, body: &Node, locals: &[Local], purpose: Purpose) -> Module {
+        let Settings { passes, prints_ir, .. } = self.shared.settings;
+        let module = ir::lower(self.source(body, locals), purpose, passes);
+        if prints_ir && self.study_depth <= 1 {
+            self.report(&Diagnostic::new(
+                Cause::Note,
+                format!("the study is lowered to\n{module}"),
+            ));
+        }
+        module
     }
 
     /// Does `work` with the units of `module` in place of those that were written. Code of a module

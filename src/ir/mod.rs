@@ -1,24 +1,41 @@
 //! The middle end: lowers a study once, for every back end.
 //!
-//! The IR is a normalised subset of the resolved tree, so the evaluator can run any node of it.
+//! The IR is a subset of the resolved tree, so the evaluator can run any node of it, and a pass is
+//! checked by running the code before and after. [`passes`] lists the passes, and [`analysis`] tells
+//! them what each value may be and what each node may run. `docs/ir.md` gives the rules.
 
+#[allow(dead_code)]
+mod analysis;
+#[allow(dead_code)]
+pub mod build;
 mod decisions;
 #[allow(dead_code)]
 mod liveness;
+mod module;
+mod passes;
 pub mod pins;
+mod print;
+mod promote;
+mod prune;
 mod reach;
 mod specialise;
+#[cfg(test)]
+mod tests;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 #[allow(unused_imports)]
 pub use liveness::Liveness;
+pub use module::{Module, Owner};
+pub use passes::{Pass, Passes, lower};
 pub use reach::Reach;
 
-use crate::tree::{Local, Node, NodeId, Program, Unit};
-use crate::value::{UnitId, Value};
+use crate::tree::{Local, Node, Program};
+use crate::value::Value;
 use crate::world::World;
+
+/// A larger value stays in its variable, since each constant is a copy.
+const MOST_CONSTANT_ITEMS: u64 = 10_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
@@ -37,41 +54,4 @@ pub struct Source<'a> {
     pub frame: &'a [Value],
     pub program: &'a Arc<Program>,
     pub world: &'a World,
-}
-
-/// A lowered study: all the code that it can run.
-pub struct Module {
-    /// A variable that it reads before setting has the value that it had when the study began.
-    pub body: Node,
-    /// The locals of the frame that the study is in, then those of inlined code, which start null.
-    pub locals: Vec<Local>,
-    /// Every function, quote and lambda that the body can come to run. Each keeps its parameters
-    /// and captures where they were, and may have gained locals.
-    pub units: BTreeMap<UnitId, Arc<Unit>>,
-    /// The program, with these units in it.
-    pub program: Arc<Program>,
-}
-
-pub fn lower(source: Source, purpose: Purpose, optimises: bool) -> Module {
-    let Source { body, locals, frame, program, world } = source;
-    let specialise::Plan { mut body, locals } = if optimises {
-        specialise::specialise(body, locals, frame, program, world, purpose)
-    } else {
-        specialise::Plan { body: body.clone(), locals: locals.to_vec() }
-    };
-    let (mut last, mut units, mut program) = (NodeId::default(), BTreeMap::new(), program.clone());
-    number(&mut body, &mut last);
-    for id in Reach::of(&body, &program, world, frame).units {
-        let mut unit = Unit::clone(program.unit(id));
-        number(&mut unit.body, &mut last);
-        let unit = units.entry(id).or_insert(Arc::new(unit));
-        Arc::make_mut(&mut program).replace_unit(id, unit.clone());
-    }
-    Module { body, locals, units, program }
-}
-
-fn number(node: &mut Node, last: &mut NodeId) {
-    last.0 += 1;
-    node.id = *last;
-    node.each_child_mut(&mut |child| number(child, last));
 }

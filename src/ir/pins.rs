@@ -1,8 +1,8 @@
 //! The checks on pinning a global, by `--pin` or by `sweep`.
 
-use super::Reach;
+use super::{Reach, Source};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::tree::{Local, Node, NodeKind, Program, Store};
+use crate::tree::{Node, NodeKind, Program, Store};
 use crate::value::Value;
 use crate::world::{GlobalId, World};
 
@@ -49,19 +49,13 @@ fn check<'a>(
 }
 
 /// Warnings for the globals that `body` reads before setting, and that were set from a `pinned` one.
-pub fn stale_reads(
-    body: &Node,
-    locals: &[Local],
-    frame: &[Value],
-    pinned: &[GlobalId],
-    program: &Program,
-    world: &World,
-) -> Vec<Diagnostic> {
+pub fn stale_reads(source: Source, pinned: &[GlobalId]) -> Vec<Diagnostic> {
+    let Source { body, program, world, .. } = source;
     let derived = derived_from(pinned, body, program, world);
     if derived.is_empty() {
         return Vec::new();
     }
-    let read_first = super::specialise::starting_reads(body, locals, frame, program, world);
+    let read_first = super::specialise::starting_reads(source);
     let warning = |(store, pin): (&Store, GlobalId)| {
         let (name, pin) = (program.global_name(store.global), program.global_name(pin));
         Diagnostic::warning(format!(

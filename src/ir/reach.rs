@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use crate::builtins::{self, Builtin};
-use crate::tree::{LocalId, Node, NodeKind, Program, Variable};
+use crate::tree::{LocalId, Node, NodeKind, Program, Unit, Variable};
 use crate::value::{CodeId, UnitId, Value};
 use crate::world::{GlobalId, World};
 
@@ -26,13 +26,24 @@ pub struct Reach {
 impl Reach {
     /// The reach of `node`, run in `world` with `frame` as its locals.
     pub fn of(node: &Node, program: &Program, world: &World, frame: &[Value]) -> Self {
+        Self::among(node, &|unit| program.unit(unit), program, world, frame)
+    }
+
+    /// The same, where `unit_of` gives the units in place of those in `program`.
+    pub(super) fn among<'a>(
+        node: &Node,
+        unit_of: &dyn Fn(UnitId) -> &'a Unit,
+        program: &Program,
+        world: &World,
+        frame: &[Value],
+    ) -> Self {
         let mut search = Search { program, world, reach: Self::default(), unvisited: Vec::new() };
         node.walk(&mut |node| search.node(node, true));
         for local in search.reach.reads_locals.clone() {
             frame.get(local.0 as usize).into_iter().for_each(|value| search.value(value));
         }
         while let Some(unit) = search.unvisited.pop() {
-            program.unit(unit).body.walk(&mut |node| search.node(node, false));
+            unit_of(unit).body.walk(&mut |node| search.node(node, false));
         }
         search.reach
     }

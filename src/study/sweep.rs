@@ -115,8 +115,7 @@ fn finish_row(mut row: Entries, result: Value, span: Span) -> Result<Value> {
 
 fn warn_of_stale_globals(m: &mut Machine, call: &StudyCall, settings: &[Setting]) {
     let pinned: Vec<GlobalId> = settings.iter().map(|setting| setting.global).collect();
-    let stale =
-        pins::stale_reads(call.body, call.locals, m.frame(), &pinned, &m.shared.program, &m.world);
+    let stale = pins::stale_reads(m.source(call.body, call.locals), &pinned);
     if !stale.is_empty() && m.reported.insert(call.span) {
         stale.iter().for_each(|warning| m.report(warning));
     }

@@ -193,6 +193,10 @@ impl From<GlobalId> for Variable {
 }
 
 impl Variable {
+    pub fn as_global(self) -> Option<GlobalId> {
+        if let Self::Global(global) = self { Some(global) } else { None }
+    }
+
     pub fn as_local(self) -> Option<LocalId> {
         if let Self::Local(local) = self { Some(local) } else { None }
     }

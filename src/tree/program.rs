@@ -74,9 +74,16 @@ pub enum Role {
     Captured,
     /// Holds an index of `+=` or `-=`, so that it is evaluated once.
     Temporary,
+    /// Made by lowering, to stand for a global or for something of another variable.
+    Derived,
 }
 
 impl Unit {
+    /// Whether it is a lambda and nothing more, as in `f gets x -> x + 1`.
+    pub fn only_gives_lambda(&self) -> bool {
+        matches!(self.body.kind, NodeKind::Lambda(_))
+    }
+
     /// As in `f(a, b)`.
     pub fn signature(&self) -> String {
         let params: Vec<&str> = self.locals[..self.param_count].iter().map(|p| &*p.name).collect();
@@ -175,7 +182,7 @@ impl Program {
             Some(Value::Function(_)) => true,
             Some(_) if arg_count == 0 => true,
             Some(Value::Quote(closure)) => matches!(closure.code,
-                CodeId::Unit(id) if matches!(self.unit(id).body.kind, NodeKind::Lambda(_))),
+                CodeId::Unit(id) if self.unit(id).only_gives_lambda()),
             Some(_) => false,
         };
         builtin.filter(|_| !is_users)

@@ -91,6 +91,15 @@ impl Node {
             Set { target, .. } => Set { target: target.clone(), value: hole() },
             Builtin { builtin, args } => Builtin { builtin, args: holes(args.len()) },
             Inlined { name, .. } => Inlined { name: name.clone(), body: hole() },
+            Callback { name, params, .. } => {
+                Callback { name: name.clone(), params: params.clone(), body: hole() }
+            }
+            Block(statements) => Block(holes(statements.len())),
+            Return(_) => Return(hole()),
+            Call { args, .. } => Call { callee: hole(), args: holes(args.len()) },
+            Apply { variable, builtin, args } => {
+                Apply { variable: *variable, builtin: *builtin, args: holes(args.len()) }
+            }
             other => other.clone(),
         };
         let (mut node, mut children) = (Self::new(kind, self.span), children.into_iter());
@@ -100,21 +109,20 @@ impl Node {
 
     /// Moves it to a frame in which its locals begin at `first`.
     pub fn shift_locals(&mut self, first: u32) {
-        self.rename_locals(&|local| LocalId(first + local.0));
+        let shift = |local: LocalId| Variable::Local(LocalId(first + local.0));
+        self.rename(&|variable| variable.as_local().map_or(variable, shift));
     }
 
-    pub fn rename_locals(&mut self, renamed: &impl Fn(LocalId) -> LocalId) {
+    /// A local must stay a local, and a global that is defined or tested is left as it is.
+    pub fn rename(&mut self, renamed: &impl Fn(Variable) -> Variable) {
         use NodeKind::*;
-        let rename = |local: &mut LocalId| *local = renamed(*local);
-        let rename_if_local = |variable: &mut Variable| {
-            if let Variable::Local(local) = variable {
-                rename(local);
-            }
+        let rename = |local: &mut LocalId| {
+            *local = renamed((*local).into()).as_local().expect("a local stays a local");
         };
         match &mut self.kind {
-            Read(variable) | Apply { variable, .. } => rename_if_local(variable),
+            Read(variable) | Apply { variable, .. } => *variable = renamed(*variable),
             Set { target, .. } => {
-                target.each_place_mut(&mut |place| rename_if_local(&mut place.variable))
+                target.each_place_mut(&mut |place| place.variable = renamed(place.variable))
             }
             For { variable, .. } => rename(variable),
             Callback { params, .. } => params.iter_mut().for_each(rename),
@@ -123,7 +131,7 @@ impl Node {
             }
             _ => {}
         }
-        self.each_child_mut(&mut |child| child.rename_locals(renamed));
+        self.each_child_mut(&mut |child| child.rename(renamed));
     }
 }
 

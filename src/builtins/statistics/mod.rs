@@ -133,8 +133,7 @@ pub const BUILTINS: &[Builtin] = &[
     )
     .reducing(|rest| fold("summary", rest, summary::summary))
     .primitive(Primitive::Summary)
-    .order(Order::BreaksTies)
-    .giving(Type::Dictionary),
+    .order(Order::BreaksTies),
 ];
 
 fn compute(args: Args, statistic: Statistic) -> Result<Value> {

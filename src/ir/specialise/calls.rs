@@ -1,230 +1,269 @@
-//! The forward pass over calls: deciding what each reaches, and what that may do.
+//! The walk over calls: deciding what each reaches.
 
-use super::knowledge::{Holds, Known};
-use super::{Folded, Pass};
-use crate::builtins::{self, Args, Builtin, Code, Effect};
+use super::expressions::is_small;
+use super::knowledge::Known;
+use super::{Folded, MOST_STEPS, Pass, nodes};
+use crate::builtins::{self, Args, Builtin, Code, Effect, Primitive};
 use crate::diagnostic::Span;
+use crate::ir::analysis::claimants;
+use crate::ir::build::{apply, constant, read};
 use crate::ir::decisions;
 use crate::tree::{LocalId, Node, NodeKind, Variable};
 use crate::value::{CodeId, Value};
-use crate::world::GlobalId;
-
-/// Where the built-ins that call a function take it.
-const FUNCTION_POSITION: usize = 1;
 
 impl Pass<'_> {
     pub(super) fn apply(
         &mut self,
-        variable: Variable,
+        site: &Node,
+        written: Variable,
         own_builtin: Option<&'static Builtin>,
         args: &[Node],
-        span: Span,
     ) -> Folded {
-        let builtin = match variable {
-            Variable::Global(global) => self.program.fallback(global, self.start.world),
-            Variable::Local(_) => own_builtin,
-        };
-        let held = self.known(variable);
-        let reached = match &held {
-            _ if builtin.is_none() => Some(None),
+        let (variable, program) = (self.variable(written), self.source.program);
+        let fallback = variable.as_global().and_then(|it| program.fallback(it, self.source.world));
+        let (builtin, known) = (own_builtin.or(fallback), self.known(variable));
+        let (shapes, held) = (&self.analysis.shapes, self.held(written));
+        let reached = match &known {
             Known::Unset => Some(builtin),
-            Known::Value(value) => Some(self.program.applied(Some(value), builtin, args.len())),
+            Known::Value(value) => Some(program.applied(Some(value), builtin, args.len())),
             Known::Closure { is_quote: false, .. } => Some(None),
-            known if known.holds() == Holds::Data && !args.is_empty() => Some(builtin),
-            _ => None,
+            _ => match claimants(shapes, held, builtin.is_some(), args.len(), program) {
+                (true, true) => None,
+                (_, is_built_in) => Some(builtin.filter(|_| is_built_in)),
+            },
         };
+        // `x()` is just a mention of a definition, unless that gives a function to call.
+        let is_doubtful = args.is_empty()
+            && known.may_be_quote()
+            && shapes.parts(held).code.iter().any(|code| match code.id {
+                CodeId::Unit(unit) if code.is_quote => self.analysis.may_yield_code(unit),
+                _ => false,
+            });
         match reached {
-            Some(Some(builtin)) => return self.builtin(builtin, args, span),
-            Some(None) if !(args.is_empty() && held.may_be_quote()) => {
-                let callee = self.mention(variable, span);
-                return self.call(callee, args, span);
+            Some(Some(builtin)) => {
+                self.shared.has_changed = true;
+                return self.builtin(site, builtin, args);
             }
-            // `x()` is a mention, unless the definition may give a function to call.
-            Some(None) => {
-                let (facts, mention) = (self.facts.clone(), self.mention(variable, span));
-                if mention.known.holds() == Holds::Data {
-                    return mention;
-                }
-                self.facts = facts;
+            Some(None) if !is_doubtful => {
+                self.shared.has_changed = true;
+                let callee = self.mention(site, written);
+                let is_mention =
+                    args.is_empty() && !shapes.may_be_function(held) && !known.is_function();
+                return if is_mention { callee } else { self.call(site, callee, args) };
             }
             // Whether the last argument is even evaluated is not known.
-            None if builtin.is_some_and(|builtin| builtin.effect == Effect::Studies) => {
-                self.give_up()
-            }
-            None => {}
+            _ if site.study().is_some() => self.shared.steps = MOST_STEPS + 1,
+            _ => {}
         }
-        self.run_hidden();
+        self.note_input(variable);
+        self.run_hidden(site);
         let args = nodes(self.expressions(args));
-        Folded::new(
-            NodeKind::Apply { variable, builtin: own_builtin, args },
-            self.run_hidden(),
-            span,
-        )
+        self.run_hidden(site);
+        Folded::unknown(NodeKind::Apply { variable, builtin: own_builtin, args }, site.span)
     }
 
-    pub(super) fn call(&mut self, callee: Folded, args: &[Node], span: Span) -> Folded {
-        let Folded { node, known } = callee;
-        if let Some(builtin) = known_builtin(&known) {
-            return self.builtin(builtin, args, span).after([node]);
+    pub(super) fn call(&mut self, site: &Node, callee: Folded, args: &[Node]) -> Folded {
+        if let Some(builtin) = known_builtin(&callee.known) {
+            self.shared.has_changed = true;
+            return self.builtin(site, builtin, args).after([callee.node]);
         }
-        if known.is_function()
-            && let Some(inlined) = self.inline_call(&known, args, span)
-        {
-            return inlined.after([node]);
-        }
-        if args.is_empty() && known.holds() == Holds::Data {
-            return Folded { node, known };
+        if args.is_empty() && callee.known.value().is_some_and(Value::is_data) {
+            return callee;
         }
         let args = self.expressions(args);
-        let is_closed = matches!(&known, Known::Value(Value::Function(function))
-            if function.captures().iter().all(Value::is_data));
-        let result = match known.unit() {
-            Some(unit) if is_closed && most_held(&args) == Holds::Data => {
-                self.run_hidden_unit(unit)
-            }
-            _ => self.run_hidden(),
+        if callee.known.is_function()
+            && let Some(unit) = self.inlinable(&callee.known, args.len())
+        {
+            return self.inline_call(site, unit, &callee.known, args).after([callee.node]);
+        }
+        self.run_hidden(site);
+        let call = |callee| {
+            Folded::unknown(
+                NodeKind::Call { callee: Box::new(callee), args: nodes(args) },
+                site.span,
+            )
         };
-        Folded::new(NodeKind::Call { callee: Box::new(node), args: nodes(args) }, result, span)
+        match callee.known.value() {
+            Some(function @ Value::Function(_)) if is_small(function) => {
+                call(constant(function.into(), callee.node.span)).after([callee.node])
+            }
+            _ => call(callee.node),
+        }
     }
 
     pub(super) fn builtin(
         &mut self,
+        site: &Node,
         builtin: &'static Builtin,
         args: &[Node],
-        span: Span,
     ) -> Folded {
         if builtin.accepts(args.len()) {
-            match builtin.effect {
-                Effect::Studies => return self.nested_study(builtin, args, span),
-                Effect::Decides | Effect::Follows => {
-                    let (held, program) = (self.known(GlobalId::STRATEGIES.into()), self.program);
-                    let temporary = &mut || LocalId(self.temporary("", span).0 - self.first_local);
-                    let plain = match (builtin.effect, held.value()) {
-                        (Effect::Follows, _) => {
-                            Some(decisions::follow(args.to_vec(), temporary, span))
-                        }
-                        (_, held) => held.map(|it| {
-                            decisions::decide(it, args.to_vec(), program, temporary, span)
-                        }),
-                    };
-                    if let Some(plain) = plain {
-                        return self.expression(&plain);
-                    }
-                }
-                Effect::Calls if args.len() > FUNCTION_POSITION => {
-                    return self.calling(builtin, args, span);
-                }
-                _ => {}
+            if builtin.effect == Effect::Studies {
+                return self.nested_study(builtin, args, site.span);
+            }
+            if let Some(position) = builtin.callback.filter(|at| *at < args.len()) {
+                return self.calling(site, builtin, args, position);
             }
         }
         let args = self.expressions(args);
-        self.builtin_on(builtin, args, span)
+        self.builtin_on(site, builtin, args)
     }
 
-    fn builtin_on(&mut self, builtin: &'static Builtin, args: Vec<Folded>, span: Span) -> Folded {
-        let holds = most_held(&args);
+    fn builtin_on(&mut self, site: &Node, builtin: &'static Builtin, args: Vec<Folded>) -> Folded {
+        let span = site.span;
         if !builtin.accepts(args.len()) {
             let error = Node::new(NodeKind::Fail(builtin.arity_error(args.len())), span);
             return self.exit(&error).after(nodes(args));
         }
-        let is_hidden = match builtin.effect {
-            Effect::Shows => return Folded::constant(Value::Null, span).after(nodes(args)),
-            Effect::Checks if args[0].known.truth() == Some(true) => {
-                return Folded::constant(Value::Null, span).after(nodes(args));
-            }
-            Effect::Calls | Effect::Plays => holds > Holds::Data,
-            effect => effect.state().is_some(),
-        };
-        if is_hidden {
-            let known = self.run_hidden_quote(span);
-            return Folded::new(NodeKind::Builtin { builtin, args: nodes(args) }, known, span);
+        if builtin.effect == Effect::Shows
+            || builtin.effect.checks() && args[0].known.truth() == Some(true)
+        {
+            return self.fold_to(Value::Null, span).after(nodes(args));
+        }
+        if let Some(plain) = self.decision(builtin, &args, span) {
+            self.shared.has_changed = true;
+            self.run_hidden(site);
+            return Folded { node: plain, known: Known::Unknown };
         }
         let fold = |mut values: Vec<Value>| match builtin.code {
             Code::Pure(code) => code(Args::new(builtin, &mut values)).ok(),
             _ => None,
         };
-        let result =
-            self.folded(args, holds, span, fold, |args| NodeKind::Builtin { builtin, args });
-        self.settle(result, span)
+        self.folded(site, args, fold, |args| NodeKind::Builtin { builtin, args })
+    }
+
+    /// `decide` or `follow` as plain code, which the next run of the pass specialises.
+    fn decision(&mut self, builtin: &Builtin, args: &[Folded], span: Span) -> Option<Node> {
+        let (held, program) = (self.known(builtin.effect.state()?.into()), self.source.program);
+        let args = args.iter().map(|arg| arg.node.clone()).collect();
+        let temporary = &mut || self.temporary("", span);
+        match builtin.primitive? {
+            Primitive::Follow => Some(decisions::follow(args, temporary, span)),
+            Primitive::Decide => {
+                Some(decisions::decide(held.value()?, args, program, temporary, span))
+            }
+            _ => None,
+        }
     }
 
     /// A built-in that may be given a function, which becomes a callback if it is known.
-    fn calling(&mut self, builtin: &'static Builtin, args: &[Node], span: Span) -> Folded {
-        let mut later_writes = false;
-        args[FUNCTION_POSITION + 1..]
-            .iter()
-            .for_each(|arg| arg.each_write(&mut |_| later_writes = true));
-        let mut folded = self.expressions(args);
-        let function = match (&args[FUNCTION_POSITION].kind, &folded[FUNCTION_POSITION]) {
-            (_, Folded { known, .. }) if !known.is_function() => None,
-            (
-                _,
-                Folded { node: Node { kind: NodeKind::Const(_) | NodeKind::Read(_), .. }, known },
-            ) => Some(known.clone()),
-            // Nothing can set the locals that it captures while it is in use, so they need no copies.
-            (NodeKind::Lambda(code), _) if !later_writes => Some(Known::Closure {
-                unit: code.unit,
-                is_quote: false,
-                holders: self.in_frame(code).captures,
-            }),
-            _ => None,
+    fn calling(
+        &mut self,
+        site: &Node,
+        builtin: &'static Builtin,
+        args: &[Node],
+        position: usize,
+    ) -> Folded {
+        let function = &args[position];
+        let is_callback = matches!(function.kind, NodeKind::Callback { .. });
+        let argument = |(at, arg): (usize, &Node)| match at == position && is_callback {
+            true => Folded::constant(Value::Null, arg.span),
+            false => self.expression(arg),
         };
-        let mut data = folded.iter().enumerate().filter(|(at, _)| *at != FUNCTION_POSITION);
-        if let Some(function) = function
-            && data.all(|(_, arg)| arg.known.holds() == Holds::Data)
-        {
-            let (facts, param_count) =
-                (self.facts.clone(), if builtin.name == "reduce" { 2 } else { 1 });
-            let function_span = args[FUNCTION_POSITION].span;
-            match self.repeatedly(|this| this.callback(&function, param_count, function_span)) {
-                Some(callback) if callback.known.holds() == Holds::Data => {
-                    folded[FUNCTION_POSITION] = callback;
-                    return Folded::new(
-                        NodeKind::Builtin { builtin, args: nodes(folded) },
-                        Known::DATA,
-                        span,
-                    );
-                }
-                _ => self.facts = facts,
-            }
-        }
-        self.builtin_on(builtin, folded, span)
-    }
-
-    /// One call of `function` on data.
-    fn callback(&mut self, function: &Known, param_count: usize, span: Span) -> Option<Folded> {
-        let (name, params, body) = if let Some(builtin) = known_builtin(function) {
-            let params: Vec<LocalId> =
-                (0..param_count).map(|_| self.temporary("element", span)).collect();
-            let read =
-                |param: &LocalId| Folded::new(NodeKind::Read((*param).into()), Known::DATA, span);
-            let body = self.builtin_on(builtin, params.iter().map(read).collect(), span);
-            (builtin.name.into(), params, body)
+        let mut folded: Vec<Folded> = args.iter().enumerate().map(argument).collect();
+        let param_count = if builtin.is(Primitive::Reduce) { 2 } else { 1 };
+        let Folded { node, known } = &folded[position];
+        // Whatever gave the function must do nothing else, since a callback takes its place.
+        let is_plain =
+            matches!(node.kind, NodeKind::Const(_) | NodeKind::Read(_) | NodeKind::Lambda(_));
+        let (span, known) = (function.span, known.clone());
+        let callback = if let NodeKind::Callback { name, params, body } = &function.kind {
+            self.repeatedly(function, |this| {
+                let params = params.iter().map(|param| this.local(*param)).collect();
+                let body = Box::new(this.returning(body).0.node);
+                this.run_hidden(function);
+                NodeKind::Callback { name: name.clone(), params, body }
+            })
+        } else if !known.is_function() {
+            return self.builtin_on(site, builtin, folded);
+        } else if !is_plain {
+            return self.hoist_function(site, builtin, folded, position);
+        } else if let Some(callback) = self.callback(site, &known, param_count, span) {
+            callback
         } else {
-            let placed = self.place_unit(function, param_count)?;
-            placed.params().for_each(|param| self.facts.set(param.into(), Known::DATA));
-            let (body, _) = self.inline_body(function, &placed, span);
-            (placed.unit.name.clone(), placed.params().collect(), body)
+            return self.builtin_on(site, builtin, folded);
         };
-        Some(Folded::new(
-            NodeKind::Callback { name, params, body: Box::new(body.node) },
-            body.known,
-            span,
-        ))
+        folded[position].node = Node::new(callback, span);
+        if self.analysis.runs_quote(site) {
+            self.run_hidden(site);
+        }
+        Folded::unknown(NodeKind::Builtin { builtin, args: nodes(folded) }, site.span)
     }
 
-    /// Its code is left as written, since it will be specialised when it starts.
+    /// Moves the work that gives a known function out of its call, for the next run to inline it.
+    fn hoist_function(
+        &mut self,
+        site: &Node,
+        builtin: &'static Builtin,
+        mut args: Vec<Folded>,
+        position: usize,
+    ) -> Folded {
+        let written = site.children();
+        let may_be_quote = |at: usize| {
+            written
+                .iter()
+                .rev()
+                .nth(args.len() - 1 - at)
+                .is_none_or(|it| self.analysis.may_be_quote(it))
+        };
+        if (0..position).any(may_be_quote) {
+            return self.builtin_on(site, builtin, args);
+        }
+        let mut stores = Vec::new();
+        for arg in &mut args[..=position] {
+            let (held, span) = (self.temporary("argument", arg.node.span), arg.node.span);
+            stores.push(Node::set(
+                held.into(),
+                std::mem::replace(&mut arg.node, read(held, span)),
+                span,
+            ));
+        }
+        self.shared.has_changed = true;
+        self.builtin_on(site, builtin, args).after(stores)
+    }
+
+    fn callback(
+        &mut self,
+        site: &Node,
+        function: &Known,
+        count: usize,
+        span: Span,
+    ) -> Option<NodeKind> {
+        if let Some(builtin) = known_builtin(function) {
+            let is_simple = builtin.accepts(count)
+                && (builtin.effect.only_computes()
+                    || builtin.callback.is_some_and(|at| at >= count));
+            return is_simple.then(|| {
+                self.shared.has_changed = true;
+                let params: Vec<LocalId> =
+                    (0..count).map(|_| self.temporary("element", span)).collect();
+                let body = apply(builtin, params.iter().map(|it| read(*it, span)).collect(), span);
+                NodeKind::Callback { name: builtin.name.into(), params, body: Box::new(body) }
+            });
+        }
+        let unit = self.inlinable(function, count)?;
+        let writes = self.analysis.hidden(site).into_iter().flat_map(|effects| effects.writes);
+        writes.for_each(|global| self.disturb(global.into()));
+        let head = self.facts.clone();
+        let (params, (body, _)) =
+            self.inline_body(unit, function, vec![Known::Unknown; count], span);
+        self.facts = head;
+        let name = self.module.unit(unit).name.clone();
+        Some(NodeKind::Callback { name, params, body: Box::new(body.node) })
+    }
+
+    /// Its code is left as written, since it will be lowered when it starts.
     fn nested_study(&mut self, builtin: &'static Builtin, args: &[Node], span: Span) -> Folded {
         let (settings, body) = args.split_at(args.len() - 1);
         let mut args = nodes(self.expressions(settings));
-        if self.starting_reads.is_some() {
+        if self.shared.starting_reads.is_some() {
             let facts = self.facts.clone();
             self.returning(&body[0]);
             self.facts = facts;
         }
         args.push(body[0].clone());
-        args[settings.len()].shift_locals(self.first_local);
-        Folded::new(NodeKind::Builtin { builtin, args }, self.run_hidden_study(), span)
+        args[settings.len()].rename(&|variable| self.variable(variable));
+        Folded::unknown(NodeKind::Builtin { builtin, args }, span)
     }
 }
 
@@ -233,12 +272,4 @@ fn known_builtin(function: &Known) -> Option<&'static Builtin> {
     let Known::Value(Value::Function(closure)) = function else { return None };
     let CodeId::Builtin(id) = closure.code else { return None };
     Some(builtins::by_id(id)).filter(|builtin| builtin.effect != Effect::Studies)
-}
-
-fn most_held(args: &[Folded]) -> Holds {
-    Holds::most(args.iter().map(|arg| &arg.known))
-}
-
-fn nodes(args: Vec<Folded>) -> Vec<Node> {
-    args.into_iter().map(|arg| arg.node).collect()
 }

@@ -1,11 +1,10 @@
-//! The forward pass over blocks, branches and loops.
-//!
-//! A loop is specialised as if nothing changed from pass to pass, and then again without whatever
-//! turned out to, until what is assumed at its head also holds at its end.
+//! The walk over blocks, branches and loops.
 
-use super::knowledge::{Facts, Holds, Known, Start};
-use super::{Folded, MOST_CONSTANT_ITEMS, Pass, sequence};
+use super::knowledge::{Facts, Known, Start};
+use super::{Folded, Pass};
 use crate::diagnostic::Span;
+use crate::ir::MOST_CONSTANT_ITEMS;
+use crate::ir::build::sequence;
 use crate::syntax::ast::LogicOp;
 use crate::tree::{LocalId, Node, NodeKind};
 use crate::value::{Value, ops};
@@ -35,14 +34,14 @@ impl Meeting {
 #[derive(Default)]
 pub(super) struct Exits {
     breaks: Meeting,
-    continues: Meeting,
     returns: Meeting,
+    has_return: bool,
 }
 
 impl Pass<'_> {
     /// `meeting`, with the way that has come here and its value.
     fn arrive(&mut self, mut meeting: Meeting, known: &Known) -> Meeting {
-        self.steps += self.facts.len() / 4;
+        self.shared.steps += self.facts.len() / 4;
         meeting.add(&self.facts, known, self.start);
         meeting
     }
@@ -54,31 +53,30 @@ impl Pass<'_> {
         }
         let meeting = self.arrive(meeting, known);
         self.facts = meeting.facts;
-        meeting.known.unwrap_or(Known::DATA)
+        meeting.known.unwrap_or_default()
     }
 
     pub(super) fn exit(&mut self, node: &Node) -> Folded {
-        let mut kind = node.kind.clone();
-        match &mut kind {
+        let mut given = Vec::new();
+        match &node.kind {
             NodeKind::Return(value) => {
                 let Folded { node, known } = self.expression(value);
-                **value = node;
+                given.push(node);
+                self.exits.has_return = true;
                 self.exits.returns.add(&self.facts, &known, self.start);
             }
-            NodeKind::Break => self.exits.breaks.add(&self.facts, &Known::DATA, self.start),
-            NodeKind::Continue => self.exits.continues.add(&self.facts, &Known::DATA, self.start),
+            NodeKind::Break => self.exits.breaks.add(&self.facts, &Known::Unknown, self.start),
             _ => {}
         }
         self.facts.is_unreachable = true;
-        Folded::new(kind, Known::DATA, node.span)
+        Folded::unknown(node.with_children(given), node.span)
     }
 
     /// Specialises code that `return` leaves, and says whether any does.
     pub(super) fn returning(&mut self, body: &Node) -> (Folded, bool) {
         let outer = std::mem::take(&mut self.exits);
         let Folded { node, known } = self.expression(body);
-        let returns = std::mem::replace(&mut self.exits, outer).returns;
-        let has_return = node.any(|node| matches!(node.kind, NodeKind::Return(_)));
+        let Exits { returns, has_return, .. } = std::mem::replace(&mut self.exits, outer);
         (Folded { node, known: self.meet(returns, &known) }, has_return)
     }
 
@@ -107,6 +105,7 @@ impl Pass<'_> {
                 kept.push((condition.after(std::mem::take(&mut decided)).node, then.node));
                 continue;
             };
+            self.shared.has_changed = true;
             decided.push(condition.node);
             if truth {
                 last = then;
@@ -121,59 +120,52 @@ impl Pass<'_> {
         Folded::new(NodeKind::If { arms: kept, otherwise: Box::new(last.node) }, known, span)
     }
 
-    pub(super) fn logic(&mut self, op: LogicOp, left: &Node, right: &Node, span: Span) -> Folded {
+    pub(super) fn logic(&mut self, node: &Node, op: LogicOp, left: &Node, right: &Node) -> Folded {
         let (left, decisive) = (self.expression(left), op == LogicOp::Or);
         let skipping_right = match left.known.truth() {
             Some(truth) if truth == decisive => {
-                return Folded::constant(decisive.into(), span).after([left.node]);
+                return self.fold_to(decisive.into(), node.span).after([left.node]);
             }
             Some(_) => Meeting::default(),
-            None => self.arrive(Meeting::default(), &Known::DATA),
+            None => self.arrive(Meeting::default(), &Known::Unknown),
         };
         let right = self.expression(right);
-        self.meet(skipping_right, &Known::DATA);
+        self.meet(skipping_right, &Known::Unknown);
         let fold = |mut values: Vec<Value>| ops::logic(op, values[0].take(), values[1].take()).ok();
-        self.folded(vec![left, right], Holds::Data, span, fold, |mut nodes| {
-            let right = nodes.swap_remove(1);
-            NodeKind::Logic(op, Box::new(nodes.swap_remove(0)), Box::new(right))
-        })
+        self.folded(node, vec![left, right], fold, |nodes| node.with_children(nodes))
     }
 
-    /// Specialises code that runs any number of times. It leaves the facts that hold before each.
-    pub(super) fn repeatedly<T>(&mut self, mut pass: impl FnMut(&mut Self) -> T) -> T {
-        let (local_count, mut head) = (self.locals.len(), self.facts.clone());
-        loop {
-            let result = pass(self);
-            self.facts.forget(local_count as u32..u32::MAX);
-            let has_lost = head.join(&self.facts, self.start);
-            self.facts.clone_from(&head);
-            if !has_lost || self.has_given_up() {
-                return result;
-            }
-            self.locals.truncate(local_count);
+    /// Walks `code`, which runs any number of times. It leaves the facts that hold before each.
+    pub(super) fn repeatedly<T>(&mut self, code: &Node, walk: impl FnOnce(&mut Self) -> T) -> T {
+        for variable in self.analysis.writes(code) {
+            self.disturb(self.variable(variable));
         }
+        let head = self.facts.clone();
+        let result = walk(self);
+        self.facts = head;
+        result
     }
 
     pub(super) fn repeat(&mut self, count: &Node, body: &Node, span: Span) -> Folded {
         let count = self.expression(count);
-        let body = self.repeatedly(|this| this.expression(body));
+        let body = self.repeatedly(body, |this| this.expression(body));
         if let (Some(Value::Int(times)), NodeKind::Const(_), Some(item)) =
             (count.known.value(), &body.node.kind, body.known.value())
             && (*times as u64).saturating_mul(item.item_count()) <= MOST_CONSTANT_ITEMS
             && let Ok(array) = Value::array(vec![item.clone(); *times as usize])
         {
-            return Folded::constant(array, span).after([count.node]);
+            return self.fold_to(array, span).after([count.node]);
         }
         let kind = NodeKind::Repeat { count: Box::new(count.node), body: Box::new(body.node) };
-        Folded::new(kind, Known::Unknown(body.known.holds()), span)
+        Folded::unknown(kind, span)
     }
 
-    pub(super) fn while_loop(&mut self, condition: &Node, body: &Node, span: Span) -> Folded {
-        let (condition, body, ends) = self.repeatedly(|this| {
+    pub(super) fn while_loop(&mut self, node: &Node, condition: &Node, body: &Node) -> Folded {
+        let (condition, body, ends) = self.repeatedly(node, |this| {
             let condition = this.expression(condition);
             let ends = match condition.known.truth() {
                 Some(true) => Meeting::default(),
-                _ => this.arrive(Meeting::default(), &Known::DATA),
+                _ => this.arrive(Meeting::default(), &Known::Unknown),
             };
             this.facts.is_unreachable |= condition.known.truth() == Some(false);
             let (body, ends) = this.loop_body(body, ends);
@@ -181,10 +173,10 @@ impl Pass<'_> {
         });
         self.facts = ends.facts;
         if condition.known.truth() == Some(false) {
-            return Folded::constant(Value::Null, span).after([condition.node]);
+            return self.fold_to(Value::Null, node.span).after([condition.node]);
         }
         let kind = NodeKind::While { condition: Box::new(condition.node), body };
-        Folded::new(kind, Known::Value(Value::Null), span)
+        Folded::new(kind, Known::Value(Value::Null), node.span)
     }
 
     pub(super) fn for_loop(
@@ -195,11 +187,12 @@ impl Pass<'_> {
         span: Span,
     ) -> Folded {
         let (variable, items) = (self.local(variable), self.unbuilt(items));
-        let (body, breaks) = self.repeatedly(|this| {
-            this.facts.set(variable.into(), Known::Unknown(items.known.holds()));
+        self.disturb(variable.into());
+        let (body, breaks) = self.repeatedly(body, |this| {
+            this.assign(variable.into(), Known::Unknown);
             this.loop_body(body, Meeting::default())
         });
-        self.meet(breaks, &Known::DATA);
+        self.meet(breaks, &Known::Unknown);
         let kind = NodeKind::For { variable, items: Box::new(items.node), body };
         Folded::new(kind, Known::Value(Value::Null), span)
     }
@@ -207,10 +200,7 @@ impl Pass<'_> {
     /// Specialises one pass of a loop, and adds its `break`s to `ends`.
     fn loop_body(&mut self, body: &Node, ends: Meeting) -> (Box<Node>, Meeting) {
         let outer_breaks = std::mem::replace(&mut self.exits.breaks, ends);
-        let outer_continues = std::mem::take(&mut self.exits.continues);
         let body = self.expression(body).node;
-        let continues = std::mem::replace(&mut self.exits.continues, outer_continues);
-        self.meet(continues, &Known::DATA);
         (Box::new(body), std::mem::replace(&mut self.exits.breaks, outer_breaks))
     }
 }

@@ -1,59 +1,28 @@
-//! What the forward pass knows of a value, and of every variable at one point in the code.
-
-use std::collections::BTreeSet;
+//! What the pass knows of a value, and of every variable at one point in the code.
 
 use foldhash::HashMap;
 
 use crate::tree::{LocalId, Variable};
-use crate::value::{UnitId, Value};
+use crate::value::{CodeId, UnitId, Value};
 use crate::world::{GlobalId, World};
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) enum Known {
+    #[default]
+    Unknown,
     Value(Value),
-    /// Code whose captures are not constant. Copies of them are in the `holders`.
+    /// Code whose captures are not constant. They are what these locals held at the time `made`.
     Closure {
         unit: UnitId,
         is_quote: bool,
-        holders: Vec<LocalId>,
+        captures: Vec<LocalId>,
+        made: usize,
     },
-    Unknown(Holds),
-    /// Only of a global: it is unset, or else holds this much.
-    MaybeUnset(Holds),
     /// Only of a global.
     Unset,
 }
 
-/// The most that an unknown value may be or contain.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Holds {
-    Data,
-    Functions,
-    /// Then merely reading it, or a part of it, may run code.
-    Quotes,
-}
-
-impl Holds {
-    pub fn of(value: &Value) -> Self {
-        if value.is_data() {
-            return Self::Data;
-        }
-        match value {
-            Value::Array(items) => items.iter().map(Self::of).max().unwrap_or(Self::Data),
-            Value::Dict(dict) => dict.values().map(Self::of).max().unwrap_or(Self::Data),
-            Value::Quote(_) => Self::Quotes,
-            _ => Self::Functions,
-        }
-    }
-
-    pub fn most<'a>(values: impl IntoIterator<Item = &'a Known>) -> Self {
-        values.into_iter().map(Known::holds).max().unwrap_or(Self::Data)
-    }
-}
-
 impl Known {
-    pub const DATA: Self = Self::Unknown(Holds::Data);
-
     pub fn value(&self) -> Option<&Value> {
         if let Self::Value(value) = self { Some(value) } else { None }
     }
@@ -61,16 +30,6 @@ impl Known {
     /// Its truth as a condition, if that is known and not an error.
     pub fn truth(&self) -> Option<bool> {
         self.value()?.truth().ok()
-    }
-
-    pub fn holds(&self) -> Holds {
-        match self {
-            Self::Value(value) => Holds::of(value),
-            Self::Closure { is_quote: true, .. } => Holds::Quotes,
-            Self::Closure { .. } => Holds::Functions,
-            Self::Unknown(holds) | Self::MaybeUnset(holds) => *holds,
-            Self::Unset => Holds::Data,
-        }
     }
 
     pub fn is_quote(&self) -> bool {
@@ -81,56 +40,74 @@ impl Known {
         matches!(self, Self::Value(Value::Function(_)) | Self::Closure { is_quote: false, .. })
     }
 
-    /// Whether it is, or may be, a quote itself.
     pub fn may_be_quote(&self) -> bool {
-        self.is_quote()
-            || matches!(self, Self::Unknown(Holds::Quotes) | Self::MaybeUnset(Holds::Quotes))
+        self.is_quote() || matches!(self, Self::Unknown)
+    }
+
+    pub fn unit(&self) -> Option<UnitId> {
+        match self {
+            Self::Closure { unit, .. } => Some(*unit),
+            Self::Value(Value::Quote(closure) | Value::Function(closure)) => match closure.code {
+                CodeId::Unit(unit) => Some(unit),
+                CodeId::Builtin(_) => None,
+            },
+            _ => None,
+        }
     }
 
     /// What is known of a value that is either this or `other`.
     pub fn or(&self, other: &Self) -> Self {
-        if self.is_same(other) {
-            return self.clone();
-        }
-        let holds = self.holds().max(other.holds());
-        let may_be_unset = |known: &Self| matches!(known, Self::Unset | Self::MaybeUnset(_));
-        if may_be_unset(self) || may_be_unset(other) {
-            Self::MaybeUnset(holds)
-        } else {
-            Self::Unknown(holds)
-        }
-    }
-
-    fn is_same(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Value(a), Self::Value(b)) => a.is_identical(b),
-            (Self::Closure { unit, holders, .. }, Self::Closure { unit: u, holders: h, .. }) => {
-                (unit, holders) == (u, h)
-            }
-            (Self::Unknown(a), Self::Unknown(b)) | (Self::MaybeUnset(a), Self::MaybeUnset(b)) => {
-                a == b
-            }
+        let is_same = match (self, other) {
+            (Self::Value(a), Self::Value(b)) => a.shares_memory_with(b) || a.is_identical(b),
+            (Self::Closure { made, .. }, Self::Closure { made: other, .. }) => made == other,
             (Self::Unset, Self::Unset) => true,
             _ => false,
-        }
+        };
+        if is_same { self.clone() } else { Self::Unknown }
     }
 }
 
-/// The variables when the study begins.
+/// What is known of the variables as a body begins.
 #[derive(Clone, Copy)]
-pub(super) struct Start<'a> {
-    pub world: &'a World,
-    pub frame: &'a [Value],
+pub(super) enum Start<'a> {
+    Study {
+        world: &'a World,
+        frame: &'a [Value],
+    },
+    /// The globals that hold the same whenever a unit runs.
+    Unit(&'a HashMap<GlobalId, Known>),
+}
+
+impl Start<'_> {
+    fn get(self, variable: Variable) -> Known {
+        match (self, variable) {
+            (Self::Study { world, .. }, Variable::Global(global)) => {
+                world.get(global).cloned().map_or(Known::Unset, Known::Value)
+            }
+            (Self::Study { frame, .. }, Variable::Local(local)) => {
+                frame.get(local.0 as usize).cloned().map_or(Known::Unknown, Known::Value)
+            }
+            (Self::Unit(steady), Variable::Global(global)) => {
+                steady.get(&global).cloned().unwrap_or_default()
+            }
+            (Self::Unit(_), Variable::Local(_)) => Known::Unknown,
+        }
+    }
+
+    /// Whether the variable is there before the body runs.
+    pub fn has(self, variable: Variable) -> bool {
+        variable.as_local().is_none_or(
+            |local| matches!(self, Self::Study { frame, .. } if (local.0 as usize) < frame.len()),
+        )
+    }
 }
 
 #[derive(Clone, Default)]
 pub(super) struct Facts {
     /// Whether no run can get here. Such facts give way to any others.
     pub is_unreachable: bool,
-    /// A variable that is not here is as it started.
-    changed: HashMap<Variable, Known>,
-    /// The globals that every way here has set.
-    surely_set: BTreeSet<GlobalId>,
+    /// Each with whether every way here has set it. A variable that is not here is as it started.
+    changed: HashMap<Variable, (Known, bool)>,
 }
 
 impl Facts {
@@ -143,64 +120,40 @@ impl Facts {
     }
 
     pub fn get(&self, variable: Variable, start: Start) -> Known {
-        self.changed.get(&variable).cloned().unwrap_or_else(|| match variable {
-            Variable::Global(global) => {
-                start.world.get(global).cloned().map_or(Known::Unset, Known::Value)
-            }
-            Variable::Local(local) => {
-                Known::Value(start.frame.get(local.0 as usize).cloned().unwrap_or_default())
-            }
-        })
+        self.changed.get(&variable).map_or_else(|| start.get(variable), |(known, _)| known.clone())
     }
 
-    pub fn change_of(&self, global: GlobalId) -> Option<&Known> {
-        self.changed.get(&global.into())
+    pub fn is_surely_set(&self, variable: Variable) -> bool {
+        self.changed.get(&variable).is_some_and(|(_, is_set)| *is_set)
     }
 
-    pub fn is_surely_set(&self, global: GlobalId) -> bool {
-        self.surely_set.contains(&global)
-    }
-
-    pub fn set(&mut self, variable: Variable, known: Known) {
-        if let Variable::Global(global) = variable {
-            self.surely_set.insert(global);
+    pub fn put(&mut self, variable: Variable, known: Known, is_set: bool, start: Start) {
+        if start.has(variable) || !matches!(known, Known::Unknown) {
+            self.changed.insert(variable, (known, is_set));
+        } else {
+            self.changed.remove(&variable);
         }
-        self.changed.insert(variable, known);
     }
 
-    /// Allows for `global` having been set to something that `holds` so much.
-    pub fn maybe_set(&mut self, global: GlobalId, holds: Holds, start: Start) {
-        let known = self.get(global.into(), start).or(&Known::Unknown(holds));
-        self.changed.insert(global.into(), known);
+    /// Forgets a local that is out of use.
+    pub fn forget(&mut self, local: LocalId) {
+        self.changed.remove(&local.into());
     }
 
-    /// Forgets locals that are out of use.
-    pub fn forget(&mut self, locals: std::ops::Range<u32>) {
-        self.changed
-            .retain(|variable, _| !variable.as_local().is_some_and(|id| locals.contains(&id.0)));
-    }
-
-    /// Keeps only what also holds in `other`, and says whether anything was lost.
-    pub fn join(&mut self, other: &Self, start: Start) -> bool {
+    /// Keeps only what also holds in `other`.
+    pub fn join(&mut self, other: &Self, start: Start) {
         if other.is_unreachable {
-            return false;
+            return;
         }
         if self.is_unreachable {
-            self.clone_from(other);
-            return true;
+            return self.clone_from(other);
         }
-        self.surely_set.retain(|global| other.surely_set.contains(global));
-        let variables: Vec<Variable> =
-            self.changed.keys().chain(other.changed.keys()).copied().collect();
-        let mut has_lost = false;
+        let only_in_other = other.changed.keys().filter(|it| !self.changed.contains_key(it));
+        let variables: Vec<Variable> = self.changed.keys().chain(only_in_other).copied().collect();
         for variable in variables {
-            let before = self.get(variable, start);
-            let after = before.or(&other.get(variable, start));
-            if !after.is_same(&before) {
-                has_lost = true;
-                self.changed.insert(variable, after);
-            }
+            let known = self.get(variable, start).or(&other.get(variable, start));
+            let is_set = self.is_surely_set(variable) && other.is_surely_set(variable);
+            self.put(variable, known, is_set, start);
         }
-        has_lost
     }
 }

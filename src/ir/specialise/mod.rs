@@ -1,95 +1,129 @@
-//! Specialising a study's code to the variables as they stand.
+//! Specialising a module to the variables as they stand: inlining, and propagating constants.
 //!
-//! A forward pass follows what is known of each variable. Definitions, quotes and functions that it
-//! knows become `Inlined` or `Callback` nodes, applied names become `Builtin` nodes, known values
-//! become constants, and operators, pure built-ins and branches on them are folded. Loops are not
-//! unrolled. A backward pass then drops the work that cannot reach the result.
+//! One forward walk follows what is known of each variable. Definitions, quotes and functions that
+//! it knows become `Inlined` or `Callback` nodes, or else calls of a constant. Applied names become
+//! `Builtin` nodes, known values become constants, and operators, pure built-ins and branches on them
+//! are folded. Where it meets a loop, or code that it does not see into, it forgets what the
+//! analysis says that may set.
 //!
-//! What the passes cannot see through stays as it was, so the result is an ordinary tree, which the
-//! evaluator runs with the same draws and the same result.
+//! The units that remain are then walked in the same way, knowing the globals that are the same
+//! at every call. Inlining sharpens the analysis, so the pass is run again until it finds nothing.
 
+mod budget;
 mod calls;
 mod control;
 mod expressions;
-mod hidden;
 mod inline;
 mod knowledge;
-mod prune;
-#[cfg(test)]
-mod tests;
 
 use std::collections::BTreeSet;
 
-use super::Purpose;
+use foldhash::{HashMap, HashSet};
+
+use super::analysis::Analysis;
+use super::build::{constant, new_local, sequence};
+use super::passes::Context;
+use super::{Module, Owner, Purpose, Source};
 use crate::diagnostic::Span;
-use crate::tree::{Local, LocalId, Node, NodeKind, Program, Role, Variable};
+use crate::tree::{Local, LocalId, Node, NodeKind, Role, Variable};
 use crate::value::{Datum, UnitId, Value};
-use crate::world::{GlobalId, World};
+use crate::world::GlobalId;
 use control::Exits;
-use hidden::Hidden;
 use knowledge::{Facts, Known, Start};
 
-/// Past this much work the pass gives up, and the study runs its code as written.
-const MOST_STEPS: usize = 2_000_000;
+/// Past this much work the pass gives up, and leaves the module as it was.
+const MOST_STEPS: usize = 4_000_000;
 
-/// A larger value stays in its variable, since each constant is a copy.
-const MOST_CONSTANT_ITEMS: u64 = 10_000;
+/// The nodes that inlining may bring a module to. The time to compile one grows with them.
+const NODES_TO_SIMULATE: usize = 4_000;
+const NODES_TO_SOLVE: usize = 30_000;
 
-pub struct Plan {
-    /// A variable that it reads before setting has the value that it had when the study began.
-    pub body: Node,
-    /// The locals of the frame that the study is in, then those of inlined code, which start null.
-    pub locals: Vec<Local>,
-}
-
-/// Specialises `body`, which is in a frame that has these `locals` with the values in `frame`.
-pub fn specialise(
-    body: &Node,
-    locals: &[Local],
-    frame: &[Value],
-    program: &Program,
-    world: &World,
-    purpose: Purpose,
-) -> Plan {
-    let mut pass = Pass::new(body, locals, frame, program, world);
-    let folded = pass.expression(body).node;
-    if pass.has_given_up() {
-        return Plan { body: body.clone(), locals: locals.to_vec() };
+pub(super) fn run(module: &mut Module, Context { source, purpose, analysis }: Context) -> bool {
+    let budget = match purpose {
+        Purpose::Simulate => NODES_TO_SIMULATE,
+        Purpose::Exact => NODES_TO_SOLVE,
+    };
+    let mut shared = Shared::new(module, budget, budget::kept_apart(module, analysis, budget));
+    let start = Start::Study { world: source.world, frame: source.frame };
+    let mut bodies = vec![Pass::new(module, source, analysis, &mut shared, None, start).body()];
+    let inputs = (!analysis.has_nested_study).then(|| shared.inputs.clone());
+    let steady = std::mem::take(&mut shared.steady);
+    let mut done = BTreeSet::new();
+    while let Some(unit) = shared.called.pop().filter(|_| !analysis.has_nested_study) {
+        if done.insert(unit) {
+            let (owner, start) = (Some(unit), Start::Unit(&steady));
+            bodies.push(Pass::new(module, source, analysis, &mut shared, owner, start).body());
+        }
     }
-    Plan { body: prune::prune(&folded, &pass.hidden, purpose), locals: pass.locals }
+    if shared.has_given_up() || !shared.has_changed && inputs == module.inputs {
+        return false;
+    }
+    module.inputs = inputs;
+    for (owner, body, locals) in bodies {
+        let frame = module.frame_mut(owner);
+        (*frame.0, *frame.1) = (body, locals);
+    }
+    true
 }
 
-/// The globals whose starting value `body` may read, as far as the pass can see.
-pub(super) fn starting_reads(
-    body: &Node,
-    locals: &[Local],
-    frame: &[Value],
-    program: &Program,
-    world: &World,
-) -> BTreeSet<GlobalId> {
-    let mut pass = Pass::new(body, locals, frame, program, world);
-    pass.starting_reads = Some(BTreeSet::new());
-    pass.expression(body);
-    pass.starting_reads.unwrap_or_default()
+/// The globals whose starting value a study may read, as far as the pass can see.
+pub(super) fn starting_reads(source: Source) -> BTreeSet<GlobalId> {
+    let module = Module::as_written(source);
+    let analysis = Analysis::of(&module, source);
+    let mut shared = Shared::new(&module, NODES_TO_SOLVE, HashSet::default());
+    shared.starting_reads = Some(BTreeSet::new());
+    let start = Start::Study { world: source.world, frame: source.frame };
+    Pass::new(&module, source, &analysis, &mut shared, None, start).body();
+    shared.starting_reads.unwrap_or_default()
 }
 
-/// The forward pass.
+/// What the walks of all the bodies have in common.
+#[derive(Default)]
+struct Shared {
+    kept_apart: HashSet<UnitId>,
+    /// How many more nodes may be made before inlining stops, in case the estimate was wrong.
+    room: usize,
+    steps: usize,
+    has_changed: bool,
+    /// The units that the new code may call.
+    called: Vec<UnitId>,
+    /// What is known of each global that they read, at every such call in the study's own body.
+    steady: HashMap<GlobalId, Known>,
+    inputs: BTreeSet<Variable>,
+    /// Kept only when this is what the pass is run for. It then looks inside nested studies too.
+    starting_reads: Option<BTreeSet<GlobalId>>,
+}
+
+impl Shared {
+    fn new(module: &Module, budget: usize, kept_apart: HashSet<UnitId>) -> Self {
+        Self { kept_apart, room: module.node_count + 2 * budget, ..Self::default() }
+    }
+
+    fn has_given_up(&self) -> bool {
+        self.steps > MOST_STEPS
+    }
+}
+
+/// The walk of one body.
 struct Pass<'a> {
-    program: &'a Program,
+    module: &'a Module,
+    source: Source<'a>,
+    analysis: &'a Analysis,
+    shared: &'a mut Shared,
     start: Start<'a>,
     facts: Facts,
     exits: Exits,
-    hidden: Hidden<'a>,
     locals: Vec<Local>,
-    /// Where the locals of the unit being inlined begin.
-    first_local: u32,
-    /// The units being inlined, outermost first.
+    /// Whose code the walk is in, and the slot in the new frame for each of its locals.
+    owner: Owner,
+    slots: Vec<LocalId>,
+    /// The units being walked, outermost first.
     inlining: Vec<UnitId>,
-    /// How deep in the new tree the pass is.
+    /// How deep in the new tree the walk is.
     depth: usize,
-    steps: usize,
-    /// Kept only when this is what the pass is run for. It then looks inside nested studies too.
-    starting_reads: Option<BTreeSet<GlobalId>>,
+    /// Counts the closures that are made, and gives the count at the last store to each local.
+    clock: usize,
+    stored_at: HashMap<LocalId, usize>,
 }
 
 /// A specialised node, and what is known of its value.
@@ -100,39 +134,40 @@ struct Folded {
 
 impl<'a> Pass<'a> {
     fn new(
-        body: &'a Node,
-        locals: &[Local],
-        frame: &'a [Value],
-        program: &'a Program,
-        world: &'a World,
+        module: &'a Module,
+        source: Source<'a>,
+        analysis: &'a Analysis,
+        shared: &'a mut Shared,
+        owner: Owner,
+        start: Start<'a>,
     ) -> Self {
-        let start = Start { world, frame };
+        let locals = module.locals_of(owner).to_vec();
         Self {
-            program,
+            module,
+            source,
+            analysis,
+            shared,
             start,
             facts: Facts::default(),
             exits: Exits::default(),
-            hidden: Hidden::new(body, program, start),
-            locals: locals.to_vec(),
-            first_local: 0,
-            inlining: Vec::new(),
+            slots: (0..locals.len() as u32).map(LocalId).collect(),
+            locals,
+            owner,
+            inlining: owner.into_iter().collect(),
             depth: 0,
-            steps: 0,
-            starting_reads: None,
+            clock: 0,
+            stored_at: HashMap::default(),
         }
     }
 
-    fn has_given_up(&self) -> bool {
-        self.steps > MOST_STEPS
+    fn body(mut self) -> (Owner, Node, Vec<Local>) {
+        let body = self.expression(self.module.body_of(self.owner)).node;
+        (self.owner, body, self.locals)
     }
 
-    fn give_up(&mut self) {
-        self.steps = MOST_STEPS + 1;
-    }
-
-    /// The slot in the plan's frame for a local of the unit being inlined.
+    /// The slot in the new frame for a local of the code being walked.
     fn local(&self, local: LocalId) -> LocalId {
-        LocalId(self.first_local + local.0)
+        self.slots[local.0 as usize]
     }
 
     fn variable(&self, variable: Variable) -> Variable {
@@ -140,12 +175,55 @@ impl<'a> Pass<'a> {
     }
 
     fn temporary(&mut self, name: &str, span: Span) -> LocalId {
-        self.locals.push(Local { name: name.into(), role: Role::Temporary, span });
-        LocalId(self.locals.len() as u32 - 1)
+        new_local(&mut self.locals, name, Role::Temporary, span)
     }
 
     fn known(&self, variable: Variable) -> Known {
         self.facts.get(variable, self.start)
+    }
+
+    fn is_pinned(&self, variable: Variable) -> bool {
+        variable.as_global().is_some_and(|global| self.source.world.is_pinned(global))
+    }
+
+    fn assign(&mut self, variable: Variable, known: Known) {
+        self.update(variable, known, true);
+    }
+
+    /// Allows for a store to `variable`, which may not happen.
+    fn disturb(&mut self, variable: Variable) {
+        self.update(variable, Known::Unknown, self.facts.is_surely_set(variable));
+    }
+
+    fn update(&mut self, variable: Variable, known: Known, is_set: bool) {
+        self.stored_at.extend(variable.as_local().map(|local| (local, self.clock)));
+        if !self.is_pinned(variable) {
+            self.facts.put(variable, known, is_set, self.start);
+        }
+    }
+
+    /// Allows for the new code looking at `variable` here.
+    fn note_input(&mut self, variable: Variable) {
+        if self.start.has(variable) && !self.facts.is_surely_set(variable) {
+            self.shared.inputs.insert(variable);
+        }
+    }
+
+    /// Allows for the code that `site` may run, which the walk does not go into.
+    fn run_hidden(&mut self, site: &Node) {
+        let Some(effects) = self.analysis.hidden(site) else { return };
+        self.shared.steps += effects.reads.len() + effects.writes.len();
+        self.shared.called.extend(self.analysis.site(site).into_iter().flat_map(|it| &it.units));
+        effects.writes.iter().for_each(|global| self.disturb((*global).into()));
+        for global in effects.reads {
+            self.note_input(global.into());
+            let known = match self.known(global.into()) {
+                Known::Closure { .. } => Known::Unknown,
+                known => known,
+            };
+            let steady = self.shared.steady.entry(global);
+            steady.and_modify(|earlier| *earlier = earlier.or(&known)).or_insert(known);
+        }
     }
 }
 
@@ -154,8 +232,12 @@ impl Folded {
         Self { node: Node::new(kind, span), known }
     }
 
+    fn unknown(kind: NodeKind, span: Span) -> Self {
+        Self::new(kind, Known::Unknown, span)
+    }
+
     fn constant(value: Value, span: Span) -> Self {
-        Self::new(NodeKind::Const(Datum::from(&value)), Known::Value(value), span)
+        Self { node: constant(Datum::from(&value), span), known: Known::Value(value) }
     }
 
     /// This, once `earlier` have run for their effects.
@@ -165,18 +247,6 @@ impl Folded {
     }
 }
 
-/// One flat block of `earlier` and then `last`, without statements that plainly do nothing.
-fn sequence(earlier: impl IntoIterator<Item = Node>, last: Node, span: Span) -> Node {
-    let flat = |node: Node| match node.kind {
-        NodeKind::Block(statements) if !statements.is_empty() => statements,
-        _ => vec![node],
-    };
-    let does_something = |node: &Node| !matches!(node.kind, NodeKind::Const(_));
-    let mut statements: Vec<Node> =
-        earlier.into_iter().flat_map(flat).filter(does_something).collect();
-    if statements.is_empty() {
-        return last;
-    }
-    statements.extend(flat(last));
-    Node::new(NodeKind::Block(statements), span)
+fn nodes(folded: Vec<Folded>) -> Vec<Node> {
+    folded.into_iter().map(|it| it.node).collect()
 }

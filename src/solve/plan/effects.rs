@@ -187,8 +187,8 @@ impl Effects {
         let (id, args) = match &node.kind {
             NodeKind::Read(variable) => (defined(variable)?, &[][..]),
             NodeKind::Apply { variable, args, .. } => (defined(variable)?, &args[..]),
-            NodeKind::Call { callee, args } if !args.is_empty() => match &callee.kind {
-                NodeKind::Read(variable) => (defined(variable)?, &args[..]),
+            NodeKind::Call { callee, args } => match &callee.kind {
+                NodeKind::Read(variable) if !args.is_empty() => (defined(variable)?, &args[..]),
                 NodeKind::Const(datum) => (closed_unit(&datum.into())?, &args[..]),
                 _ => return None,
             },

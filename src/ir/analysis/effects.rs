@@ -1,0 +1,122 @@
+//! What running code may do to the globals, counting all the code that it can come to run.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
+
+use super::{Analysis, Site};
+use crate::builtins::Builtin;
+use crate::tree::{Node, NodeId, NodeKind, Variable};
+use crate::value::UnitId;
+use crate::world::GlobalId;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Effects {
+    pub reads: BTreeSet<GlobalId>,
+    pub writes: BTreeSet<GlobalId>,
+    pub draws: bool,
+}
+
+impl Effects {
+    fn include(&mut self, other: &Self) {
+        self.reads.extend(&other.reads);
+        self.writes.extend(&other.writes);
+        self.draws |= other.draws;
+    }
+
+    fn include_builtin(&mut self, builtin: &Builtin) {
+        self.draws |= builtin.effect.draws();
+        self.reads.extend(builtin.effect.state());
+        self.writes.extend(builtin.effect.state().filter(|_| builtin.effect.keeps_state()));
+    }
+}
+
+/// One unit in the call graph.
+#[derive(Default)]
+pub(super) struct Summary {
+    own: Effects,
+    callees: BTreeSet<UnitId>,
+    /// Those that some node runs with no other to choose from.
+    sole_callees: BTreeSet<UnitId>,
+    /// Its effects with those of all that it can come to run, and whether it is among those.
+    closure: OnceCell<(Effects, bool)>,
+    is_plainly_recursive: OnceCell<bool>,
+}
+
+impl Summary {
+    pub fn of(body: &Node, sites: &HashMap<NodeId, Site>) -> Self {
+        let mut summary = Self::default();
+        let Self { own, callees, sole_callees, .. } = &mut summary;
+        body.walk(&mut |node| {
+            node.each_own_read(&mut |variable| own.reads.extend(variable.as_global()));
+            node.each_own_write(&mut |variable| own.writes.extend(variable.as_global()));
+            match &node.kind {
+                NodeKind::Dice(_) => own.draws = true,
+                NodeKind::Builtin { builtin, .. } => own.include_builtin(builtin),
+                _ => {}
+            }
+            if let Some(site) = sites.get(&node.id) {
+                site.builtins.iter().for_each(|builtin| own.include_builtin(builtin));
+                callees.extend(&site.units);
+                sole_callees.extend(site.units.first().filter(|_| site.units.len() == 1));
+            }
+        });
+        summary
+    }
+}
+
+impl Analysis {
+    /// The effects of the code that `node` may run, leaving its children aside.
+    pub fn hidden(&self, node: &Node) -> Option<Effects> {
+        let (site, mut effects) = (self.site(node)?, Effects::default());
+        site.units.iter().for_each(|unit| effects.include(self.effects_of(*unit)));
+        site.builtins.iter().for_each(|builtin| effects.include_builtin(builtin));
+        Some(effects)
+    }
+
+    /// The variables that `node` may store to, by itself or through the code that it runs.
+    pub fn writes(&self, node: &Node) -> BTreeSet<Variable> {
+        let mut writes = BTreeSet::new();
+        node.walk(&mut |node| {
+            node.each_own_write(&mut |variable| _ = writes.insert(variable));
+            writes
+                .extend(self.hidden(node).into_iter().flat_map(|it| it.writes).map(Variable::from));
+        });
+        writes
+    }
+
+    /// `unit` must be one that may run.
+    pub fn effects_of(&self, unit: UnitId) -> &Effects {
+        &self.closure(unit).0
+    }
+
+    pub fn may_recur(&self, unit: UnitId) -> bool {
+        self.closure(unit).1
+    }
+
+    /// Whether it comes back to itself through calls that can each reach only one unit. A function
+    /// that takes functions may seem to recur in other ways, only because its callers are mixed up.
+    pub fn is_plainly_recursive(&self, unit: UnitId) -> bool {
+        let comes_back = || self.reachable(unit, |summary| &summary.sole_callees).contains(&unit);
+        self.units.get(&unit).is_some_and(|it| *it.is_plainly_recursive.get_or_init(comes_back))
+    }
+
+    fn closure(&self, unit: UnitId) -> &(Effects, bool) {
+        let summary = &self.units[&unit];
+        summary.closure.get_or_init(|| {
+            let (mut effects, callees) =
+                (summary.own.clone(), self.reachable(unit, |it| &it.callees));
+            callees.iter().for_each(|callee| effects.include(&self.units[callee].own));
+            (effects, callees.contains(&unit))
+        })
+    }
+
+    fn reachable(
+        &self,
+        from: UnitId,
+        edges: fn(&Summary) -> &BTreeSet<UnitId>,
+    ) -> BTreeSet<UnitId> {
+        super::super::build::reachable(from, |unit| edges(&self.units[&unit]).iter().copied())
+    }
+}

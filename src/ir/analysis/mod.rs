@@ -1,0 +1,153 @@
+//! What is known of a module as a whole: the shape of each value, the code that each node may run
+//! without writing it out, and the effects of that code.
+//!
+//! It speaks of nodes by id. A pass may go on asking while it rewrites, as long as a node that keeps
+//! its id keeps its value. Of a new node nothing is known.
+
+mod builtins;
+mod effects;
+mod flow;
+mod operators;
+mod shape;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::HashMap;
+pub use shape::{Shape, Shapes};
+
+use super::{Module, Owner, Source};
+use crate::builtins::Builtin;
+use crate::tree::{LocalId, Node, NodeId, NodeKind, Program, Variable};
+use crate::value::{CodeId, UnitId};
+use crate::world::GlobalId;
+
+pub struct Analysis {
+    pub shapes: Shapes,
+    /// Whether the study may start another, which is lowered only then and may run anything.
+    pub has_nested_study: bool,
+    values: Vec<Shape>,
+    sites: HashMap<NodeId, Site>,
+    cells: HashMap<Cell, (Shape, Vec<Owner>)>,
+    /// The units that may run.
+    units: BTreeMap<UnitId, effects::Summary>,
+}
+
+/// Somewhere that a value can be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Cell {
+    Global(GlobalId),
+    Local(Owner, LocalId),
+    Result(Owner),
+    /// In the hands of a built-in that runs code as it likes.
+    Escaped,
+}
+
+impl Cell {
+    pub fn of(owner: Owner, variable: Variable) -> Self {
+        match variable {
+            Variable::Global(global) => Self::Global(global),
+            Variable::Local(local) => Self::Local(owner, local),
+        }
+    }
+}
+
+/// The code that one node may run, leaving its children aside.
+#[derive(Default)]
+pub struct Site {
+    pub units: BTreeSet<UnitId>,
+    /// Those of the units that it runs as quotes.
+    pub quotes: BTreeSet<UnitId>,
+    pub builtins: Vec<&'static Builtin>,
+}
+
+impl Site {
+    fn add_builtin(&mut self, builtin: &'static Builtin) {
+        if !self.builtins.iter().any(|own| std::ptr::eq(*own, builtin)) {
+            self.builtins.push(builtin);
+        }
+    }
+}
+
+impl Analysis {
+    pub fn of(module: &Module, source: Source) -> Self {
+        let flow::Flow { mut shapes, mut values, sites, cells, reached, has_study, .. } =
+            flow::Flow::solve(module, source);
+        values[NodeId::default().0 as usize] = Shape::NEVER;
+        let mut code: Vec<_> =
+            values.iter().flat_map(|it| shapes.code_within(*it)).copied().collect();
+        code.extend(cells.values().flat_map(|(shape, _)| shapes.code_within(*shape)));
+        values[NodeId::default().0 as usize] = shapes.anything(code);
+        let summary = |unit| (unit, effects::Summary::of(&module.unit(unit).body, &sites));
+        let units = reached.into_iter().map(summary).collect();
+        Self { shapes, has_nested_study: has_study, values, sites, cells, units }
+    }
+
+    pub fn shape(&self, node: &Node) -> Shape {
+        self.values[node.id.0 as usize]
+    }
+
+    /// What is there, before any quote is run.
+    pub fn held(&self, cell: Cell) -> Shape {
+        self.cells.get(&cell).map_or(Shape::NEVER, |(shape, _)| *shape)
+    }
+
+    pub fn site(&self, node: &Node) -> Option<&Site> {
+        self.sites.get(&node.id)
+    }
+
+    pub fn runs_quote(&self, node: &Node) -> bool {
+        self.site(node).is_some_and(|site| !site.quotes.is_empty())
+    }
+
+    pub fn may_be_quote(&self, node: &Node) -> bool {
+        self.shapes.may_be_quote(self.shape(node))
+    }
+
+    pub fn may_yield_quote(&self, unit: UnitId) -> bool {
+        self.shapes.may_be_quote(self.held(Cell::Result(Some(unit))))
+    }
+
+    /// Whether a call of it may give a quote or a function.
+    pub fn may_yield_code(&self, unit: UnitId) -> bool {
+        !self.shapes.parts(self.held(Cell::Result(Some(unit)))).code.is_empty()
+    }
+
+    /// The study's own body, then each unit that may run.
+    pub fn owners(&self) -> impl Iterator<Item = Owner> + Clone {
+        [None].into_iter().chain(self.units.keys().copied().map(Some))
+    }
+
+    /// The units that a call may enter, if it is sure to enter one.
+    pub fn callees(&self, call: &Node, module: &Module) -> Option<Vec<UnitId>> {
+        let NodeKind::Call { callee, args } = &call.kind else { return None };
+        let callee = self.shape(callee);
+        let code = &self.shapes.parts(callee).code;
+        let unit = |code: &shape::Code| match code.id {
+            CodeId::Unit(unit) if !code.is_quote => module.callable(unit, args.len()),
+            _ => None,
+        };
+        let is_code = !code.is_empty() && !self.shapes.may_be_data(callee);
+        code.iter().map(unit).collect::<Option<_>>().filter(|_| is_code)
+    }
+}
+
+/// Whether an applied name that holds a value of this shape may be the user's, and whether it may be
+/// the built-in of that name. It follows [`Program::applied`].
+pub fn claimants(
+    shapes: &Shapes,
+    held: Shape,
+    has_builtin: bool,
+    arg_count: usize,
+    program: &Program,
+) -> (bool, bool) {
+    let claims = |code: &shape::Code| {
+        !code.is_quote
+            || matches!(code.id, CodeId::Unit(unit) if program.unit(unit).only_gives_lambda())
+    };
+    let code = &shapes.parts(held).code;
+    let has_other = shapes.may_be_data(held) || !code.iter().all(claims);
+    (
+        !has_builtin || code.iter().any(claims) || has_other && arg_count == 0,
+        has_builtin && (held.may_be(Shape::UNSET) || has_other && arg_count > 0),
+    )
+}

@@ -1,0 +1,115 @@
+//! A study with all the code that it can run.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::{Reach, Source};
+use crate::tree::{Local, Node, NodeId, NodeKind, Program, Unit, Variable};
+use crate::value::UnitId;
+
+/// Whose a body and its locals are: a unit's, or with `None` the study's own.
+pub type Owner = Option<UnitId>;
+
+pub struct Module {
+    /// A variable that it reads before setting has the value that it had when the study began.
+    pub body: Node,
+    /// The locals of the frame that the study is in, then those that lowering adds, which start null.
+    pub locals: Vec<Local>,
+    /// Every function, quote and lambda that the body can come to run. Each keeps its parameters
+    /// and captures where they were, and may have gained locals.
+    pub units: BTreeMap<UnitId, Arc<Unit>>,
+    /// The program, with these units in it.
+    pub program: Arc<Program>,
+    /// The highest id of a node.
+    pub node_count: usize,
+    /// The variables whose starting values may be read, once that is known.
+    pub(super) inputs: Option<BTreeSet<Variable>>,
+}
+
+impl Module {
+    pub(super) fn as_written(source: Source) -> Self {
+        let Source { body, locals, frame, program, world } = source;
+        let units = Reach::of(body, program, world, frame).units;
+        let mut module = Self {
+            body: body.clone(),
+            locals: locals.to_vec(),
+            units: units.into_iter().map(|id| (id, program.unit(id).clone())).collect(),
+            program: program.clone(),
+            node_count: 0,
+            inputs: None,
+        };
+        module.number();
+        module
+    }
+
+    /// Puts its units in its program, and lets go of those that nothing mentions any more.
+    pub(super) fn finish(&mut self, source: Source) {
+        // Whether a definition is just a lambda decides what its name means in a call.
+        for (id, unit) in &mut self.units {
+            let written = source.program.unit(*id);
+            if unit.param_count > 0 || unit.only_gives_lambda() == written.only_gives_lambda() {
+                continue;
+            }
+            let body = &mut Arc::make_mut(unit).body;
+            match written.only_gives_lambda() {
+                true => *unit = written.clone(),
+                false => *body = Node::new(NodeKind::Block(vec![body.clone()]), body.span),
+            }
+        }
+        let mut units = std::mem::take(&mut self.units);
+        let unit = |id| &**units.get(&id).unwrap_or_else(|| source.program.unit(id));
+        let reached = Reach::among(&self.body, &unit, source.program, source.world, source.frame);
+        units.retain(|id, _| reached.units.contains(id));
+        self.units = units;
+        self.number();
+        for (id, unit) in &self.units {
+            Arc::make_mut(&mut self.program).replace_unit(*id, unit.clone());
+        }
+    }
+
+    pub(super) fn number(&mut self) {
+        fn number(node: &mut Node, last: &mut NodeId) {
+            last.0 += 1;
+            node.id = *last;
+            node.each_child_mut(&mut |child| number(child, last));
+        }
+        let mut last = NodeId::default();
+        number(&mut self.body, &mut last);
+        self.units.values_mut().for_each(|unit| number(&mut Arc::make_mut(unit).body, &mut last));
+        self.node_count = last.0 as usize;
+    }
+
+    pub fn unit(&self, id: UnitId) -> &Unit {
+        self.units.get(&id).unwrap_or_else(|| self.program.unit(id))
+    }
+
+    /// The unit that a call of this function enters, unless it is refused for its count of arguments.
+    pub fn callable(&self, function: UnitId, arg_count: usize) -> Option<UnitId> {
+        self.overloads(function).find(|unit| self.unit(*unit).param_count == arg_count)
+    }
+
+    /// Every unit that a call of this function may enter.
+    pub fn overloads(&self, function: UnitId) -> impl Iterator<Item = UnitId> {
+        [function].into_iter()
+    }
+
+    pub fn body_of(&self, owner: Owner) -> &Node {
+        owner.map_or(&self.body, |unit| &self.unit(unit).body)
+    }
+
+    pub fn locals_of(&self, owner: Owner) -> &[Local] {
+        owner.map_or(&self.locals, |unit| &self.unit(unit).locals)
+    }
+
+    pub(super) fn frame_mut(&mut self, owner: Owner) -> (&mut Node, &mut Vec<Local>) {
+        let Some(id) = owner else { return (&mut self.body, &mut self.locals) };
+        let unit = self.units.entry(id).or_insert_with(|| self.program.unit(id).clone());
+        let Unit { body, locals, .. } = Arc::make_mut(unit);
+        (body, locals)
+    }
+
+    /// Whether the value that a global, or a local of the study's frame, starts with may be read.
+    pub fn is_input(&self, variable: Variable) -> bool {
+        self.inputs.as_ref().is_none_or(|inputs| inputs.contains(&variable))
+    }
+}
