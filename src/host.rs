@@ -3,8 +3,10 @@
 //! The terminal and the file system are reached only through [`Console`] and [`Files`], so the
 //! language runs wherever those two can be provided.
 
+use std::cell::RefCell;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use crate::chance::Chance;
 use crate::diagnostic::{Cause, Diagnostic, Result, Sources};
@@ -42,6 +44,28 @@ pub trait Host {
 
     fn screen(&mut self) -> Screen {
         self.console().screen()
+    }
+
+    /// Shows a warning at the call of this built-in, unless that is inside a study.
+    fn warn(&mut self, _warning: Diagnostic) {}
+}
+
+/// Warnings from a built-in, which wait for its caller to give them a place. Clones share one list.
+#[derive(Clone, Default)]
+pub struct Warnings(Rc<RefCell<Vec<Diagnostic>>>);
+
+impl Warnings {
+    pub fn push(&self, warning: Diagnostic) {
+        self.0.borrow_mut().push(warning);
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.borrow().is_empty()
+    }
+
+    pub fn take(&self) -> Vec<Diagnostic> {
+        self.0.take()
     }
 }
 

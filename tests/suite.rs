@@ -2,6 +2,7 @@
 
 mod binary;
 mod command;
+mod coverage;
 mod errors;
 mod exact;
 mod examples;

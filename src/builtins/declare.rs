@@ -2,7 +2,7 @@
 
 use super::{Args, ByElement, Effect, Order, Primitive, Type};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::host::Host;
+use crate::host::{Host, Warnings};
 use crate::value::Value;
 
 pub struct Builtin {
@@ -22,6 +22,8 @@ pub struct Builtin {
     pub result: Type,
     /// Present if it can take its first argument one element at a time.
     pub reducer: Option<StartFold>,
+    /// The same, when its only other argument is a function that it calls on each element.
+    pub reducer_with: Option<fn(Callback) -> Box<dyn Fold>>,
     /// What someone who gives it the wrong number of arguments probably wanted.
     arity_hint: Option<&'static str>,
     fewest_args: usize,
@@ -54,6 +56,9 @@ pub enum Study {
 /// Starts a reduction, given the arguments after the first. `None` if these need the whole array.
 pub type StartFold = fn(rest: &[Value]) -> Option<Box<dyn Fold>>;
 
+/// A function of one element that does nothing but give a value.
+pub type Callback = Box<dyn FnMut(Value) -> Result<Value>>;
+
 /// A reduction that is fed the elements of an array that is never built.
 ///
 /// Elements come in any order and grouping. The result is, to the last bit, what the built-in gives
@@ -62,6 +67,9 @@ pub trait Fold {
     fn add(&mut self, element: &Value, times: u64) -> Result<()>;
 
     fn finish(self: Box<Self>) -> Result<Value>;
+
+    /// Tells it where to put any warning that the built-in would give its host.
+    fn warn_through(&mut self, _warnings: &Warnings) {}
 }
 
 impl Builtin {
@@ -117,6 +125,10 @@ impl Builtin {
         Self { reducer: Some(start), ..self }
     }
 
+    pub const fn reducing_with(self, start: fn(Callback) -> Box<dyn Fold>) -> Self {
+        Self { reducer_with: Some(start), ..self }
+    }
+
     pub const fn mistaken_for(self, hint: &'static str) -> Self {
         Self { arity_hint: Some(hint), ..self }
     }
@@ -144,6 +156,7 @@ impl Builtin {
             order: Order::Matters,
             result: Type::Any,
             reducer,
+            reducer_with: None,
             arity_hint,
             fewest_args,
             most_args,

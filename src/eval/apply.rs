@@ -9,7 +9,10 @@ use super::study::StudySite;
 use super::variables::Slot;
 use super::{Code, Compiler, Flow, Machine};
 use crate::builtins::{self, Builtin, Fold, Study};
+use crate::chance::Chance;
 use crate::diagnostic::Span;
+use crate::host::{Host, Nobody};
+use crate::ir::Reach;
 use crate::tree::{LocalId, Node, NodeKind, Variable};
 use crate::value::{CodeId, Value};
 use crate::world::GlobalId;
@@ -28,8 +31,9 @@ enum Form {
     Plain,
     /// A reducer whose first argument is `n # e`.
     ReducesRepeat(Rc<Repeat>),
-    /// A reducer whose first argument looks like `simulate(n, e)`.
-    ReducesStudy(Rc<NamedCall>),
+    /// A reducer whose first argument looks like `simulate(n, e)`, and its callback if that can be
+    /// had early.
+    ReducesStudy(Rc<NamedCall>, Option<Node>),
     Study(StudySite),
     /// The argument at `position` is the body of a function with these parameters.
     Callback {
@@ -62,7 +66,7 @@ impl Compiler<'_> {
                 let repeat = repeat.clone();
                 Code::new(move |m| repeat.collect(m))
             }
-            (Form::ReducesStudy(study), _) if at == 0 => {
+            (Form::ReducesStudy(study, _), _) if at == 0 => {
                 let study = study.clone();
                 Code::new(move |m| study.eval(m, None))
             }
@@ -103,7 +107,14 @@ impl Compiler<'_> {
             | NodeKind::Builtin { builtin: inner, .. }
                 if matches!(inner.code, builtins::Code::Study(Study::Simulate)) =>
             {
-                Form::ReducesStudy(Rc::new(self.named_call(first)))
+                let callback = builtin.callback.and_then(|at| args.get(at)).filter(|arg| {
+                    builtin.reducer_with.is_some()
+                        && matches!(
+                            arg.kind,
+                            NodeKind::Read(_) | NodeKind::Lambda(_) | NodeKind::Const(_)
+                        )
+                });
+                Form::ReducesStudy(Rc::new(self.named_call(first)), callback.cloned())
             }
             _ => Form::Plain,
         }
@@ -129,7 +140,11 @@ impl NamedCall {
             (Some(builtin), Form::Plain) => {
                 m.call_builtin(builtin, &self.args, destination, &self.span)
             }
-            (Some(builtin), _) => self.call_special(m, builtin),
+            (Some(builtin), _) => {
+                let result = self.call_special(m, builtin);
+                m.report_warnings(self.span);
+                result
+            }
             (None, _) => self.call_users(m, destination),
         }
     }
@@ -183,10 +198,11 @@ impl NamedCall {
                     m.finish_builtin(result, &self.span)
                 });
             }
-            Form::ReducesStudy(inner) if inner.reached_builtin(m).is_some() => {
-                if let (Form::Study(site), Some(fold)) =
-                    (&inner.form, self.start_fold(m, builtin, true))
-                {
+            Form::ReducesStudy(inner, callback) if inner.reached_builtin(m).is_some() => {
+                let fold = self
+                    .start_fold(m, builtin, true)
+                    .or_else(|| self.start_fold_with(m, builtin, callback.as_ref()?));
+                if let (Form::Study(site), Some(fold)) = (&inner.form, fold) {
                     return site.run(m, &inner.args[0], Some(fold), inner.span);
                 }
             }
@@ -197,7 +213,7 @@ impl NamedCall {
                     m.finish_builtin(result, &self.span)
                 });
             }
-            Form::Plain | Form::ReducesStudy(_) => {}
+            Form::Plain | Form::ReducesStudy(..) => {}
         }
         m.call_builtin(builtin, &self.args, None, &self.span)
     }
@@ -213,6 +229,34 @@ impl NamedCall {
             arg.peek(m).filter(|_| variables_stay).cloned().or_else(|| arg.as_constant())
         };
         let rest: Vec<Value> = self.args[1..].iter().map(early).collect::<Option<_>>()?;
-        builtin.reducer.filter(|_| rest.iter().all(Value::is_data))?(&rest)
+        let mut fold = builtin.reducer.filter(|_| rest.iter().all(Value::is_data))?(&rest)?;
+        fold.warn_through(&m.warnings);
+        Some(fold)
+    }
+
+    /// Starts the reducer with a function, if nothing can tell when or how often that is called.
+    /// It runs on a machine of its own, since this one will be in the middle of a trial.
+    fn start_fold_with(
+        &self,
+        m: &mut Machine,
+        builtin: &Builtin,
+        callback: &Node,
+    ) -> Option<Box<dyn Fold>> {
+        let reach = Reach::of(callback, &m.shared.program, &m.world, m.frame());
+        if reach.draws
+            || reach.has_outside_effect
+            || !reach.writes.is_empty()
+            || !reach.writes_locals.is_empty()
+        {
+            return None;
+        }
+        let function = m
+            .run_whole(&self.args[builtin.callback?])
+            .ok()
+            .filter(|it| matches!(it, Value::Function(_)))?;
+        let mut apart =
+            Machine::new(m.shared.clone(), m.world.clone(), Chance::seeded(0), Box::new(Nobody));
+        apart.in_study = m.in_study;
+        Some(builtin.reducer_with?(Box::new(move |element| apart.call(&function, &mut [element]))))
     }
 }

@@ -4,7 +4,7 @@ use super::in_place::Destination;
 use super::{Code, Flow, Machine};
 use crate::builtins::{self, Args, Builtin};
 use crate::chance::Chance;
-use crate::diagnostic::{Result, Span};
+use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::host::{Console, Files, Host};
 use crate::tree::LocalId;
 use crate::value::Value;
@@ -29,7 +29,11 @@ impl Machine {
                     }
                     code(Args::new(builtin, values))
                 }
-                _ => builtin.call(m, values),
+                _ => {
+                    let result = builtin.call(m, values);
+                    m.report_warnings(*span);
+                    result
+                }
             };
             m.finish_builtin(result, span)
         })
@@ -100,6 +104,10 @@ impl Host for CallbackHost<'_> {
 
     fn files(&self) -> &dyn Files {
         self.m.files()
+    }
+
+    fn warn(&mut self, warning: Diagnostic) {
+        self.m.warn(warning);
     }
 
     fn module_state(&mut self) -> &mut Value {

@@ -145,7 +145,11 @@ impl Machine {
         };
         let result = match callee {
             Value::Function(function) => match function.code {
-                CodeId::Builtin(id) => builtins::by_id(id).call(self, args),
+                CodeId::Builtin(id) => {
+                    let result = builtins::by_id(id).call(self, args);
+                    span.into_iter().for_each(|span| self.report_warnings(span));
+                    result
+                }
                 CodeId::Unit(unit) => {
                     let (base, span) =
                         (self.stack.len(), span.unwrap_or_else(|| body_span(self, callee)));

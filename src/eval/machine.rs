@@ -8,7 +8,7 @@ use super::{Code, StudyCall};
 use crate::chance::Chance;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::guard::Guard;
-use crate::host::{Console, Files, Host};
+use crate::host::{Console, Files, Host, Warnings};
 use crate::ir::Passes;
 use crate::tree::Program;
 use crate::value::Value;
@@ -54,6 +54,9 @@ pub struct Machine {
     pub in_study: bool,
     /// The places that studies have already warned or explained about.
     pub reported: foldhash::HashSet<Span>,
+    pub(super) warnings: Warnings,
+    /// The place and the message of each warning that a built-in has given.
+    warned: foldhash::HashSet<(Span, String)>,
     /// The locals of every running call. The newest frame starts at `base`.
     pub(super) stack: Vec<Value>,
     pub(super) base: usize,
@@ -94,6 +97,8 @@ impl Machine {
             console,
             in_study: false,
             reported: foldhash::HashSet::default(),
+            warnings: Warnings::default(),
+            warned: foldhash::HashSet::default(),
             stack: Vec::new(),
             base: 0,
             depth: 0,
@@ -148,6 +153,19 @@ impl Machine {
     /// Shows a warning or a note.
     pub fn report(&mut self, diagnostic: &Diagnostic) {
         self.console.report(diagnostic, &self.shared.program.sources);
+    }
+
+    /// Shows what the built-in that was called at `span` has warned of, once for each place.
+    #[inline]
+    pub(super) fn report_warnings(&mut self, span: Span) {
+        if self.warnings.is_empty() {
+            return;
+        }
+        for warning in self.warnings.take() {
+            if !self.in_study && self.warned.insert((span, warning.message.clone())) {
+                self.report(&warning.at(span));
+            }
+        }
     }
 
     /// Turns the flow of code that no `break` or `continue` can leave into a result.
@@ -210,6 +228,12 @@ impl Host for Machine {
 
     fn files(&self) -> &dyn Files {
         &*self.shared.files
+    }
+
+    fn warn(&mut self, warning: Diagnostic) {
+        if !self.in_study {
+            self.warnings.push(warning);
+        }
     }
 
     fn module_state(&mut self) -> &mut Value {

@@ -97,7 +97,8 @@ impl Runner {
         for statement in &statements {
             let Action::UseFile(name) = &statement.action else { continue };
             let at_use = |error: Diagnostic| vec![error.at(statement.span)];
-            let path = folder.join(name);
+            let is_from_home = Path::new(name).starts_with("~");
+            let path = if is_from_home { PathBuf::from(name) } else { folder.join(name) };
             let identity = self.identity(&path);
             if self.used_files.contains(&identity) || !loaded.insert(identity.clone()) {
                 continue;

@@ -2,6 +2,8 @@
 
 use indexmap::IndexSet;
 
+use super::format::Format;
+use super::label;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guard;
 use crate::limits::VALUE_ITEMS;
@@ -16,8 +18,16 @@ pub struct Column {
     pub name: Value,
     /// Whether the value gave no name, so that this is one of ours, which only a file needs.
     pub is_unnamed: bool,
+    /// Whether it says what a row is about, as a sweep's setting does, rather than what was found.
+    pub is_setting: bool,
+    /// Whether its texts are figures and labels that have already been written out.
+    pub is_written: bool,
+    pub format: Option<Format>,
     pub cells: Vec<Value>,
 }
+
+/// Together, these keys tell a `summary`.
+pub const SUMMARY_KEYS: [&str; 3] = ["mean", "sd", "median"];
 
 type Keys<'a> = IndexSet<&'a Value, foldhash::fast::FixedState>;
 
@@ -37,16 +47,36 @@ impl Grid {
 }
 
 impl Column {
-    fn named(name: &Value, cells: impl Iterator<Item = Value>) -> Self {
-        Self { name: name.clone(), is_unnamed: false, cells: cells.collect() }
+    pub fn named(name: &Value, cells: impl Iterator<Item = Value>) -> Self {
+        Self {
+            name: name.clone(),
+            is_unnamed: false,
+            is_setting: false,
+            is_written: false,
+            format: None,
+            cells: cells.collect(),
+        }
     }
 
-    fn titled<'a>(title: &str, cells: impl Iterator<Item = &'a Value>) -> Result<Self> {
+    pub fn titled<'a>(title: &str, cells: impl Iterator<Item = &'a Value>) -> Result<Self> {
         Ok(Self::named(&Value::text(title)?, cells.cloned()))
     }
 
-    fn unnamed(self) -> Self {
+    pub fn unnamed(self) -> Self {
         Self { is_unnamed: true, ..self }
+    }
+
+    /// Whether the cell lines up as a number does.
+    pub fn is_figure(&self, cell: &Value) -> bool {
+        let is_figure = |text: &str| {
+            label::is_percentage(text) || (self.is_written && text.parse::<f64>().is_ok())
+        };
+        cell.kind() == Kind::Number || cell.as_str().is_some_and(is_figure)
+    }
+
+    /// The cell in the column's format, if that applies to it.
+    pub fn formatted(&self, cell: &Value) -> Option<String> {
+        self.format?.write_value(cell)
     }
 }
 
@@ -76,7 +106,11 @@ pub fn all_keys<'a>(dicts: &[&'a Dict]) -> Result<Keys<'a>> {
     Ok(keys)
 }
 
-fn is_by_outcome(dict: &Dict) -> bool {
+pub fn is_summary(dict: &Dict) -> bool {
+    SUMMARY_KEYS.iter().all(|key| dict.field(key).is_some())
+}
+
+pub fn is_by_outcome(dict: &Dict) -> bool {
     dict.distribution().is_some()
         || (dict.keys().all(|key| key.kind() == Kind::Number) && dict.keys().is_sorted())
 }
@@ -85,7 +119,10 @@ fn is_by_outcome(dict: &Dict) -> bool {
 pub fn record_columns(records: &[&Dict]) -> Result<Vec<Column>> {
     let keys = all_keys(records)?;
     check_room(records.len(), keys.len())?;
-    let column = |key| Column::named(key, records.iter().map(|record| cell(record, key)));
+    let column = |key| Column {
+        is_setting: records.iter().all(|record| record.is_setting(key)),
+        ..Column::named(key, records.iter().map(|record| cell(record, key)))
+    };
     keys.into_iter().map(|key| guard::poll().map(|()| column(key))).collect()
 }
 
@@ -97,18 +134,23 @@ fn array_columns(items: &[Value]) -> Result<Vec<Column>> {
         if let Some(columns) = under_first_row(&rows)? {
             return Ok(columns);
         }
-        let width = rows.iter().map(|row| row.len()).max().unwrap_or(0);
-        check_room(rows.len(), width)?;
-        let column = |at: usize| {
-            let cells = rows.iter().map(|row| row.get(at).cloned().unwrap_or_default());
-            guard::poll().map(|()| Column::named(&at.into(), cells).unnamed())
-        };
-        return (0..width).map(column).collect();
+        return position_columns(&rows);
     }
     if items.is_empty() {
         return Ok(Vec::new());
     }
     Ok(vec![Column::titled("value", items.iter())?.unnamed()])
+}
+
+/// A column for each position in the arrays, which are its rows.
+pub fn position_columns(rows: &[&Array]) -> Result<Vec<Column>> {
+    let width = rows.iter().map(|row| row.len()).max().unwrap_or(0);
+    check_room(rows.len(), width)?;
+    let column = |at: usize| {
+        let cells = rows.iter().map(|row| row.get(at).cloned().unwrap_or_default());
+        guard::poll().map(|()| Column::named(&at.into(), cells).unnamed())
+    };
+    (0..width).map(column).collect()
 }
 
 /// Columns named by the first row, if that is a different text for each of them.
@@ -143,7 +185,7 @@ fn dict_columns(dict: &Dict) -> Result<Vec<Column>> {
     if let Some(distribution) = dict.distribution() {
         let weight = if distribution.weights == Weights::Counts { "count" } else { "probability" };
         return Ok(vec![
-            Column::titled("outcome", dict.keys())?,
+            Column { is_setting: true, ..Column::titled("outcome", dict.keys())? },
             Column::titled(weight, dict.values())?,
         ]);
     }
@@ -171,7 +213,7 @@ fn dict_columns(dict: &Dict) -> Result<Vec<Column>> {
 }
 
 /// Puts a column of labels before the others, under a title that none of them has.
-fn with_first<'a>(
+pub fn with_first<'a>(
     title: &str,
     labels: impl Iterator<Item = &'a Value>,
     mut columns: Vec<Column>,
@@ -181,7 +223,7 @@ fn with_first<'a>(
     while columns.iter().any(|column| column.name.as_str() == Some(&title)) {
         title.push('_');
     }
-    columns.insert(0, Column { is_unnamed, ..Column::titled(&title, labels)? });
+    columns.insert(0, Column { is_unnamed, is_setting: true, ..Column::titled(&title, labels)? });
     Ok(columns)
 }
 

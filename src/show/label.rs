@@ -78,3 +78,11 @@ fn fitting(text: &str, columns: usize) -> &str {
     };
     &text[..text.grapheme_indices(true).find(overflows).map_or(text.len(), |(end, _)| end)]
 }
+
+/// Whether it is text such as `percent` gives.
+pub fn is_percentage(text: &str) -> bool {
+    let is_number = |digits: &str| {
+        digits.ends_with(|last: char| last.is_ascii_digit()) && digits.parse::<f64>().is_ok()
+    };
+    text.strip_suffix('%').is_some_and(is_number) && !text.starts_with('.')
+}

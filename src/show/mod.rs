@@ -1,63 +1,86 @@
 //! Tables, charts and data files.
 //!
 //! A value is first read as a [`grid::Grid`] or a [`chart::Chart`], which settle what is shown. A
-//! grid is then written as a table or as CSV, and a chart for the terminal or as SVG.
+//! grid is then written as a table, CSV or Markdown, and a chart for the terminal or as SVG.
 
 mod chart;
 mod csv;
 mod encoding;
 mod errors;
 mod files;
+mod format;
 mod grid;
 pub mod json;
 mod label;
+mod markdown;
 mod names;
 mod numeral;
+mod options;
 mod svg;
 mod terminal;
 
 use crate::builtins::{Builtin, Effect};
+use crate::diagnostic::Result;
 use crate::value::Value;
+use chart::Chart;
+use grid::Grid;
+use options::{Options, Reading};
 
 pub const BUILTINS: &[Builtin] = &[
     Builtin::hosted(
         Effect::Shows,
-        "table(x)",
+        "table(x, options?)",
         "Prints an array of dictionaries, a dictionary, or a dictionary of them, in columns.",
         ("table([{die: 6, mean: 3.5}])", "die  mean\n───  ────\n  6   3.5"),
         |host, args| {
-            let table = terminal::table(&grid::Grid::of(&args[0])?, host.screen())?;
+            let options = Options::read(args.get(1))?;
+            let grid = grid_of(&args[0], &options)?;
+            let table = terminal::table(&grid, options.title.as_deref(), host.screen())?;
             host.print(&table).map(|()| Value::Null)
         },
     ),
     Builtin::hosted(
         Effect::Shows,
-        "plot(x)",
-        "Draws bars for a distribution or a dictionary of them, and lines for an array or a sweep.",
+        "plot(x, options?)",
+        "Draws bars for distributions, lines for an array or a sweep, and a grid for a strategy. The options are title, x, y, format, bins and kind.",
         (
             "plot({hit: 3, miss: 1})",
             "hit   3 ████████████████████████████████████████████████\nmiss  1 ████████████████",
         ),
         |host, args| {
-            let plot = terminal::plot(&args[0], host.screen())?;
+            let plot = terminal::plot(&args[0], &Options::read(args.get(1))?, host.screen())?;
             host.print(&plot).map(|()| Value::Null)
         },
     ),
     Builtin::hosted(
         Effect::Interacts,
-        "save(x, path, title?)",
-        "Writes x to a .csv, .json or .txt file, or its chart to an .svg file, which may have a title.",
+        "save(x, path, options?)",
+        "Writes x to a .csv, .tsv, .md, .json or .txt file, or its chart to an .svg file. The options are a title, or those of `plot`.",
         (r#"save([{hp: 7}], "orcs.csv"); load("orcs.csv")"#, r#"[{"hp":7}]"#),
         |host, args| {
-            let title = if args.len() > 2 { Some(args.text(2)?) } else { None };
-            files::save(host.files(), &args[0], args.text(1)?, title).map(|()| Value::Null)
+            let options = Options::read(args.get(2))?;
+            files::save(host.files(), &args[0], args.text(1)?, &options).map(|()| Value::Null)
         },
     ),
     Builtin::hosted(
         Effect::Loads,
-        "load(path)",
-        "Reads a .json file, a .txt file as text, or a .csv file as an array of dictionaries.",
+        "load(path, options?)",
+        "Reads a .json file, a .txt file as text, or a .csv or .tsv file as an array of dictionaries. The options are encoding, separator and skip.",
         (r#"save({hp: [7, 9]}, "orcs.json"); load("orcs.json").hp"#, "[7, 9]"),
-        |host, args| files::load(host.files(), args.text(0)?),
+        |host, args| files::load(host, args.text(0)?, &Reading::read(args.get(1))?),
     ),
 ];
+
+/// The table of `value`. As a heat map or a grid of choices, it has the cells of that chart.
+fn grid_of(value: &Value, options: &Options) -> Result<Grid> {
+    if options.wants_matrix()
+        && let Chart::Matrix(matrix) = Chart::of(value, options, 1)?
+    {
+        return matrix.to_grid();
+    }
+    let mut grid = Grid::of(value)?;
+    if options.formats.any().is_some() {
+        options.formats.apply(&mut grid.columns)?;
+    }
+    Ok(grid)
+}

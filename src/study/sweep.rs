@@ -92,6 +92,7 @@ fn label(choice: &Value) -> Value {
 }
 
 fn finish_row(mut row: Entries, result: Value, span: Span) -> Result<Value> {
+    let settings = row.len();
     let columns = match result {
         Value::Dict(dict)
             if dict.distribution().is_none() && dict.keys().all(|key| key.as_str().is_some()) =>
@@ -110,7 +111,7 @@ fn finish_row(mut row: Entries, result: Value, span: Span) -> Result<Value> {
             .hint("they share one row, so rename one of them"));
         }
     }
-    Dict::new(row).map(Value::Dict)
+    Ok(Value::Dict(Dict::new(row)?.with_settings(settings)))
 }
 
 fn warn_of_stale_globals(m: &mut Machine, call: &StudyCall, settings: &[Setting]) {

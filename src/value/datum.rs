@@ -32,6 +32,7 @@ pub enum Datum {
 pub struct DictDatum {
     pub entries: Vec<(Datum, Datum)>,
     pub distribution: Option<Distribution>,
+    pub settings: usize,
 }
 
 #[derive(Debug, PartialEq)]
@@ -82,6 +83,7 @@ impl Copier<Datum> {
                     .map(|(key, value)| (this.copy(key), this.copy(value)))
                     .collect(),
                 distribution: dict.distribution().cloned(),
+                settings: dict.settings(),
             })),
             Value::Quote(code) => Datum::Quote(this.closure(code)),
             Value::Function(code) => Datum::Function(this.closure(code)),
@@ -116,7 +118,8 @@ impl Copier<Value> {
             Datum::Dict(dict) => self.once(shared(dict), |this| {
                 let entries =
                     dict.entries.iter().map(|(key, value)| (this.copy(key), this.copy(value)));
-                Value::Dict(Dict::within_limits(entries.collect(), dict.distribution.clone()))
+                let copy = Dict::within_limits(entries.collect(), dict.distribution.clone());
+                Value::Dict(copy.with_settings(dict.settings))
             }),
             Datum::Quote(code) => self.once(shared(code), |this| Value::Quote(this.closure(code))),
             Datum::Function(code) => {

@@ -21,6 +21,8 @@ pub struct Dict(Rc<Contents>);
 struct Contents {
     entries: Entries,
     distribution: Option<Distribution>,
+    /// How many of the first entries are settings.
+    settings: u32,
     bulk: Bulk,
     disorder: Option<Box<Disorder>>,
     journal: Option<Box<Journal<Contents>>>,
@@ -29,14 +31,22 @@ struct Contents {
 
 impl Contents {
     fn new(entries: Entries, distribution: Option<Distribution>, bulk: Bulk) -> Self {
-        Self { entries, distribution, bulk, disorder: None, journal: None, totals: OnceCell::new() }
+        Self {
+            entries,
+            distribution,
+            settings: 0,
+            bulk,
+            disorder: None,
+            journal: None,
+            totals: OnceCell::new(),
+        }
     }
 }
 
 impl Clone for Contents {
     fn clone(&self) -> Self {
         let copy = Self::new(self.entries.clone(), self.distribution.clone(), self.bulk);
-        Self { disorder: self.disorder.clone(), ..copy }
+        Self { settings: self.settings, disorder: self.disorder.clone(), ..copy }
     }
 }
 
@@ -98,6 +108,24 @@ impl Dict {
     /// `None` for a plain dictionary.
     pub fn distribution(&self) -> Option<&Distribution> {
         self.0.distribution.as_ref()
+    }
+
+    /// Marks it as a row whose first `count` entries say what was tried, as a sweep's settings do.
+    /// Functions of numbers leave those alone, and charts put them on the axes.
+    pub fn with_settings(mut self, count: usize) -> Self {
+        if count != self.settings() {
+            let count = count.min(self.len());
+            Rc::make_mut(&mut self.0).settings = count as u32;
+        }
+        self
+    }
+
+    pub fn settings(&self) -> usize {
+        self.0.settings as usize
+    }
+
+    pub fn is_setting(&self, key: &Value) -> bool {
+        self.settings() > 0 && self.get_index_of(key).is_some_and(|at| at < self.settings())
     }
 
     // These four shadow those of `IndexMap`, because they need no order.
@@ -198,10 +226,16 @@ impl Dict {
 
     /// Takes out the entry for `key`, keeping the others in order.
     pub fn remove(&mut self, key: &Value) -> Option<Value> {
-        let Contents { entries, bulk, disorder, journal, .. } = self.make_plain();
+        let Contents { entries, settings, bulk, disorder, journal, .. } = self.make_plain();
         *journal = None;
         let (at, len) = (entries.get_index_of(key)?, entries.len());
-        let (key, value) = if disorder.is_none() && len - at <= MOST_SHIFTED {
+        // Settings stay at the front, so they are never moved into a gap.
+        let is_setting = at < *settings as usize;
+        *settings -= u32::from(is_setting);
+        let (key, value) = if is_setting || (disorder.is_none() && len - at <= MOST_SHIFTED) {
+            if let Some(disorder) = disorder {
+                disorder.ranks.remove(at);
+            }
             entries.shift_remove_index(at)?
         } else {
             let in_order = || Disorder {
@@ -229,6 +263,17 @@ impl Dict {
         *bulk = Bulk::of(parts(entries));
         bulk.check(parts(entries))?;
         Ok(self)
+    }
+
+    /// As [`Self::map`], for all but the settings.
+    pub fn map_results(
+        self,
+        mut change: impl FnMut(&Value, Value) -> Result<Value>,
+    ) -> Result<Self> {
+        let mut settings = 0..self.settings();
+        self.map(
+            |key, value| if settings.next().is_some() { Ok(value) } else { change(key, value) },
+        )
     }
 
     /// A changed distribution is no longer sorted or whole, so it becomes a plain dictionary.

@@ -118,7 +118,8 @@ impl Value {
             _ if self.shares_memory_with(other) => true,
             (Self::Array(a), Self::Array(b)) => all(a, b),
             (Self::Dict(a), Self::Dict(b)) => {
-                (a.len(), a.distribution()) == (b.len(), b.distribution())
+                (a.len(), a.distribution(), a.settings())
+                    == (b.len(), b.distribution(), b.settings())
                     && (a.iter().zip(b.iter()))
                         .all(|(a, b)| a.0.is_identical(b.0) && a.1.is_identical(b.1))
             }

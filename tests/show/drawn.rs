@@ -45,6 +45,12 @@ const CHARTS: &[(&str, &str)] = &[
     ("sweep", "sweep({n: 2..6, ante: [1, 3]}, n * n / ante)"),
     ("sweep_of_summaries", "sweep({n: 2..4}, summary(pairs(n)))"),
     ("sweep_of_names", r#"sweep({weapon: ["axe", "sword"]}, {low: 1, high: len(weapon)})"#),
+    ("dictionaries", "{orc: {hp: 15, ac: 13}, imp: {hp: 3, ac: 11}}"),
+    ("error_bars", "{few: summary(pairs(2)), many: summary(pairs(6))}"),
+    (
+        "strategy",
+        r#"[{card: "J", bet: 0, choice: "bet", chance: 0.3}, {card: "J", bet: 0, choice: "pass", chance: 0.7}, {card: "K", bet: 1, choice: "bet", chance: 1}]"#,
+    ),
 ];
 
 fn desk() -> Desk {

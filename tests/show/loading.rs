@@ -143,8 +143,7 @@ fn an_ambiguous_or_broken_csv_names_its_line() {
 
 #[test]
 fn an_unknown_encoding_is_refused() {
-    let windows_hebrew = b"name\nx\n\xf1\xe1\xe9\xe1\xe5\xef\n";
-    assert_refused(csv(windows_hebrew), "line 3 is not UTF-8");
+    assert_refused(csv(b"name\nx\n\xf1\0\xe9\n"), "line 3 is not UTF-8");
     assert_refused(csv(b"name\n\xc3\xa9\n\xe9\n"), "line 3 is not UTF-8");
     assert_refused(csv(b"\xff\xfea\0\n\0\0\xd8"), "line 2 is not UTF-16");
     assert_refused(csv(b"PK\x03\x04"), "workbook");
@@ -208,4 +207,133 @@ fn a_file_may_be_as_large_as_the_limit_and_no_larger() {
     desk.run(r#"assert(len(load("DIR/huge.txt")) = 2^28)"#).unwrap();
     huge.set_len((256 << 20) + 1).unwrap();
     assert_refused(desk.run(r#"load("DIR/huge.txt")"#), "larger than 256 MB");
+}
+
+#[test]
+fn any_separator_that_is_declared_or_plain() {
+    const ROWS: &str = r#"[{"name":"sling","rules":"light, twin","shots":2}, {"name":"club","rules":"a, b","shots":3}]"#;
+    let with = |it: &str| "name|rules|shots\nsling|light, twin|2\nclub|a, b|3\n".replace('|', it);
+    let mut files = vec![
+        ("a.csv", with("|")),
+        ("a.csv", with(" | ")),
+        ("a.tsv", with("\t")),
+        ("a.tsv", with("|")),
+    ];
+    files.push(("a.csv", format!("Weapons\n{}", with("|").replace('\n', "|\n"))));
+    files.extend(
+        [":", "^", "|", "\t", "§", "~"].map(|it| ("a.csv", format!("sep={it}\n{}", with(it)))),
+    );
+    files.extend(
+        ["\"sep=;\"", "SEP=;", "sep=;;;"].map(|it| ("a.csv", format!("{it}\r\n{}", with(";")))),
+    );
+    for (name, text) in files {
+        assert_eq!(Desk::new().load(name, &text).as_deref(), Ok(ROWS), "{text}");
+    }
+    let mut desk = Desk::new();
+    desk.load("a.csv", with("!")).ok();
+    assert_eq!(desk.run(r#"load("DIR/a.csv", {separator: "!"})"#).unwrap(), ROWS);
+    for (name, text, expected) in [
+        ("a.csv", "a,b\nx|y|z,1\nu|v|w,2\n", r#"[{"a":"x|y|z","b":1}, {"a":"u|v|w","b":2}]"#),
+        ("a.csv", "a\nx|y\nu|v\n", r#"[{"a":"x|y"}, {"a":"u|v"}]"#),
+        ("a.csv", "sep=§\na§b\n\"x§y\"§1\n", r#"[{"a":"x§y","b":1}]"#),
+        ("a.tsv", "a\nx, y\nu, v\n", r#"[{"a":"x, y"}, {"a":"u, v"}]"#),
+        (
+            "a.tsv",
+            "a\tb\n\"Big\" gun\t\"x\ty\"\n\"odd\t12\"x",
+            r#"[{"a":"\"Big\" gun","b":"x\ty"}, {"a":"\"odd","b":"12\"x"}]"#,
+        ),
+    ] {
+        assert_eq!(desk.load(name, text).as_deref(), Ok(expected), "{text}");
+    }
+}
+
+#[test]
+fn a_code_page_is_detected_and_any_doubt_is_named() {
+    use encoding_rs::*;
+    for (encoding, cells, is_doubted) in [
+        (WINDOWS_1252, "„Spaß“", false),
+        (WINDOWS_1252, "„Spaß“ und „Größe“\nÄrger", false),
+        (WINDOWS_1252, "Crème brûlée\nl’été—déjà\n5 £\n20°", false),
+        (WINDOWS_1252, "Señor\n¿Dragón?\nação", false),
+        (MACINTOSH, "Café", true),
+        (MACINTOSH, "König\nBär\nSpaß", true),
+        (MACINTOSH, "Señor\nDragón", true),
+        (MACINTOSH, "Ogre’s club", true),
+        (WINDOWS_1255, "סביבון", true),
+        (WINDOWS_1255, "נס\nשם\nפה", true),
+        (WINDOWS_1251, "Дракон\nОгр", true),
+        (WINDOWS_1253, "Δράκος\nΓίγαντας", true),
+        (WINDOWS_1250, "Žluťoučký kůň\npříliš\nměsto\nřeka", true),
+        (SHIFT_JIS, "ドラゴン\n竜の剣", true),
+    ] {
+        let mut desk = Desk::new();
+        let text = format!("name\n{cells}\n");
+        desk.load("a.csv", encoding.encode(&text).0).unwrap();
+        let warnings = desk.warnings();
+        assert_eq!(
+            desk.run(r#"join(load("DIR/a.csv").name, "/")"#).unwrap(),
+            format!("\"{}\"", cells.replace('\n', "/"))
+        );
+        assert_eq!(
+            warnings.contains(&format!("guessed: as {}, line", encoding.name())),
+            is_doubted,
+            "{cells}: {warnings}"
+        );
+    }
+    let mut desk = Desk::new();
+    desk.load("a.txt", b"r\x92o").unwrap();
+    assert_eq!(desk.run(r#"load("DIR/a.txt", {encoding: "Mac Roman"})"#).unwrap(), r#""río""#);
+    assert_refused(desk.run(r#"load("DIR/a.txt", {encoding: "utf-8"})"#), "line 1 is not UTF-8");
+}
+
+#[test]
+fn totals_and_units_are_loaded_with_a_warning_whose_hint_drops_them() {
+    const HEADER: &str = "name,hp,kg\n";
+    const BODY: &str = "orc,15,80.5\nimp,3,9\nelf,12,60\n";
+    for (above, below, words) in [
+        ("", "Total,30,149.5\n", "line 5 seems to hold totals"),
+        ("", "\nSumme:,30,\n", "line 6 seems to hold totals"),
+        ("", ",30,149.5\n", "line 5 seems to hold totals"),
+        ("", "כולם,30,149.5\n", "line 5 seems to hold totals"),
+        ("", "Grand total,31,\n", "line 5 seems to hold totals"),
+        (
+            "",
+            "Total,30,150\nAverage,10,49.8\n",
+            "line 5 seems to hold totals, and line 6 seems to hold averages",
+        ),
+        (",points,kg\n", "", "line 2 seems to hold units"),
+        ("text,,(kg)\n", "", "line 2 seems to hold units"),
+        ("---,---,---\n", "", "line 2 seems to hold units"),
+        (
+            ",points,kg\n",
+            "Total,30,149.5\n",
+            "line 2 seems to hold units, and line 6 seems to hold totals",
+        ),
+    ] {
+        let mut desk = Desk::new();
+        let rows = desk.load("a.csv", [HEADER, above, BODY, below].concat()).unwrap();
+        let warnings = desk.warnings();
+        assert!(
+            warnings.contains(words) && rows.matches('{').count() > 3,
+            "{above}{below}{warnings}"
+        );
+        let call = warnings.split('`').find(|part| part.contains("skip")).unwrap();
+        assert_eq!(desk.run(&format!("mean({call}.hp)")).unwrap(), "10");
+        assert_eq!(desk.warnings(), "");
+    }
+    let mut desk = Desk::new();
+    desk.load("a.csv", "name,hp\na,1\nb,2\nSubtotal,3\nc,4\n").unwrap();
+    assert!(desk.warnings().contains("skip: 4"));
+    assert_refused(desk.run(r#"load("DIR/a.csv", {skip: 6})"#), "the last row is on line 5");
+    for plain in [
+        "name,cost\na,1\nb,2\nc,3\n",
+        "a,b\n1,1\n2,2\n3,3\n",
+        "name,cost\na,1\nb,1\nc,2\nd,4\n",
+        "name,cost\nRaid,2\nFeint,5\nTotal War,4\n",
+        "name,damage\ndagger,d4\nclub,3\naxe,5\n",
+        "name,hp,ac\nghost,n/a,-\norc,3,4\nelf,5,6\n",
+    ] {
+        desk.load("a.csv", plain).unwrap();
+        assert_eq!(desk.warnings(), "", "{plain}");
+    }
 }

@@ -2,7 +2,9 @@
 
 mod drawn;
 mod loading;
+mod options;
 mod published;
+mod read_back;
 mod round_trip;
 mod saving;
 
@@ -37,6 +39,11 @@ impl Desk {
     /// What the file holds after the value of `code` is saved to it.
     fn save(&mut self, code: &str, name: &str) -> Result<String, String> {
         self.run(&format!(r#"save({code}, "DIR/{name}")"#)).map(|_| self.read(name))
+    }
+
+    /// The warnings since the last call, as they are shown.
+    fn warnings(&mut self) -> String {
+        self.gelt.take_warnings().iter().map(ToString::to_string).collect()
     }
 
     fn read(&self, name: &str) -> String {

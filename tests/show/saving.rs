@@ -82,3 +82,69 @@ fn mistakes_in_the_call() {
     assert_refused(desk.run(r#"save("DIR/a.json", [1])"#), "needs text for `path`");
     assert_refused(desk.run(r#"simulate(2, save(d6, "DIR/a.json"))"#), "inside a study");
 }
+
+#[test]
+fn a_tsv_file_comes_back_whole() {
+    let mut desk = Desk::new();
+    desk.run(r#"rows set [{a: "x, y", b: 1.234}, {a: "\"q\"\t|", b: -12.125}]"#).unwrap();
+    assert_eq!(
+        desk.save("rows", "a.tsv").unwrap(),
+        "a\tb\nx, y\t1.2340\n\"\"\"q\"\"\t|\"\t-12.1250\n"
+    );
+    for (rows, name) in
+        [("rows", "a.tsv"), (r#"[{"a,b": "c;d"}]"#, "a.tsv"), (r#"[{"a|b": "c|1"}]"#, "a.csv")]
+    {
+        desk.save(rows, name).unwrap();
+        assert_eq!(desk.run(&format!(r#"same({rows}, load("DIR/{name}"))"#)).unwrap(), "true");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn links_stay_links() {
+    use std::os::unix::fs::symlink;
+    let mut desk = Desk::new();
+    let folder = desk.folder.path().to_owned();
+    symlink("b.txt", folder.join("a.txt")).unwrap();
+    symlink("new.txt", folder.join("b.txt")).unwrap();
+    desk.save("1", "a.txt").unwrap();
+    assert!(folder.join("a.txt").is_symlink() && folder.join("b.txt").is_symlink());
+    assert_eq!(desk.read("new.txt"), "1");
+
+    std::fs::hard_link(folder.join("new.txt"), folder.join("twin.txt")).unwrap();
+    desk.save("2", "twin.txt").unwrap();
+    assert_eq!(desk.read("new.txt"), "2");
+
+    symlink("loop.txt", folder.join("loop.txt")).unwrap();
+    assert_refused(desk.save("3", "loop.txt"), "circle");
+    symlink("none/a.txt", folder.join("lost.txt")).unwrap();
+    assert_refused(desk.save("3", "lost.txt"), "its folder does not exist");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_is_replaced_only_if_it_may_be_written() {
+    use std::os::unix::fs::PermissionsExt;
+    let mut desk = Desk::new();
+    let path = desk.folder.path().join("a.txt");
+    for mode in [0o444, 0o464] {
+        std::fs::remove_file(&path).ok();
+        std::fs::write(&path, "old").unwrap();
+        std::fs::set_permissions(&path, PermissionsExt::from_mode(mode)).unwrap();
+        // The superuser may write a file that only its group could.
+        let may_write = mode == 0o464 && std::fs::File::options().write(true).open(&path).is_ok();
+        assert_eq!(desk.save("1", "a.txt").is_ok(), may_write);
+        assert_eq!(desk.read("a.txt"), if may_write { "1" } else { "old" });
+    }
+}
+
+#[test]
+fn a_tilde_is_the_home_folder() {
+    let home = tempfile::TempDir::new().unwrap();
+    std::fs::write(home.path().join("rules.dsl"), "sides set 6").unwrap();
+    let code = r#"use "~/rules.dsl"; save([sides], "~/a.json"); print(load("~/a.json"))"#;
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_gelt"));
+    command.args(["-q", "-e", code]).env("HOME", home.path()).env("USERPROFILE", home.path());
+    assert_eq!(command.output().unwrap().stdout, b"[6]\n");
+    assert!(home.path().join("a.json").is_file());
+}

@@ -39,7 +39,7 @@ pub const BUILTINS: &[Builtin] = &[
     )
     .primitive(Primitive::Floor)
     .by_element(ByElement::All)
-    .giving(Type::Whole),
+    .giving(Type::Number),
     Builtin::pure(
         "ceil(x)",
         "The nearest whole number at or above x.",
@@ -48,7 +48,7 @@ pub const BUILTINS: &[Builtin] = &[
     )
     .primitive(Primitive::Ceil)
     .by_element(ByElement::All)
-    .giving(Type::Whole),
+    .giving(Type::Number),
     Builtin::pure(
         "round(x, places?)",
         "x to 2 decimal places, or as many as given. Halves go away from zero.",
@@ -153,7 +153,23 @@ fn each_number(mut args: Args, single: impl Fn(Value) -> Result<Value>) -> Resul
     let name = args.builtin.name;
     match args.take(0) {
         x @ (Value::Int(_) | Value::Float(_)) => single(x),
-        x => ops::each(name, x, &|x| single(as_number(name, x)?)),
+        x => each_result(name, x, &|x| single(as_number(name, x)?)),
+    }
+}
+
+/// As [`ops::each`], but it leaves the settings in a sweep's rows as they are.
+fn each_result(
+    name: &str,
+    operand: Value,
+    single: &impl Fn(Value) -> Result<Value>,
+) -> Result<Value> {
+    let inner = |part| each_result(name, part, single);
+    match operand {
+        Value::Array(array) => array.map(|_, item| inner(item)).map(Value::Array),
+        Value::Dict(dict) if dict.distribution().is_none() => {
+            dict.map_results(|_, value| inner(value)).map(Value::Dict)
+        }
+        _ => ops::each(name, operand, single),
     }
 }
 
@@ -166,7 +182,8 @@ fn each_pair(
     ops::pairwise(name, left, right, &|a, b| single(as_number(name, a)?, as_number(name, b)?))
 }
 
-/// Reaches the weights of distributions too, and leaves plain dictionaries in their place.
+/// For showing results. It reaches the weights of distributions too, and leaves plain dictionaries
+/// in their place. In a row it passes over settings, text and nulls, and in a `summary` the count.
 pub(super) fn each_number_or_weight(
     name: &str,
     operand: Value,
@@ -175,7 +192,17 @@ pub(super) fn each_number_or_weight(
     let inner = |part| each_number_or_weight(name, part, single);
     match operand {
         Value::Array(array) => array.map(|_, item| inner(item)).map(Value::Array),
-        Value::Dict(dict) => dict.map(|_, value| inner(value)).map(Value::Dict),
+        Value::Dict(dict) => {
+            let is_row = dict.settings() > 0 || dict.values().any(|value| value.as_str().is_none());
+            let is_summary =
+                ["count", "mean", "low", "high"].iter().all(|key| dict.field(key).is_some());
+            let change = |key: &Value, value: Value| match value {
+                Value::Text(_) | Value::Null if is_row => Ok(value),
+                _ if is_summary && key.as_str() == Some("count") => Ok(value),
+                _ => inner(value),
+            };
+            dict.map_results(change).map(Value::Dict)
+        }
         x => single(as_number(name, x)?),
     }
 }

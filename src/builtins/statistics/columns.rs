@@ -5,18 +5,18 @@ use indexmap::IndexMap;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::value::Value;
 
-/// A `T` for each place in the results that holds a number.
+/// A `T` for each place in the results that holds a number, or with `TEXT` also a text or null.
 #[derive(Default)]
-pub enum Columns<T> {
+pub enum Columns<T, const TEXT: bool = false> {
     /// Before the first result.
     #[default]
     Unknown,
     Single(T),
-    Array(Vec<Columns<T>>),
-    Dict(IndexMap<Value, Columns<T>, foldhash::fast::FixedState>),
+    Array(Vec<Self>),
+    Dict(IndexMap<Value, Self, foldhash::fast::FixedState>),
 }
 
-impl<T: Default> Columns<T> {
+impl<T: Default, const TEXT: bool> Columns<T, TEXT> {
     /// Passes each number in `result` to `add`, with its column. `name` is for messages.
     #[inline]
     pub fn add(
@@ -26,9 +26,14 @@ impl<T: Default> Columns<T> {
         add: &impl Fn(&mut T, &Value) -> Result<()>,
     ) -> Result<()> {
         match self {
-            Self::Single(column) if result.is_numeric() => add(column, result),
+            Self::Single(column) if Self::is_single(result) => add(column, result),
             _ => self.add_parts(name, result, add),
         }
+    }
+
+    #[inline]
+    fn is_single(result: &Value) -> bool {
+        result.is_numeric() || (TEXT && matches!(result, Value::Text(_) | Value::Null))
     }
 
     fn add_parts(
@@ -37,7 +42,9 @@ impl<T: Default> Columns<T> {
         result: &Value,
         add: &impl Fn(&mut T, &Value) -> Result<()>,
     ) -> Result<()> {
-        if !(result.is_numeric() || result.is_collection()) || result.as_distribution().is_some() {
+        if !(Self::is_single(result) || result.is_collection())
+            || result.as_distribution().is_some()
+        {
             return Err(not_a_number(name, result));
         }
         match (&mut *self, result) {
@@ -70,17 +77,36 @@ impl<T: Default> Columns<T> {
 
     /// The value of each column, in the shape of the results.
     pub fn read(&mut self, read: &impl Fn(&mut T) -> Result<Value>) -> Result<Value> {
+        self.read_at(&mut Vec::new(), &mut |column, _| read(column))
+    }
+
+    /// As [`Self::read`], but `read` is also given the indexes and keys that lead to the column.
+    pub fn read_at(
+        &mut self,
+        path: &mut Vec<Value>,
+        read: &mut impl FnMut(&mut T, &[Value]) -> Result<Value>,
+    ) -> Result<Value> {
+        let mut read_part = |step: Value, part: &mut Self| {
+            path.push(step);
+            let value = part.read_at(path, read);
+            path.pop();
+            value
+        };
         match self {
-            Self::Unknown => read(&mut T::default()),
-            Self::Single(column) => read(column),
             Self::Array(columns) => {
-                Value::array(columns.iter_mut().map(|part| part.read(read)).collect::<Result<_>>()?)
+                let parts = columns.iter_mut().enumerate();
+                Value::array(
+                    parts.map(|(at, part)| read_part(at.into(), part)).collect::<Result<_>>()?,
+                )
             }
             Self::Dict(columns) => {
-                let entries =
-                    columns.iter_mut().map(|(key, part)| Ok((key.clone(), part.read(read)?)));
+                let entries = columns
+                    .iter_mut()
+                    .map(|(key, part)| Ok((key.clone(), read_part(key.clone(), part)?)));
                 Value::dict(entries.collect::<Result<Vec<_>>>()?)
             }
+            Self::Unknown => read(&mut T::default(), path),
+            Self::Single(column) => read(column, path),
         }
     }
 
@@ -102,7 +128,7 @@ impl<T: Default> Columns<T> {
 }
 
 #[cold]
-fn not_a_number(name: &str, result: &Value) -> Diagnostic {
+pub fn not_a_number(name: &str, result: &Value) -> Diagnostic {
     let error = result.mismatch(format_args!("`{name}` works on numbers"));
     match result {
         Value::Text(_) if matches!(name, "sum" | "cumsum") => error

@@ -3,13 +3,16 @@
 //! All sums are exact until the last step, so fractions stay fractions and floats are rounded once.
 //! A fold and the stored array share their code, which is why they agree to the last bit.
 
+mod by_turn;
 mod columns;
+mod correlation;
 mod cumulative;
 mod moments;
 mod outcomes;
 mod summary;
 mod tail;
 mod total;
+mod trust;
 
 pub(super) use columns::Columns;
 pub use outcomes::Outcomes;
@@ -20,7 +23,7 @@ pub use total::Total;
 use moments::Moment;
 use outcomes::{Statistic, fold_tally};
 
-use super::{Args, Builtin, Fold, Order, Primitive, Type};
+use super::{Args, Builtin, Effect, Fold, Order, Primitive, Type};
 use crate::diagnostic::Result;
 use crate::value::{Dict, Distribution, Value, Weights, number};
 
@@ -122,18 +125,39 @@ pub const BUILTINS: &[Builtin] = &[
     .reducing(|rest| fold("at_most", rest, cumulative::at_most))
     .primitive(Primitive::AtMost)
     .order(Order::BreaksTies),
-    Builtin::pure(
+    Builtin::hosted(
+        Effect::Pure,
         "summary(x)",
-        "The count, the mean with its 95% interval from low to high, sd, min, median and max.",
+        "The count, the mean with its 95% interval from low to high, sd, min, median and max. A field of text gives its shares.",
         (
             "round(summary(1..100))",
             r#"{"count":100,"mean":50.5,"low":44.74,"high":56.26,"sd":28.87,"min":1,"median":50,"max":100}"#,
         ),
-        |args| compute(args, summary::summary),
+        summary::summary,
     )
-    .reducing(|rest| fold("summary", rest, summary::summary))
+    .reducing(summary::fold)
     .primitive(Primitive::Summary)
-    .order(Order::BreaksTies),
+    .order(Order::BreaksTies)
+,
+    Builtin::hosted(
+        Effect::Calls,
+        "by_turn(histories, after_end?)",
+        "A row for each turn of many games, with its `summary`. A game that has ended is left out, or counts as after_end: a value, or a function of its history.",
+        ("by_turn([[1, 2, 3], [3, 4]], last).mean", "[2, 3, 3.5]"),
+        by_turn::by_turn,
+    )
+    .calling(1)
+    .reducing(by_turn::fold)
+    .reducing_with(by_turn::fold_calling)
+    .order(Order::BreaksTies)
+    .giving(Type::Array),
+    Builtin::pure(
+        "correlation(a, b)",
+        "Pearson's correlation of two arrays of one length, from -1 to 1.",
+        ("correlation([1, 2, 3, 4], [1, 3, 2, 4])", "0.8"),
+        correlation::correlation,
+    )
+    .giving(Type::Number),
 ];
 
 fn compute(args: Args, statistic: Statistic) -> Result<Value> {

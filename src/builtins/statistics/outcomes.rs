@@ -136,17 +136,24 @@ pub fn fold_tally(finish: impl FnOnce(Dict) -> Result<Value> + 'static) -> Optio
 }
 
 #[derive(Default)]
-struct Counts(Entries);
+pub struct Counts(Entries);
 
 impl Counts {
     #[inline]
-    fn add(&mut self, result: &Value, times: u64) {
+    pub fn add(&mut self, result: &Value, times: u64) {
         if let Value::Int(count) = self.0.entry(result.clone()).or_insert(Value::Int(0)) {
             *count += times as i64;
         }
     }
 
-    fn into_distribution(self) -> Result<Dict> {
+    pub fn add_all(&mut self, other: &Self) {
+        other
+            .0
+            .iter()
+            .for_each(|(result, times)| self.add(result, times.to_i64().unwrap_or(0) as u64));
+    }
+
+    pub fn into_distribution(self) -> Result<Dict> {
         Dict::distribution_of(self.0, Distribution::new(Weights::Counts))
     }
 }

@@ -2,12 +2,16 @@
 
 use std::cmp::Ordering::{Greater, Less};
 
+use super::columns::not_a_number;
 use super::moments::{Moment, Sums};
-use super::{Columns, Outcomes, cumulative};
-use crate::builtins::ordering;
-use crate::diagnostic::Result;
+use super::outcomes::Counts;
+use super::trust::{self, Doubt};
+use super::{Columns, Outcomes, Total, cumulative};
+use crate::builtins::{Args, Fold, ordering};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::guard;
-use crate::value::{Kind, Value, Weights};
+use crate::host::{Host, Warnings};
+use crate::value::{Dict, Distribution, Entries, Kind, Value, Weights};
 
 /// The normal distribution has 95% of its weight within this many deviations.
 const Z: f64 = 1.959963984540054;
@@ -28,23 +32,103 @@ const STUDENT_T: [f64; 12] = [
     2.17881282967,
 ];
 
-pub fn summary(outcomes: Outcomes, _: &[Value]) -> Result<Value> {
-    let mut columns = Columns::<Vec<(Value, Value)>>::default();
+pub fn summary(host: &mut dyn Host, args: Args) -> Result<Value> {
+    of_results(Outcomes::read(&args)?, &mut |warning| host.warn(warning))
+}
+
+pub fn fold(_: &[Value]) -> Option<Box<dyn Fold>> {
+    Some(Box::<SummaryFold>::default())
+}
+
+#[derive(Default)]
+struct SummaryFold {
+    counts: Counts,
+    warnings: Warnings,
+}
+
+impl Fold for SummaryFold {
+    fn add(&mut self, element: &Value, times: u64) -> Result<()> {
+        self.counts.add(element, times);
+        Ok(())
+    }
+
+    fn warn_through(&mut self, warnings: &Warnings) {
+        self.warnings = warnings.clone();
+    }
+
+    fn finish(self: Box<Self>) -> Result<Value> {
+        let outcomes = Outcomes::of_dict("summary", &self.counts.into_distribution()?)?;
+        of_results(outcomes, &mut |warning| self.warnings.push(warning))
+    }
+}
+
+fn of_results(outcomes: Outcomes, warn: &mut dyn FnMut(Diagnostic)) -> Result<Value> {
+    // `{ann: 3, bo: 5}` is more likely scores than weights, so only a field may be text.
+    match outcomes.entries.iter().find(|(outcome, _)| outcome.as_str().is_some()) {
+        Some((text, _)) => Err(not_a_number("summary", text)),
+        None => describe("summary", outcomes, warn),
+    }
+}
+
+/// A summary of each place in the outcomes that holds numbers, and the shares of each that holds
+/// text. It warns of the first interval that cannot be trusted, and of one with no width only if
+/// there is no worse.
+pub fn describe(name: &str, outcomes: Outcomes, warn: &mut dyn FnMut(Diagnostic)) -> Result<Value> {
+    let mut columns = Columns::<Vec<(Value, Value)>, true>::default();
     for (step, (outcome, weight)) in outcomes.entries.iter().enumerate() {
         guard::poll_every(step)?;
-        columns.add("summary", outcome, &|column, x| {
+        columns.add(name, outcome, &|column, x| {
             column.push((x.clone(), weight.clone()));
             Ok(())
         })?;
     }
-    columns.read(&|column| {
+    let mut worst: Option<(bool, Diagnostic)> = None;
+    let described = columns.read_at(&mut Vec::new(), &mut |column, path| {
         ordering::sort_by(column, &|a, b| a.0.cmp(&b.0))?;
         let column = Outcomes { entries: std::mem::take(column), ..outcomes };
-        summarise(column.in_numeric_order()?)
-    })
+        if column.largest().as_str().is_some() {
+            return shares(&column);
+        }
+        if column.entries[0].0.is_null() {
+            return Err(not_a_number(name, &Value::Null));
+        }
+        let (summary, doubt) = summarise(column.in_numeric_order()?)?;
+        if let Some(doubt) = doubt {
+            let is_grave = matches!(doubt, Doubt::RareResults { .. });
+            if worst.as_ref().is_none_or(|(was_grave, _)| is_grave && !was_grave) {
+                worst = Some((is_grave, doubt.warning(&place(path))));
+            }
+        }
+        Ok(summary)
+    })?;
+    worst.into_iter().for_each(|(_, warning)| warn(warning));
+    Ok(described)
 }
 
-fn summarise(column: Outcomes) -> Result<Value> {
+/// As in `.scores[1]`.
+fn place(path: &[Value]) -> String {
+    let step = |key: &Value| match key.as_str() {
+        Some(name) if name.chars().all(|it| it.is_alphanumeric() || it == '_') => {
+            format!(".{name}")
+        }
+        _ => format!("[{}]", key.brief()),
+    };
+    path.iter().map(step).collect()
+}
+
+fn shares(column: &Outcomes) -> Result<Value> {
+    let (total, mut entries) = (column.total()?, Entries::default());
+    for alike in column.entries.chunk_by(|a, b| a.0 == b.0) {
+        let mut weight = Total::default();
+        alike.iter().try_for_each(|(_, part)| weight.add(part))?;
+        entries.insert(alike[0].0.clone(), weight.over(&total)?);
+    }
+    let distribution =
+        Distribution { cut_off: column.cut_off, ..Distribution::new(Weights::Shares) };
+    Dict::distribution_of(entries, distribution).map(Value::Dict)
+}
+
+fn summarise(column: Outcomes) -> Result<(Value, Option<Doubt>)> {
     if !column.has_settled_moment(1) {
         return Err(super::depends_on_tail("summary"));
     }
@@ -54,7 +138,7 @@ fn summarise(column: Outcomes) -> Result<Value> {
         sums.add(Moment::Deviation, x, weight)?;
     }
     let (mean, sd) = (sums.get(Moment::Mean)?, sums.get(Moment::Deviation)?);
-    let mut fields = vec![("mean", mean.clone())];
+    let (mut fields, mut doubt) = (vec![("mean", mean.clone())], None);
     if column.weights == Weights::Counts {
         let count = sums.weights.value()?;
         let [n, centre, spread] = [&count, &mean, &sd].map(|x| x.to_f64().unwrap_or_default());
@@ -62,7 +146,10 @@ fn summarise(column: Outcomes) -> Result<Value> {
             Kind::Boolean => wilson_interval(centre, n)?,
             // One result says nothing about the spread.
             _ if n < 2.0 => (Value::Null, Value::Null),
-            _ => student_interval(centre, spread, n)?,
+            _ => {
+                doubt = trust::doubt(&column.entries, n, centre, spread);
+                student_interval(centre, spread, n)?
+            }
         };
         fields.insert(0, ("count", count));
         fields.extend([("low", low), ("high", high)]);
@@ -72,7 +159,7 @@ fn summarise(column: Outcomes) -> Result<Value> {
     let [min, max] = [Less, Greater].map(|end| column.extreme(end).cloned().unwrap_or_default());
     let median = cumulative::median(column, &[])?;
     fields.extend([("sd", sd), ("min", min), ("median", median), ("max", max)]);
-    Value::record(fields)
+    Ok((Value::record(fields)?, doubt))
 }
 
 fn wilson_interval(share: f64, n: f64) -> Result<(Value, Value)> {

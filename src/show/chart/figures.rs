@@ -27,6 +27,11 @@ pub fn rounded(x: f64) -> String {
     plain(digits.parse().unwrap_or(x))
 }
 
+/// To two digits, which is enough for a margin of error.
+pub fn rough(x: f64) -> String {
+    plain(format!("{x:.1e}").parse().unwrap_or(x))
+}
+
 /// As the language writes it.
 pub fn plain(x: f64) -> String {
     Value::finite(x).map(|number| number.brief()).unwrap_or_default()

@@ -1,9 +1,11 @@
 //! Lines through points.
 
-use super::{Chart, coordinate, figures, nothing_to_draw};
-use crate::diagnostic::Result;
+use super::{Chart, Measure, Room, bars, coordinate, figures, nothing_to_draw};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::guard;
-use crate::value::{Array, Value};
+use crate::show::format::Format;
+use crate::show::options::Kind;
+use crate::value::{Array, Dict, Distribution, Entries, Value, Weights};
 
 /// A longer line is thinned to the highest and lowest point of each of this many stretches.
 const STRETCHES: usize = 1_000;
@@ -13,6 +15,10 @@ pub struct Lines {
     pub lines: Vec<Line>,
     pub x_name: String,
     pub y_name: String,
+    pub x_format: Option<Format>,
+    pub format: Option<Format>,
+    /// If not, only the points are drawn.
+    pub are_joined: bool,
 }
 
 pub struct Line {
@@ -22,6 +28,8 @@ pub struct Line {
     pub heading: String,
     /// From left to right.
     pub points: Vec<(f64, f64)>,
+    /// The low and high end at each place, in stretches between the points that have none.
+    pub band: Vec<Vec<(f64, [f64; 2])>>,
 }
 
 impl Lines {
@@ -34,6 +42,24 @@ impl Lines {
 
     pub fn points(&self) -> impl Iterator<Item = (f64, f64)> {
         self.lines.iter().flat_map(|line| &line.points).copied()
+    }
+
+    /// The heights that the scale must hold. A band is cut off where it is far wider than usual, as
+    /// on the last turn of the longest games, so that it does not flatten the lines.
+    pub fn extent(&self) -> impl Iterator<Item = f64> {
+        let heights = || self.points().map(|(_, y)| y);
+        let ends = || self.lines.iter().flat_map(|line| line.band.iter().flatten()).map(|it| it.1);
+        let (least, most) =
+            (heights().fold(f64::MAX, f64::min), heights().fold(f64::MIN, f64::max));
+        let mut widths: Vec<f64> = ends().map(|[low, high]| high - low).collect();
+        widths.sort_by(f64::total_cmp);
+        let reach =
+            widths.get(widths.len() / 2).map_or(0.0, |usual| 2.0 * usual).max((most - least) / 2.0);
+        heights().chain(ends().flatten().map(move |end| end.clamp(least - reach, most + reach)))
+    }
+
+    pub fn has_band(&self) -> bool {
+        self.lines.iter().any(|line| !line.band.is_empty())
     }
 }
 
@@ -50,7 +76,19 @@ impl Line {
             let kept = points.chunks(points.len().div_ceil(STRETCHES)).flat_map(extremes);
             points = [points[0]].into_iter().chain(kept).chain(points.last().copied()).collect();
         }
-        Self { name, heading: String::new(), points }
+        Self { name, heading: String::new(), points, band: Vec::new() }
+    }
+
+    pub(super) fn with_band(self, mut intervals: Vec<(f64, Option<[f64; 2]>)>) -> Self {
+        intervals.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let stride = intervals.len().div_ceil(STRETCHES).max(1);
+        let widest = |near: &[(f64, Option<[f64; 2]>)]| {
+            let ends = near.iter().filter_map(|(_, ends)| *ends);
+            Some((near[near.len() / 2].0, ends.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?))
+        };
+        let thinned: Vec<_> = intervals.chunks(stride).map(widest).collect();
+        let stretches = thinned.split(Option::is_none).filter(|stretch| !stretch.is_empty());
+        Self { band: stretches.map(|it| it.iter().flatten().copied().collect()).collect(), ..self }
     }
 
     /// The points that get a marker: all of them, or about `most` spread along it. Lines are
@@ -63,7 +101,18 @@ impl Line {
 }
 
 /// A line for each array, through its numbers by position. A null is passed over.
-pub fn of_arrays(arrays: Vec<(String, &Array)>) -> Result<Chart> {
+pub(super) fn of_arrays(
+    arrays: Vec<(String, &Array)>,
+    kind: Option<Kind>,
+    room: Room,
+) -> Result<Chart> {
+    if room.is_asked || kind == Some(Kind::Bars) {
+        let as_dict = |items| if room.is_asked { counted(items) } else { by_position(items) };
+        let dicts = arrays.iter().map(|(_, items)| as_dict(items)).collect::<Result<Vec<_>>>()?;
+        let all: Vec<_> = arrays.into_iter().map(|(name, _)| name).zip(&dicts).collect();
+        let measure = if room.is_asked { Measure::Share } else { Measure::Amount };
+        return bars::measured(&all, measure, kind, room);
+    }
     let line = |(name, items): (String, &Array)| {
         guard::reserve(2 * size_of_val(&**items))?;
         let filled = items.iter().enumerate().filter(|(_, item)| !item.is_null());
@@ -76,5 +125,26 @@ pub fn of_arrays(arrays: Vec<(String, &Array)>) -> Result<Chart> {
         Ok(Line { heading: figures.join(", "), ..line })
     };
     let lines = arrays.into_iter().map(line).collect::<Result<_>>()?;
-    Lines { lines, x_name: "index".to_owned(), y_name: "value".to_owned() }.chart()
+    let [x_name, y_name] = ["index", "value"].map(str::to_owned);
+    let are_joined = kind != Some(Kind::Points);
+    Lines { lines, x_name, y_name, x_format: None, format: None, are_joined }.chart()
+}
+
+fn by_position(items: &Array) -> Result<Dict> {
+    Dict::new(items.iter().enumerate().map(|(at, item)| (at.into(), item.clone())).collect())
+}
+
+/// How often each of `items` comes up, for a histogram.
+fn counted(items: &Array) -> Result<Dict> {
+    let mut counts = Entries::default();
+    for (step, item) in items.iter().filter(|item| !item.is_null()).enumerate() {
+        guard::poll_every(step)?;
+        let count = counts.entry(item.clone()).or_default();
+        *count = Value::Int(count.to_i64().unwrap_or(0) + 1);
+    }
+    Dict::distribution_of(counts, Distribution::new(Weights::Counts))
+}
+
+pub fn needs_numbers(stray: &Value) -> Diagnostic {
+    stray.mismatch("lines and points need numbers along `x`").hint(r#"use `kind: "bars"`"#)
 }

@@ -44,6 +44,49 @@ impl Measure {
         is_axis && rises && shares.last().is_some_and(|last| is_one(*last))
     }
 
+    /// What the slots stand for, and what their heights are.
+    pub(super) fn axis_names(self) -> [String; 2] {
+        let names = match self {
+            Self::Share => ["outcome", "chance"],
+            Self::AtLeast => ["outcome", "chance of at least"],
+            Self::AtMost => ["outcome", "chance of at most"],
+            Self::Amount => ["", ""],
+        };
+        names.map(str::to_owned)
+    }
+
+    /// The height at each of the outcomes that are `wanted`, with none put together. Cumulative
+    /// shares stay level across a gap between outcomes, so there the curve has a step.
+    pub(super) fn curve(
+        self,
+        xs: &[f64],
+        weights: &[Option<f64>],
+        wanted: impl Iterator<Item = usize>,
+    ) -> Vec<(f64, f64)> {
+        let mut heights: Vec<f64> = weights.iter().map(|it| it.unwrap_or(0.0)).collect();
+        let mut sum = 0.0;
+        let accumulate = |height: &mut f64| {
+            sum += *height;
+            *height = f64::min(sum, 1.0);
+        };
+        match self {
+            Self::AtLeast => heights.iter_mut().rev().for_each(accumulate),
+            Self::AtMost => heights.iter_mut().for_each(accumulate),
+            _ => return wanted.filter_map(|at| Some((xs[at], weights[at]?))).collect(),
+        }
+        let nearest = xs.windows(2).map(|pair| pair[1] - pair[0]).fold(1.0, f64::min);
+        let mut points: Vec<(f64, f64)> = Vec::new();
+        for (x, height) in wanted.map(|at| (xs[at], heights[at])) {
+            match points.last().copied().filter(|(before, _)| x - before > 1.5 * nearest) {
+                Some((_, level)) if self == Self::AtMost => points.push((x - nearest, level)),
+                Some((before, _)) => points.push((before + nearest, height)),
+                None => {}
+            }
+            points.push((x, height));
+        }
+        points
+    }
+
     /// The amount under each key, or the share of that outcome alone.
     pub(super) fn weights(self, dict: &Dict, keys: &[&Value]) -> Result<Vec<Option<f64>>> {
         let weight = |(step, key): (usize, &&Value)| {

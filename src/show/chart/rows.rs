@@ -1,98 +1,94 @@
-//! A chart of a sweep, or of any other array of dictionaries.
+//! Lines or bars for a sweep, or for any other rows.
 //!
-//! The settings are the columns before `result` or, without one, the first columns that tell the rows
-//! apart. The one with the most values runs along the axis, and the others make the series.
+//! The setting with the most values runs along the axis, and the others make the series.
 
-use foldhash::{HashMap, HashMapExt};
-use indexmap::IndexMap;
+use indexmap::IndexSet;
 
-use super::{Chart, Line, Lines, Measure, bars, check_series, coordinate, named, nothing_to_draw};
+use super::records::{self, Figure, Rows, count_values, describe, is_numbers};
+use super::{
+    BarSeries, Bars, Chart, Line, Lines, Measure, Room, Slot, SlotKind, bars, check_series,
+    coordinate, lines, named,
+};
 use crate::diagnostic::{Result, bail};
-use crate::guard;
-use crate::show::grid::{Column, all_arrays, all_dicts, record_columns};
+use crate::show::grid::{Column, all_arrays, all_dicts};
 use crate::show::label;
-use crate::value::{Dict, Entries, Kind, Value};
+use crate::show::options::{Kind, Options};
+use crate::value::Value;
 
-/// A name, and the result at each place along the axis.
-type Series<'a> = (String, Vec<(&'a Value, &'a Value)>);
+/// One figure, in the rows that share the settings off the axis.
+struct Series<'a> {
+    name: String,
+    figure: &'a Figure,
+    rows: &'a [usize],
+}
 
-pub fn chart(records: &[&Dict], room: usize) -> Result<Chart> {
-    let columns = record_columns(records)?;
-    if columns.len() < 2 {
-        bail!("a chart of rows needs a column of settings and a column of results";
-            "for one column, chart it alone, as in `rows.hp`");
-    }
-    let (settings, results) = columns.split_at(count_settings(&columns)?);
-    if let [result] = results {
-        let names = (0..records.len()).map(|row| describe(settings.iter(), row));
+pub(super) fn chart(rows: &Rows, options: &Options, room: Room) -> Result<Chart> {
+    if let [result] = rows.results()
+        && records::parts_with_summaries(result)?.is_none()
+    {
+        let names = (0..rows.len()).map(|row| describe(rows.settings(), row));
         if let Some(dicts) = all_dicts(&result.cells) {
-            return bars::chart(&named(names, dicts)?, room);
+            return Ok(bars::chart(&named(names, dicts)?, options.kind, room)?.dressed(options));
         }
         if let Some(arrays) = all_arrays(&result.cells) {
-            return super::lines::of_arrays(named(names, arrays)?);
+            return Ok(
+                lines::of_arrays(named(names, arrays)?, options.kind, room)?.dressed(options)
+            );
         }
     }
-    let results = worth_drawing(results)?;
-    let axis = choose_axis(settings)?;
-    let series = split(settings, axis, &results)?;
-    let x_name = label::of(&axis.name)?;
-    let y_name = if let [only] = results[..] { label::of(&only.name)? } else { "value".to_owned() };
-    if !is_numbers(axis) {
-        return as_bars(series, x_name, y_name, room);
+    if options.bins.is_some() {
+        bail!("rows cannot be put in `bins`"; "chart the results in one column, as in `freq(rows.hp)`");
     }
-    let line = |(name, points): Series| {
-        let points = points.into_iter().map(|(x, y)| Ok((coordinate(x)?, coordinate(y)?)));
-        Ok(Line::new(name, points.collect::<Result<_>>()?))
-    };
-    Lines { lines: series.into_iter().map(line).collect::<Result<_>>()?, x_name, y_name }.chart()
-}
-
-/// At least one, and not all.
-fn count_settings(columns: &[Column]) -> Result<usize> {
-    let most = columns.len() - 1;
-    if columns[most].name.as_str() == Some("result") {
-        return Ok(most);
-    }
-    let mut groups = vec![0; columns[0].cells.len()];
-    for (at, column) in columns[..most].iter().enumerate() {
-        if refine(&mut groups, column)? == groups.len() {
-            return Ok(at + 1);
+    let chosen = options.x.as_deref().and_then(|name| rows.find(name));
+    let axis = chosen.map_or_else(|| choose_axis(rows.settings()), Ok)?;
+    let is_setting = rows.settings().iter().any(|setting| std::ptr::eq(setting, axis));
+    let figures = rows.figures(&options.y, &[axis])?;
+    let others = records::varying(rows.settings().iter().filter(|_| is_setting), &[axis]);
+    let groups = records::groups(rows.len(), &others)?;
+    check_series(groups.len() * figures.len())?;
+    let mut series = Vec::new();
+    for (rows, figure) in groups.iter().flat_map(|rows| figures.iter().map(move |it| (rows, it))) {
+        let mut name = describe(others.iter().copied(), rows[0])?;
+        if figures.len() > 1 {
+            let comma = if name.is_empty() { "" } else { ", " };
+            name = format!("{}{comma}{name}", figure.name);
         }
+        series.push(Series { name, figure, rows });
     }
-    Ok(1)
-}
 
-/// Splits each row's group by its cell in `column`, and gives the number of groups.
-fn refine(groups: &mut [usize], column: &Column) -> Result<usize> {
-    let mut numbers = HashMap::new();
-    for (group, cell) in groups.iter_mut().zip(&column.cells) {
-        guard::poll()?;
-        let next = numbers.len();
-        *group = *numbers.entry((*group, cell)).or_insert(next);
-    }
-    Ok(numbers.len())
-}
-
-fn count_values(column: &Column) -> Result<usize> {
-    refine(&mut vec![0; column.cells.len()], column)
-}
-
-/// The columns of numbers, but of a `summary` only the mean.
-fn worth_drawing(results: &[Column]) -> Result<Vec<&Column>> {
-    let find = |name| results.iter().find(|column| column.name.as_str() == Some(name));
-    if let (Some(mean), Some(_), Some(_)) = (find("mean"), find("sd"), find("median")) {
-        return Ok(vec![mean]);
-    }
-    let is_drawable = |column: &&Column| {
-        column.cells.iter().all(|cell| cell.is_numeric() || cell.is_null())
-            && column.cells.iter().any(Value::is_numeric)
+    let x_name = match &options.x {
+        Some(name) => name.clone(),
+        None => records::axis_name(axis)?,
     };
-    let drawable: Vec<_> = results.iter().filter(is_drawable).collect();
-    if drawable.is_empty() {
-        let stray = results.iter().flat_map(|column| &column.cells).find(|cell| !cell.is_null());
-        return Err(stray.and_then(|cell| coordinate(cell).err()).unwrap_or_else(nothing_to_draw));
+    let y_name = match (&options.y[..], &figures[..]) {
+        ([name], _) | (_, [Figure { name, .. }]) => name.clone(),
+        _ if rows.is_keyed => String::new(),
+        _ => "value".to_owned(),
+    };
+    let format = options.formats.for_axis(figures.iter().map(|figure| &*figure.column));
+    let format = format.or_else(|| bars::format_of_shares(rows, &figures));
+    let kind = options.kind.unwrap_or(match is_numbers(axis) {
+        true if !is_setting => Kind::Points,
+        true if !rows.is_keyed || rows.len() > room.bars => Kind::Lines,
+        _ => Kind::Bars,
+    });
+    if kind == Kind::Bars {
+        let bars = as_bars(&series, axis, room.for_amounts(options.kind))?;
+        let kind = Some(kind);
+        return Ok(Chart::Bars(Bars {
+            slot_name: x_name,
+            measure_name: y_name,
+            format,
+            kind,
+            ..bars
+        }));
     }
-    Ok(drawable)
+    if let Some(cell) = axis.cells.iter().find(|cell| !cell.is_numeric() && !cell.is_null()) {
+        return Err(lines::needs_numbers(cell));
+    }
+    let lines = series.into_iter().map(|series| as_line(series, axis)).collect::<Result<_>>()?;
+    let x_format = options.formats.named(&label::of(&axis.name)?);
+    Lines { lines, x_name, y_name, x_format, format, are_joined: kind == Kind::Lines }.chart()
 }
 
 fn choose_axis(settings: &[Column]) -> Result<&Column> {
@@ -107,66 +103,38 @@ fn choose_axis(settings: &[Column]) -> Result<&Column> {
     Ok(best.0)
 }
 
-/// A series for each result under each combination of the settings that vary off the axis.
-fn split<'a>(
-    settings: &[Column],
-    axis: &'a Column,
-    results: &[&'a Column],
-) -> Result<Vec<Series<'a>>> {
-    let (mut others, mut groups) = (Vec::new(), vec![0; axis.cells.len()]);
-    for setting in settings.iter().filter(|setting| !std::ptr::eq(*setting, axis)) {
-        if count_values(setting)? > 1 {
-            refine(&mut groups, setting)?;
-            others.push(setting);
-        }
+fn as_line(Series { name, figure, rows }: Series, axis: &Column) -> Result<Line> {
+    let (mut points, mut intervals) = (Vec::new(), Vec::new());
+    for row in rows.iter().filter(|row| !axis.cells[**row].is_null()) {
+        let Some(y) = figure.values[*row] else { continue };
+        let x = coordinate(&axis.cells[*row])?;
+        points.push((x, y));
+        intervals.push((x, figure.interval(*row)));
     }
-    let mut members: IndexMap<usize, Vec<usize>> = IndexMap::new();
-    groups.iter().enumerate().for_each(|(row, group)| members.entry(*group).or_default().push(row));
-    check_series(members.len() * results.len())?;
-
-    let mut series = Vec::new();
-    for rows in members.values() {
-        for result in results {
-            let mut name = describe(others.iter().copied(), rows[0])?;
-            if results.len() > 1 {
-                let comma = if name.is_empty() { "" } else { ", " };
-                name = format!("{}{comma}{name}", label::of(&result.name)?);
-            }
-            let points = rows.iter().map(|row| (&axis.cells[*row], &result.cells[*row]));
-            series.push((name, points.filter(|(_, y)| !y.is_null()).collect()));
-        }
-    }
-    Ok(series)
+    Ok(Line::new(name, points).with_band(intervals))
 }
 
-fn as_bars(series: Vec<Series>, x_name: String, y_name: String, room: usize) -> Result<Chart> {
-    let mut dicts = Vec::new();
-    for (name, points) in series {
-        let mut entries = Entries::default();
-        for (x, y) in points {
-            // A setting may be a quote, which cannot be a key.
-            if entries.insert(Value::text(x.to_plain()?)?, y.clone()).is_some() {
-                bail!("two rows have {} under {x_name}, so they would be one bar", x.brief();
+fn as_bars(series: &[Series], axis: &Column, room: usize) -> Result<Bars> {
+    let places: IndexSet<&Value> = axis.cells.iter().collect();
+    let slots = places.iter().take(room).map(|place| label::of(place).map(Slot::one));
+    let mut slots = slots.collect::<Result<Vec<_>>>()?;
+    if places.len() > room {
+        let others = Slot::one(format!("({} more)", places.len() - room));
+        slots.push(Slot { kind: SlotKind::Others, ..others });
+    }
+    let bar_series = |Series { name, figure, rows }: &Series| {
+        let (mut heights, mut intervals) = (vec![None; slots.len()], vec![None; slots.len()]);
+        for row in rows.iter().filter(|row| figure.values[**row].is_some()) {
+            let place = &axis.cells[*row];
+            let Some(at) = places.get_index_of(place).filter(|at| *at < room) else { continue };
+            if heights[at].is_some() {
+                bail!("two rows have {} under {}, so they would be one bar", place.brief(), label::of(&axis.name)?;
                     "chart one row for each, or put first the columns that tell the rows apart");
             }
+            (heights[at], intervals[at]) = (figure.values[*row], figure.interval(*row));
         }
-        dicts.push((name, Dict::new(entries)?));
-    }
-    let all: Vec<_> = dicts.iter().map(|(name, dict)| (name.clone(), dict)).collect();
-    let mut chart = bars::measured(&all, Measure::Amount, room)?;
-    if let Chart::Bars(bars) = &mut chart {
-        (bars.slot_name, bars.measure_name) = (x_name, y_name);
-    }
-    Ok(chart)
-}
-
-/// As in `n = 2, ante = 1`.
-fn describe<'a>(settings: impl Iterator<Item = &'a Column>, row: usize) -> Result<String> {
-    let one =
-        |it: &Column| Ok(format!("{} = {}", label::of(&it.name)?, label::of(&it.cells[row])?));
-    Ok(settings.map(one).collect::<Result<Vec<_>>>()?.join(", "))
-}
-
-fn is_numbers(column: &Column) -> bool {
-    column.cells.iter().all(|cell| cell.kind() == Kind::Number)
+        Ok(BarSeries { name: name.clone(), heights, intervals, ..BarSeries::default() })
+    };
+    let series = series.iter().map(bar_series).collect::<Result<_>>()?;
+    Ok(Bars { are_numbers: is_numbers(axis), ..Bars::new(slots, series, Measure::Amount) })
 }

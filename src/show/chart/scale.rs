@@ -1,6 +1,7 @@
 //! An axis of numbers, with ticks at round ones.
 
 use super::figures;
+use crate::show::format::Format;
 
 /// A range narrower than this part of its numbers is only their rounding.
 const FLAT: f64 = 1e-10;
@@ -36,9 +37,37 @@ impl Scale {
         Self { low, high: high.max(low + step), step }
     }
 
+    /// As [`Self::rounded`], for numbers that will be written in a format.
+    pub fn rounded_in(
+        values: impl Iterator<Item = f64>,
+        steps: usize,
+        format: Option<Format>,
+    ) -> Self {
+        let factor = if format.is_some_and(Format::is_percent) { 100.0 } else { 1.0 };
+        let Self { low, high, step } = Self::rounded(values.map(|x| x * factor), steps);
+        Self { low: low / factor, high: high / factor, step: step / factor }
+    }
+
     /// Where `x` is, from 0 at the low end to 1 at the high.
     pub fn place(&self, x: f64) -> f64 {
         ((x - self.low) / (self.high - self.low)).clamp(0.0, 1.0)
+    }
+
+    /// As [`Self::ticks`], in a format. That is given more places if the ticks need them.
+    pub fn ticks_in(&self, format: Option<Format>) -> Vec<(f64, String)> {
+        let places = |step: f64| (-libm::log10(step) - 1e-6).ceil().max(0.0) as usize;
+        let format = match format {
+            Some(Format::Percent(_)) if self.step >= 1e-8 => {
+                Format::Percent(Some(places(self.step * 100.0)))
+            }
+            Some(Format::Places(asked)) if self.step >= 1e-6 => {
+                Format::Places(asked.max(places(self.step)))
+            }
+            _ => return self.ticks(),
+        };
+        let written =
+            |(x, plain): (f64, _)| (x, if x.abs() < 1e12 { format.write(x) } else { plain });
+        self.ticks().into_iter().map(written).collect()
     }
 
     /// Each round number in the range, with its label.

@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 
+use super::Room;
 use super::figures::plain;
 use super::scale::round_step;
 use crate::value::Value;
@@ -53,6 +54,8 @@ pub struct Ruler {
     pub is_whole: bool,
     /// The width of a slot, if it holds several numbers.
     pub bin: Option<f64>,
+    /// Between neighbouring outcomes, or 0 if they may lie anywhere.
+    pub step: f64,
 }
 
 pub struct Layout {
@@ -86,20 +89,32 @@ impl Outcomes<'_> {
         let fits = |step: &f64| self.span() / step < room as f64;
         let unit = self.is_whole().then_some(1.0).filter(fits);
         if let Some(step) = unit.or(step.filter(fits)) {
-            return Some(self.in_runs(step, 1.0));
+            return Some(self.in_runs(step, 1.0, true));
         }
         let layout = (self.xs.len() <= room).then(|| self.with_breaks())?;
         (self.xs.len() <= FEW_OUTCOMES || layout.slots.len() <= room).then_some(layout)
     }
 
     /// Slots for distributions. `shares` has, for each series, the share of each outcome.
-    pub fn gathered(self, shares: &[Vec<f64>], room: usize) -> Layout {
+    pub(super) fn gathered(self, shares: &[Vec<f64>], room: Room) -> Layout {
+        let (count, most) = (self.xs.len(), room.bars);
+        let kept = if count <= FEW_OUTCOMES { 0..count } else { self.body(shares) };
+        if !room.is_asked {
+            return self
+                .with_tails(kept, |body| body.apart(most).unwrap_or_else(|| body.binned(most)));
+        }
+        let tails = usize::from(kept.start > 0) + usize::from(kept.end < count);
+        let layout =
+            (most > 2 * tails).then(|| self.with_tails(kept, |it| it.in_bins(most - tails)));
+        layout.filter(|it| it.slots.len() <= most).unwrap_or_else(|| self.in_bins(most))
+    }
+
+    /// The outcomes that are `kept`, as `arrange` puts them, and a slot for those on either side.
+    fn with_tails(self, mut kept: Range<usize>, arrange: impl Fn(Self) -> Layout) -> Layout {
         let count = self.xs.len();
         let lay_out = |kept: &Range<usize>| {
-            let body = Outcomes { values: &self.values[kept.clone()], xs: &self.xs[kept.clone()] };
-            body.apart(room).unwrap_or_else(|| body.binned(room))
+            arrange(Outcomes { values: &self.values[kept.clone()], xs: &self.xs[kept.clone()] })
         };
-        let mut kept = if count <= FEW_OUTCOMES { 0..count } else { self.body(shares) };
         let mut layout = lay_out(&kept);
         // A tail starts where a bin ends, so that the bin is not left part full.
         if let Some(Ruler { ends, bin: Some(_), .. }) = layout.ruler {
@@ -161,19 +176,45 @@ impl Outcomes<'_> {
     fn binned(self, room: usize) -> Layout {
         // Bins that are not a whole number of steps wide would hold unequal numbers of outcomes.
         match self.common_step() {
-            Some(step) => self.in_runs(step, round_step((self.span() / step + 1.0) / room as f64)),
+            Some(step) => {
+                self.in_runs(step, round_step((self.span() / step + 1.0) / room as f64), true)
+            }
             None => self.in_intervals(round_step(self.span() / room as f64)),
         }
     }
 
+    /// As near to `most` slots of one width as there can be, and no more.
+    fn in_bins(self, most: usize) -> Layout {
+        if let Some(step) = self.common_step().or(self.is_whole().then_some(1.0)) {
+            let run = (((self.span() / step).round() + 1.0) / most as f64).ceil();
+            return self.in_runs(step, run, false);
+        }
+        let power = libm::log10(round_step(self.span() / most as f64)).floor() - 1.0;
+        let widths = (10..=1000).map(|tenths| f64::from(tenths) * libm::pow(10.0, power - 1.0));
+        let slots = |width: f64| {
+            interval_of(self.xs[0] + self.span(), width) - interval_of(self.xs[0], width)
+        };
+        let width = widths.step_by(5).find(|width| slots(*width) < most as f64);
+        width.map_or_else(|| self.in_one(), |width| self.in_intervals(width))
+    }
+
+    fn in_one(self) -> Layout {
+        let slot =
+            Slot { kind: SlotKind::Run, first: self.label(0), last: self.label(self.xs.len() - 1) };
+        Layout { slots: vec![slot], places: vec![0; self.xs.len()], ruler: None }
+    }
+
     /// A slot for each `run` steps.
-    fn in_runs(self, step: f64, run: f64) -> Layout {
+    fn in_runs(self, step: f64, run: f64, may_lead: bool) -> Layout {
         let low = self.xs[0];
         let steps = |x: f64| ((x - low) / step).round();
         let last = steps(low + self.span());
         // Runs start on round numbers, unless starting at the lowest fills each of them.
-        let lead =
-            if (last + 1.0) % run == 0.0 { 0.0 } else { (low / step).round().rem_euclid(run) };
+        let lead = if !may_lead || (last + 1.0) % run == 0.0 {
+            0.0
+        } else {
+            (low / step).round().rem_euclid(run)
+        };
         let place = |x: f64| ((steps(x) + lead) / run) as usize;
         let places: Vec<usize> = self.xs.iter().map(|x| place(*x)).collect();
         let label = |steps: f64| {
@@ -192,11 +233,11 @@ impl Outcomes<'_> {
         let edge = low - (lead + 0.5) * step;
         let ends = [edge, edge + slots.len() as f64 * run * step];
         let bin = (run > 1.0).then_some(run * step);
-        Layout { slots, places, ruler: Some(Ruler { ends, is_whole: self.is_whole(), bin }) }
+        Layout { slots, places, ruler: Some(Ruler { ends, is_whole: self.is_whole(), bin, step }) }
     }
 
     fn in_intervals(self, width: f64) -> Layout {
-        let index = |x: f64| (x / width + 1e-9).floor();
+        let index = |x: f64| interval_of(x, width);
         let lowest = index(self.xs[0]);
         let places: Vec<usize> = self.xs.iter().map(|x| (index(*x) - lowest) as usize).collect();
         let edge = |at: usize| (lowest + at as f64) * width;
@@ -206,8 +247,12 @@ impl Outcomes<'_> {
             last: plain(edge(at + 1)),
         };
         let slots: Vec<Slot> = (0..=places[places.len() - 1]).map(slot).collect();
-        let ruler =
-            Some(Ruler { ends: [edge(0), edge(slots.len())], is_whole: false, bin: Some(width) });
+        let ruler = Some(Ruler {
+            ends: [edge(0), edge(slots.len())],
+            is_whole: false,
+            bin: Some(width),
+            step: 0.0,
+        });
         Layout { slots, places, ruler }
     }
 
@@ -262,4 +307,9 @@ impl Outcomes<'_> {
     fn label(self, at: usize) -> String {
         self.values[at].brief()
     }
+}
+
+/// Which of the intervals of that width, counted from zero, holds `x`.
+fn interval_of(x: f64, width: f64) -> f64 {
+    (x / width + 1e-9).floor()
 }

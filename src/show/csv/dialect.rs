@@ -4,16 +4,13 @@ use std::borrow::Cow;
 
 use csv::StringRecord;
 
-use super::numbers;
+use super::Separator;
 use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::guard;
 use crate::show::encoding::line_at;
 
-/// In rising order of trust, since commas are also in prose and in numbers.
-const SEPARATORS: [u8; 3] = *b",;\t";
-
-/// Lines that are looked at to find the separator.
-const SAMPLE_LINES: usize = 200;
+/// Stands in for a separator of several bytes, which the csv crate cannot take.
+const UNIT_SEPARATOR: &str = "\u{1f}";
 
 pub struct Sheet {
     pub separator: u8,
@@ -49,10 +46,15 @@ impl Row {
 }
 
 impl Sheet {
-    pub fn parse(text: &str) -> Result<Self> {
+    pub fn parse(text: &str, separator: Separator) -> Result<Self> {
         // Old DOS programs end a file with Ctrl-Z.
         let text = text.strip_suffix('\u{1a}').unwrap_or(text);
-        let (separator, text) = declared_separator(text).unwrap_or_else(|| (sniff(text), text));
+        let (character, text) = separator.find(text);
+        let wide = (!character.is_ascii()).then(|| character.to_string());
+        let (separator, text) = match &wide {
+            Some(wide) => (UNIT_SEPARATOR.as_bytes()[0], text.replace(wide, UNIT_SEPARATOR).into()),
+            None => (character as u8, Cow::Borrowed(text)),
+        };
         let bytes = tidy(text.as_bytes(), separator)?;
         let mut reader = csv::ReaderBuilder::new()
             .delimiter(separator)
@@ -74,7 +76,11 @@ impl Sheet {
             let first_line = line + line_at(read, skipped) - 1;
             (start, line) = (end, line + line_at(read, read.len()) - 1);
             if cells.iter().any(|cell| !cell.trim().is_empty()) {
-                let cells = cells.iter().map(|cell| with_plain_breaks(cell.trim(), read)).collect();
+                let cells = cells.iter().map(|cell| with_plain_breaks(cell.trim(), read));
+                let cells = match &wide {
+                    Some(wide) => cells.map(|cell| cell.replace(UNIT_SEPARATOR, wide)).collect(),
+                    None => cells.collect(),
+                };
                 rows.push(Row {
                     cells,
                     line: first_line,
@@ -96,76 +102,11 @@ fn with_plain_breaks<'a>(cell: &'a str, row: &[u8]) -> Cow<'a, str> {
     cell.into()
 }
 
-fn is_line_end(byte: u8) -> bool {
+pub fn is_line_end(byte: u8) -> bool {
     matches!(byte, b'\n' | b'\r')
 }
 
-/// Excel's first line `sep=;`, and the text from that line's end.
-fn declared_separator(text: &str) -> Option<(u8, &str)> {
-    match text.strip_prefix("sep=")?.as_bytes() {
-        [separator, end, ..] if is_line_end(*end) && b",;\t|".contains(separator) => {
-            Some((*separator, &text["sep=;".len()..]))
-        }
-        _ => None,
-    }
-}
-
-/// The separator that is on the most lines, then the most evenly, then the most often.
-fn sniff(text: &str) -> u8 {
-    let lines = count_separators(text.as_bytes());
-    let has_commas = lines.iter().any(|[commas, ..]| *commas > 0);
-    if lines.first() == Some(&[0; 3]) && has_commas && is_column_of_numbers(text) {
-        return b';';
-    }
-    let score = |candidate: usize| {
-        let counts: Vec<usize> = lines.iter().map(|line| line[candidate]).collect();
-        let first = counts.iter().position(|count| *count > 0)?;
-        let present: Vec<usize> = counts.iter().copied().filter(|count| *count > 0).collect();
-        // Below a line that lacks it, a stray one is only punctuation.
-        if first > 0 && (present.len() < 2 || present.len() * 2 <= counts.len() - first) {
-            return None;
-        }
-        let agreeing = |count: &usize| present.iter().filter(|other| *other == count).count();
-        let (evenness, count) = present.iter().map(|count| (agreeing(count), *count)).max()?;
-        Some((present.len(), evenness, count, candidate))
-    };
-    (0..SEPARATORS.len()).filter_map(score).max().map_or(b',', |(.., best)| SEPARATORS[best])
-}
-
-/// Whether the lines below the first are single numbers, whose commas separate nothing.
-fn is_column_of_numbers(text: &str) -> bool {
-    let lines = text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
-    lines.skip(1).take(SAMPLE_LINES).all(numbers::is_number)
-}
-
-/// How often each separator is outside quotes, on each of the first lines that hold anything.
-fn count_separators(bytes: &[u8]) -> Vec<[usize; 3]> {
-    let (mut lines, mut counts) = (Vec::new(), [0; 3]);
-    let (mut at, mut previous, mut is_filled) = (0, b'\n', false);
-    while at <= bytes.len() && lines.len() < SAMPLE_LINES {
-        let byte = bytes.get(at).copied().unwrap_or(b'\n');
-        match SEPARATORS.iter().position(|separator| *separator == byte) {
-            // A tab after another separator is padding.
-            Some(_) if byte == b'\t' && matches!(previous, b',' | b';') => {}
-            Some(separator) => (counts[separator], previous) = (counts[separator] + 1, byte),
-            None if byte == b' ' => {}
-            None if is_line_end(byte) => {
-                lines.extend(is_filled.then_some(counts));
-                (counts, previous, is_filled) = ([0; 3], b'\n', false);
-            }
-            None => {
-                if byte == b'"' && (previous == b'\n' || SEPARATORS.contains(&previous)) {
-                    at = closing_quote(bytes, at).unwrap_or(at);
-                }
-                (previous, is_filled) = (byte, true);
-            }
-        }
-        at += 1;
-    }
-    lines
-}
-
-fn closing_quote(bytes: &[u8], opening: usize) -> Option<usize> {
+pub fn closing_quote(bytes: &[u8], opening: usize) -> Option<usize> {
     let mut at = opening + 1;
     loop {
         at += bytes[at..].iter().position(|byte| *byte == b'"')?;
@@ -177,7 +118,8 @@ fn closing_quote(bytes: &[u8], opening: usize) -> Option<usize> {
 }
 
 /// Drops the padding before each cell, which would hide its quotes from the csv crate, and refuses
-/// the stray quotes that the crate would let swallow other cells.
+/// the stray quotes that the crate would let swallow other cells. Between tabs or bars, which are
+/// chosen so that nothing needs quoting, such quotes are part of the text.
 fn tidy(bytes: &[u8], separator: u8) -> Result<Vec<u8>> {
     const DOUBLE_THEM: &str = "put the whole cell in quotes, and double each quote inside it";
     let ends_cell = |byte: &u8| *byte == separator || is_line_end(*byte);
@@ -191,17 +133,28 @@ fn tidy(bytes: &[u8], separator: u8) -> Result<Vec<u8>> {
         guard::poll()?;
         let start = after_padding(at);
         at = start;
+        let end_from = |at: usize| at + bytes[at..].iter().take_while(|it| !ends_cell(it)).count();
         if bytes.get(start) == Some(&b'"') {
-            let Some(closing) = closing_quote(bytes, start) else {
-                bail!("a quote on line {} is never closed", line_at(bytes, start); "{DOUBLE_THEM}");
-            };
-            at = after_padding(closing + 1);
-            if !bytes.get(at).is_none_or(ends_cell) {
-                bail!("a cell on line {} goes on after its closing quote", line_at(bytes, start);
-                    "{DOUBLE_THEM}");
+            let after = closing_quote(bytes, start).map(|closing| after_padding(closing + 1));
+            match after {
+                Some(after) if bytes.get(after).is_none_or(ends_cell) => at = after,
+                _ if matches!(separator, b'\t' | b'|') => {
+                    let end = end_from(start);
+                    let text = String::from_utf8_lossy(&bytes[start..end]).replace('"', "\"\"");
+                    tidied.extend(format!("\"{text}\"").bytes().chain(bytes.get(end).copied()));
+                    at = end + 1;
+                    continue;
+                }
+                Some(_) => {
+                    bail!("a cell on line {} goes on after its closing quote", line_at(bytes, start);
+                        "{DOUBLE_THEM}")
+                }
+                None => {
+                    bail!("a quote on line {} is never closed", line_at(bytes, start); "{DOUBLE_THEM}")
+                }
             }
         }
-        at = bytes[at..].iter().position(ends_cell).map_or(bytes.len(), |end| at + end + 1);
+        at = (end_from(at) + 1).min(bytes.len());
         tidied.extend_from_slice(&bytes[start..at]);
     }
     Ok(tidied)

@@ -51,7 +51,7 @@ fn needs_opening(text: &str) -> bool {
     };
     bare.chars().next().is_none_or(is_risky_start)
         || bare == NULL_ROW
-        || bare.starts_with("sep=")
+        || bare.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("sep="))
         || looks_typed(bare)
         || needs_closing(text)
 }

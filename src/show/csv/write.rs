@@ -1,9 +1,10 @@
-//! A grid as a CSV file: commas, decimal points, every digit, and never a formula.
+//! A grid as a CSV file: commas or tabs, decimal points, every digit, and never a formula.
 
 use std::borrow::Cow;
 
 use csv::{QuoteStyle, WriterBuilder};
 
+use super::numbers::DecimalMark;
 use super::{NULL_ROW, marks, numbers};
 use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::guard;
@@ -14,7 +15,7 @@ use crate::show::names::key_names;
 use crate::show::numeral;
 use crate::value::{Text, Value};
 
-pub fn write(grid: &Grid) -> Result<String> {
+pub fn write(grid: &Grid, separator: u8) -> Result<String> {
     match (grid.columns.len(), grid.rows) {
         (0, 0) => return Ok(String::new()),
         (0, _) => bail!("its rows are all empty, so it has no columns"; "save it as .json"),
@@ -22,12 +23,15 @@ pub fn write(grid: &Grid) -> Result<String> {
     }
     let names = key_names(grid.columns.iter().map(|column| &column.name))?;
     let among_words: Vec<bool> = grid.columns.iter().map(has_words).collect();
-    // Unquoted, a semicolon or a tab could be taken for the separator.
+    // Unquoted, another file's separator could be taken for this one's.
     let values = grid.columns.iter().flat_map(|column| &column.cells).filter_map(text_of);
-    let is_risky =
-        names.iter().map(|name| &**name).chain(values).any(|it| it.contains([';', '\t']));
+    let others: &[char] = if separator == b',' { &[';', '\t', '|'] } else { &[',', ';', '|'] };
+    // Tabs leave no doubt, but a single column has none.
+    let is_risky = (separator == b',' || names.len() == 1)
+        && names.iter().map(|name| &**name).chain(values).any(|it| it.contains(others));
     let quotes = if is_risky { QuoteStyle::NonNumeric } else { QuoteStyle::Necessary };
-    let mut writer = WriterBuilder::new().quote_style(quotes).from_writer(Vec::new());
+    let mut writer =
+        WriterBuilder::new().delimiter(separator).quote_style(quotes).from_writer(Vec::new());
 
     let is_worded = !names.iter().all(|name| numbers::is_number(name));
     let header: Vec<_> = names.iter().map(|name| marks::add(name, is_worded)).collect();
@@ -44,6 +48,15 @@ pub fn write(grid: &Grid) -> Result<String> {
         let cells = grid.columns.iter().zip(&among_words);
         let mut cells: Vec<_> =
             cells.map(|(column, words)| cell(column, row, *words)).collect::<Result<_>>()?;
+        if separator != b',' {
+            // Only between commas is `1.234` sure not to be a thousand and more.
+            let floats = grid.columns.iter().map(|it| matches!(it.cells[row], Value::Float(_)));
+            for (cell, _) in cells.iter_mut().zip(floats).filter(|(_, is_float)| *is_float) {
+                if DecimalMark::Comma.accepts(cell) && cell.contains('.') {
+                    cell.to_mut().push('0');
+                }
+            }
+        }
         if cells.iter().all(|cell| cell.is_empty()) {
             cells[0] = NULL_ROW.into();
         }
@@ -56,7 +69,13 @@ pub fn write(grid: &Grid) -> Result<String> {
 
 fn cell(column: &Column, row: usize, among_words: bool) -> Result<Cow<'_, str>> {
     let value = &column.cells[row];
+    if let Some(figure) = column.formatted(value) {
+        return Ok(figure.into());
+    }
     if let Some(text) = text_of(value) {
+        if column.is_written && numbers::is_number(text) {
+            return Ok(text.into());
+        }
         return Ok(marks::add(text, among_words));
     }
     Ok(match value {

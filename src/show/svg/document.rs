@@ -37,17 +37,30 @@ pub enum Face {
     Axis,
     /// The same, reading upwards.
     UprightAxis,
+    /// A label that rises to the right, above a narrow column.
+    Slanted,
+    /// On a coloured cell.
+    Cell {
+        is_light: bool,
+        is_bold: bool,
+    },
+    /// The small print under that.
+    CellNote {
+        is_light: bool,
+    },
 }
 
 pub struct Document {
     body: String,
     /// How far down it has been filled.
     pub bottom: f64,
+    /// [`WIDTH`], unless a grid needs more.
+    pub width: f64,
 }
 
 impl Default for Document {
     fn default() -> Self {
-        Self { body: String::new(), bottom: MARGIN }
+        Self { body: String::new(), bottom: MARGIN, width: WIDTH }
     }
 }
 
@@ -62,6 +75,7 @@ impl Document {
             Anchor::Middle => r#" text-anchor="middle""#,
             Anchor::End => r#" text-anchor="end""#,
         };
+        let ink = |is_light| if is_light { format!(r#" fill="{PAPER}""#) } else { String::new() };
         let face = match face {
             Face::Title => r#" font-size="18" font-weight="bold""#.to_owned(),
             Face::Label => String::new(),
@@ -70,6 +84,11 @@ impl Document {
             Face::UprightAxis => {
                 format!(r#" font-size="13" transform="rotate(-90 {x:.1} {y:.1})""#)
             }
+            Face::Slanted => format!(r#" transform="rotate(-45 {x:.1} {y:.1})""#),
+            Face::Cell { is_light, is_bold } => {
+                ink(is_light) + if is_bold { r#" font-weight="bold""# } else { "" }
+            }
+            Face::CellNote { is_light } => ink(is_light) + r#" font-size="10""#,
         };
         let (baseline, text) = (y + 0.35 * SMALL, escape(text));
         self.add(format_args!(r#"<text x="{x:.1}" y="{baseline:.1}"{anchor}{face}>{text}</text>"#));
@@ -86,18 +105,41 @@ impl Document {
         ));
     }
 
+    /// A rectangle that stands for no number.
+    pub fn area(&mut self, (x1, y1): Point, (x2, y2): Point, colour: &str) {
+        self.add(format_args!(
+            r#"<path d="M{x1:.1} {y1:.1}H{x2:.1}V{y2:.1}H{x1:.1}z" fill="{colour}"/>"#
+        ));
+    }
+
     pub fn rule(&mut self, (x1, y1): Point, (x2, y2): Point, colour: &str) {
         self.add(format_args!(r#"<path d="M{x1:.1} {y1:.1}L{x2:.1} {y2:.1}" stroke="{colour}"/>"#));
     }
 
     pub fn curve(&mut self, points: &[Point], look: &Look) {
-        let thickness = if points.len() > 200 { 1 } else { 2 };
+        let is_turn = |[a, b, c]: &&[Point; 3]| (b.1 - a.1) * (c.1 - b.1) < 0.0;
+        // A jagged line would blot.
+        let thickness = if points.array_windows().filter(is_turn).count() > 100 { 1 } else { 2 };
         let points: Vec<_> = points.iter().map(|(x, y)| format!("{x:.1},{y:.1}")).collect();
         let (points, colour) = (points.join(" "), &look.colour);
         let dashes =
             look.dashes.map(|it| format!(r#" stroke-dasharray="{it}""#)).unwrap_or_default();
         self.add(format_args!(
             r#"<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="{thickness}" stroke-linejoin="round"{dashes}/>"#
+        ));
+    }
+
+    /// A see-through area inside `outline`.
+    pub fn band(&mut self, outline: impl Iterator<Item = Point>, colour: &str) {
+        let outline = Vec::from_iter(outline.map(|(x, y)| format!("{x:.1} {y:.1}"))).join("L");
+        self.add(format_args!(r#"<path d="M{outline}z" fill="{colour}" fill-opacity="0.2"/>"#));
+    }
+
+    /// An error bar, upright or level, with a cap at each end.
+    pub fn whisker(&mut self, (x1, y1): Point, (x2, y2): Point, colour: &str) {
+        let cap = if x1 == x2 { "m-4 0h8m-4 0" } else { "m0-4v8m0-4" };
+        self.add(format_args!(
+            r#"<path d="M{x1:.1} {y1:.1}{cap}L{x2:.1} {y2:.1}{cap}" fill="none" stroke="{colour}" stroke-width="1.3"/>"#
         ));
     }
 
@@ -108,10 +150,11 @@ impl Document {
 
     pub fn finish(self, title: &str) -> String {
         let (height, title, body) = ((self.bottom + MARGIN).ceil(), escape(title), self.body);
+        let width = self.width.ceil();
         format!(
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" viewBox="0 0 {WIDTH} {height}" role="img" font-family="{FONTS}" font-size="{SMALL}" fill="{INK}">
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="img" font-family="{FONTS}" font-size="{SMALL}" fill="{INK}">
 <title>{title}</title>
-<rect width="{WIDTH}" height="{height}" fill="{PAPER}"/>
+<rect width="{width}" height="{height}" fill="{PAPER}"/>
 {body}</svg>
 "#
         )

@@ -2,7 +2,8 @@
 
 use super::document::{Anchor, Document, Face, MARGIN, WIDTH, measure, wrap};
 use super::style::{GRID, MUTED};
-use crate::show::chart::{Bars, Measure, Scale};
+use crate::show::chart::{Bars, Scale};
+use crate::show::format::Format;
 
 const HEIGHT: f64 = 280.0;
 
@@ -12,26 +13,24 @@ pub const LABEL_DROP: f64 = 15.0;
 /// The axis that measures: its scale, and the label of each tick.
 pub struct Gauge {
     scale: Scale,
-    /// What a value is multiplied by to be on the scale.
-    factor: f64,
     /// Each with its place, from 0 to 1.
     pub ticks: Vec<(f64, String)>,
 }
 
 impl Gauge {
-    pub fn new(values: impl Iterator<Item = f64>, in_percent: bool) -> Self {
-        let (factor, unit) = if in_percent { (100.0, "%") } else { (1.0, "") };
-        let scale = Scale::rounded(values.map(|value| value * factor), 7);
-        let ticks = scale.ticks().into_iter().map(|(x, label)| (scale.place(x), label + unit));
-        Self { scale, factor, ticks: ticks.collect() }
+    pub fn new(values: impl Iterator<Item = f64>, format: Option<Format>) -> Self {
+        let scale = Scale::rounded_in(values, 7, format);
+        let ticks = scale.ticks_in(format).into_iter().map(|(x, label)| (scale.place(x), label));
+        Self { scale, ticks: ticks.collect() }
     }
 
     pub fn of_bars(bars: &Bars) -> Self {
-        Self::new(bars.heights(), bars.measure != Measure::Amount)
+        let format = if bars.is_in_percent() { Some(Format::Percent(None)) } else { bars.format };
+        Self::new(bars.extent(), format)
     }
 
     pub fn place(&self, value: f64) -> f64 {
-        self.scale.place(value * self.factor)
+        self.scale.place(value)
     }
 
     pub fn label_width(&self) -> f64 {

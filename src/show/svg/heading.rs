@@ -13,6 +13,7 @@ const INDENT: f64 = 28.0;
 pub enum Sample {
     Swatch,
     Line,
+    Marker,
 }
 
 pub fn title(document: &mut Document, title: &str) {
@@ -50,7 +51,9 @@ pub fn legend(document: &mut Document, entries: &[(&str, &str)], looks: &[Look],
                 document.bar((x, top - 6.0), (x + 12.0, top + 6.0), &look.colour, name);
                 x + 18.0
             } else {
-                document.curve(&[(x, top), (x + 22.0, top)], look);
+                if sample == Sample::Line {
+                    document.curve(&[(x, top), (x + 22.0, top)], look);
+                }
                 document.marker((x + 11.0, top), look);
                 x + INDENT
             };

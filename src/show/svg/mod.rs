@@ -8,24 +8,25 @@ mod document;
 mod frame;
 mod heading;
 mod lines;
+mod matrix;
 mod rows;
 mod style;
 
 use document::Document;
 
-use super::chart::{Chart, Measure};
-use super::label;
+use super::chart::{Chart, Key, Measure};
+use super::options::Options;
 use crate::diagnostic::Result;
 use crate::value::Value;
 
 /// Bars in one series.
 const ROOM: usize = 64;
 
-pub fn draw(value: &Value, title: Option<&str>) -> Result<String> {
-    let title = label::visible(title.unwrap_or_default());
+pub fn draw(value: &Value, options: &Options) -> Result<String> {
+    let title = options.title.as_deref().unwrap_or_default();
     let mut document = Document::default();
-    heading::title(&mut document, &title);
-    let subject = match Chart::of(value, ROOM)? {
+    heading::title(&mut document, title);
+    let subject = match Chart::of(value, options, ROOM)? {
         Chart::Bars(bars) => {
             if columns::suit(&bars) {
                 columns::draw(&mut document, &bars);
@@ -38,6 +39,10 @@ pub fn draw(value: &Value, title: Option<&str>) -> Result<String> {
             lines::draw(&mut document, &lines);
             "A line chart"
         }
+        Chart::Matrix(matrix) => {
+            matrix::draw(&mut document, &matrix);
+            if matches!(matrix.key, Key::Ramp(..)) { "A heat map" } else { "A grid of choices" }
+        }
     };
-    Ok(document.finish(if title.is_empty() { subject } else { &title }))
+    Ok(document.finish(if title.is_empty() { subject } else { title }))
 }

@@ -3,8 +3,8 @@
 use super::document::{Anchor, Document, Face, LINE_HEIGHT, MARGIN, SMALL, WIDTH, measure, wrap};
 use super::frame::{Gauge, LABEL_DROP, axis_name};
 use super::heading::{self, Sample};
-use super::style::{self, GATHERED, GRID, MUTED};
-use crate::show::chart::{Bars, SlotKind};
+use super::style::{self, GATHERED, GRID, INK, MUTED};
+use crate::show::chart::{Bars, Measure, SlotKind};
 
 const WIDEST_LABEL: f64 = 250.0;
 const LABEL_LINES: usize = 3;
@@ -29,6 +29,14 @@ pub fn draw(document: &mut Document, bars: &Bars) {
     let thickness = if count == 1 && bars.slots.len() <= 12 { 24.0 } else { 14.0 };
     let group = thickness * count as f64;
     let pitch = |lines: &Vec<String>| group.max(lines.len() as f64 * LINE_HEIGHT) + GAP;
+    if bars.measure == Measure::Amount || bars.slot_name != "outcome" {
+        let name = wrap(&bars.slot_name, SMALL, WIDTH - 2.0 * MARGIN, 1).concat();
+        let start = (left - 10.0 - measure(&name)).max(MARGIN);
+        let (x, anchor) =
+            if start > MARGIN { (left - 10.0, Anchor::End) } else { (start, Anchor::Start) };
+        document.text((x, document.bottom + 10.0), anchor, Face::Quiet, &name);
+        document.bottom += if name.is_empty() { 0.0 } else { LINE_HEIGHT };
+    }
     let mut top = document.bottom + 6.0;
     let bottom = top + labels.iter().map(pitch).sum::<f64>();
     let stride = ((gauge.label_width() + 8.0) * gauge.ticks.len() as f64 / (right - left)).ceil();
@@ -52,13 +60,15 @@ pub fn draw(document: &mut Document, bars: &Bars) {
             let y = middle - group / 2.0 + number as f64 * thickness;
             let colour =
                 if slot.kind == SlotKind::Others && count == 1 { GATHERED } else { &look.colour };
-            document.bar(
-                (zero, y),
-                (end, y + thickness - 1.0),
-                colour,
-                &bars.tip(series, slot, height),
-            );
-            let beside = (end.max(zero) + 5.0, y + thickness / 2.0 - 0.5);
+            document.bar((zero, y), (end, y + thickness - 1.0), colour, &bars.tip(series, at));
+            let (level, mut far) = (y + thickness / 2.0 - 0.5, end.max(zero));
+            if let Some([low, high]) =
+                series.interval(at).map(|it| it.map(|end| x(gauge.place(end))))
+            {
+                document.whisker((low, level), (high.max(low + 0.1), level), INK);
+                far = far.max(high);
+            }
+            let beside = (far + 5.0, level);
             document.text(beside, Anchor::Start, Face::Label, &bars.figure(height));
         }
     }

@@ -1,5 +1,7 @@
 //! Colours and markers. No two series differ by hue alone.
 
+use crate::show::chart::Rgb;
+
 pub const PAPER: &str = "#ffffff";
 pub const INK: &str = "#1a1a1a";
 pub const MUTED: &str = "#595959";
@@ -13,12 +15,12 @@ const DISTINCT: [&str; 7] =
     ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000"];
 
 /// Stops of the viridis ramp, for more series than that. It grows steadily lighter.
-const RAMP: [[f64; 3]; 5] = [
-    [68.0, 1.0, 84.0],
-    [62.0, 74.0, 137.0],
-    [38.0, 130.0, 142.0],
-    [53.0, 183.0, 121.0],
-    [181.0, 222.0, 43.0],
+const RAMP: [Rgb; 5] = [
+    Rgb([68, 1, 84]),
+    Rgb([62, 74, 137]),
+    Rgb([38, 130, 142]),
+    Rgb([53, 183, 121]),
+    Rgb([181, 222, 43]),
 ];
 
 /// Paths from a point: a circle, a square, a triangle, a diamond, and a triangle on its tip.
@@ -43,18 +45,10 @@ pub fn looks(count: usize) -> Vec<Look> {
     let look = |number: usize| Look {
         colour: match count <= DISTINCT.len() {
             true => DISTINCT[number].to_owned(),
-            false => along_ramp(number as f64 / (count - 1) as f64),
+            false => Rgb::along(&RAMP, number as f64 / (count - 1) as f64).to_string(),
         },
         marker: MARKERS[number % MARKERS.len()],
         dashes: DASHES[number / MARKERS.len() % DASHES.len()],
     };
     (0..count).map(look).collect()
-}
-
-fn along_ramp(part: f64) -> String {
-    let position = part * (RAMP.len() - 1) as f64;
-    let stop = (position as usize).min(RAMP.len() - 2);
-    let (from, to, beyond) = (RAMP[stop], RAMP[stop + 1], position - stop as f64);
-    let [red, green, blue] = [0, 1, 2].map(|at| (from[at] + (to[at] - from[at]) * beyond) as u8);
-    format!("#{red:02x}{green:02x}{blue:02x}")
 }

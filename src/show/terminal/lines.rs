@@ -2,6 +2,7 @@
 
 use super::{Page, padding};
 use crate::show::chart::{Lines, Scale};
+use crate::show::format::Format;
 use crate::show::label::{shorten, widest, width};
 
 /// About this many rows lie between the lowest tick and the highest.
@@ -9,6 +10,8 @@ const ROWS: usize = 12;
 
 /// More lines than these are marked by letters.
 const MARKERS: [char; 6] = ['●', '■', '▲', '◆', '○', '×'];
+
+const BAND: char = '░';
 
 /// The bit of each dot in a Braille character, by row and column.
 const DOTS: [[u32; 2]; 4] = [[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]];
@@ -18,6 +21,7 @@ const BLANK_BRAILLE: u32 = 0x2800;
 struct Cell {
     dots: u32,
     marker: Option<char>,
+    is_in_band: bool,
     /// The number of the last line to touch it.
     line: usize,
 }
@@ -29,8 +33,8 @@ struct Canvas {
 }
 
 pub fn draw(chart: &Lines, columns: usize, page: &mut Page) {
-    let y = Scale::rounded(chart.points().map(|(_, y)| y), 5);
-    let y_ticks = y.ticks();
+    let y = Scale::rounded_in(chart.extent(), 5, chart.format);
+    let y_ticks = y.ticks_in(chart.format);
     let steps = y_ticks.len().max(2) - 1;
     let rows_per_tick = ROWS.div_ceil(steps);
     let margin = widest(y_ticks.iter().map(|(_, label)| label));
@@ -42,7 +46,19 @@ pub fn draw(chart: &Lines, columns: usize, page: &mut Page) {
     let count = chart.lines.len();
     let most_markers = across / 3;
     for (number, line) in chart.lines.iter().enumerate() {
-        line.points.windows(2).for_each(|pair| canvas.join(pair[0], pair[1], number));
+        for stretch in &line.band {
+            stretch.iter().for_each(|place| canvas.shade(*place, *place, number));
+            for pair in stretch.windows(2).filter(|_| chart.are_joined) {
+                canvas.shade(pair[0], pair[1], number);
+            }
+        }
+    }
+    for (number, line) in chart.lines.iter().enumerate() {
+        let most_markers = if chart.are_joined { most_markers } else { usize::MAX };
+        line.points
+            .windows(2)
+            .filter(|_| chart.are_joined)
+            .for_each(|pair| canvas.join(pair[0], pair[1], number));
         if count > 1 || line.points.len() <= most_markers {
             for point in line.marked(most_markers.max(3), number) {
                 let cell = canvas.cell(canvas.dot(point));
@@ -52,10 +68,12 @@ pub fn draw(chart: &Lines, columns: usize, page: &mut Page) {
     }
 
     let caption = match &chart.lines[..] {
-        [only] if !only.heading.is_empty() => &only.heading,
-        _ => &chart.y_name,
+        [only] if !only.heading.is_empty() && chart.y_name == "value" => only.heading.clone(),
+        [only] if !only.heading.is_empty() => format!("{} ({})", chart.y_name, only.heading),
+        _ if chart.has_band() => format!("{}, {BAND} from low to high", chart.y_name),
+        _ => chart.y_name.clone(),
     };
-    page.line(&page.bold(&shorten(caption, columns)));
+    page.line(&page.bold(&shorten(&caption, columns)));
     for (row, cells) in canvas.cells.iter().enumerate() {
         let tick =
             y_ticks.iter().rev().nth(row / rows_per_tick).filter(|_| row % rows_per_tick == 0);
@@ -63,7 +81,7 @@ pub fn draw(chart: &Lines, columns: usize, page: &mut Page) {
         let drawn: String = cells.iter().map(|cell| cell.shown(page)).collect();
         page.line(&[&padding(label, margin), label, axis, &drawn].concat());
     }
-    canvas.x_axis(margin, page);
+    canvas.x_axis(margin, chart.x_format, page);
     let name = shorten(&chart.x_name, across);
     page.line(&(" ".repeat(margin + 2 + (across - width(&name)) / 2) + &page.bold(&name)));
     legend(chart, columns, page);
@@ -98,7 +116,10 @@ fn legend(chart: &Lines, columns: usize, page: &mut Page) {
 impl Cell {
     fn shown(&self, page: &Page) -> String {
         let dots = char::from_u32(BLANK_BRAILLE + self.dots).filter(|_| self.dots != 0);
-        self.marker.or(dots).map_or(" ".to_owned(), |it| page.coloured(&it.to_string(), self.line))
+        self.marker
+            .or(dots)
+            .or(self.is_in_band.then_some(BAND))
+            .map_or(" ".to_owned(), |it| page.coloured(&it.to_string(), self.line))
     }
 }
 
@@ -114,6 +135,21 @@ impl Canvas {
         &mut self.cells[y as usize / 4][x as usize / 2]
     }
 
+    /// The band between two places, each with its low and high end.
+    fn shade(&mut self, from: (f64, [f64; 2]), to: (f64, [f64; 2]), line: usize) {
+        let [from, to] = [from, to].map(|(x, ends)| ends.map(|end| self.dot((x, end))));
+        let steps = (to[0].0 - from[0].0).ceil().max(1.0);
+        for part in (0..=steps as usize).map(|step| step as f64 / steps) {
+            let x = from[0].0 + (to[0].0 - from[0].0) * part;
+            let [low, high] = [0, 1].map(|end| from[end].1 + (to[end].1 - from[end].1) * part);
+            // A row is shaded if the band covers its middle.
+            for row in (high / 4.0).round() as usize..(low / 4.0).round() as usize {
+                let cell = &mut self.cells[row][x as usize / 2];
+                (cell.is_in_band, cell.line) = (true, line);
+            }
+        }
+    }
+
     fn join(&mut self, from: (f64, f64), to: (f64, f64), line: usize) {
         let (from, to) = (self.dot(from), self.dot(to));
         let steps = (to.0 - from.0).abs().max((to.1 - from.1).abs()).ceil().max(1.0);
@@ -127,10 +163,10 @@ impl Canvas {
         }
     }
 
-    fn x_axis(&self, margin: usize, page: &mut Page) {
+    fn x_axis(&self, margin: usize, format: Option<Format>, page: &mut Page) {
         let across = self.cells[0].len();
         let (mut rule, mut labels) = (vec!['─'; across], String::new());
-        for (x, label) in self.x.ticks() {
+        for (x, label) in self.x.ticks_in(format) {
             let column = self.dot((x, self.y.low)).0 as usize / 2;
             let centred = (margin + 2 + column).saturating_sub(label.len() / 2);
             let start = centred.min((margin + 2 + across).saturating_sub(label.len()));

@@ -4,6 +4,7 @@
 
 mod bars;
 mod lines;
+mod matrix;
 mod table;
 
 use anstyle::{Ansi256Color, Style};
@@ -12,6 +13,7 @@ pub use table::table;
 
 use super::chart::Chart;
 use super::label;
+use super::options::Options;
 use crate::diagnostic::Result;
 use crate::host::Screen;
 use crate::value::Value;
@@ -30,12 +32,16 @@ const NARROWEST: usize = 24;
 /// The nearest that terminals have to the colours of Okabe and Ito.
 const COLOURS: [u8; 6] = [32, 214, 36, 175, 166, 74];
 
-pub fn plot(value: &Value, screen: Screen) -> Result<String> {
+pub fn plot(value: &Value, options: &Options, screen: Screen) -> Result<String> {
     let columns = screen.width.unwrap_or(CHART_WIDTH).max(NARROWEST);
     let mut page = Page::new(screen);
-    match Chart::of(value, ROOM)? {
+    page.title(options.title.as_deref(), columns);
+    match Chart::of(value, options, ROOM)? {
         Chart::Bars(bars) => bars::draw(&bars, columns.min(WIDEST_PANELS), &mut page),
         Chart::Lines(lines) => lines::draw(&lines, columns.min(CHART_WIDTH), &mut page),
+        Chart::Matrix(it) => {
+            matrix::draw(&it, screen.width.map_or(WIDEST_PANELS, |_| columns), &mut page)
+        }
     }
     Ok(page.text)
 }
@@ -52,6 +58,14 @@ impl Page {
 
     fn line(&mut self, line: &str) {
         self.text.extend([line.trim_end_matches(' '), "\n"]);
+    }
+
+    fn title(&mut self, title: Option<&str>, columns: usize) {
+        for line in
+            title.map(|it| label::wrap(it, columns.min(WIDEST_PANELS), 3)).unwrap_or_default()
+        {
+            self.line(&self.bold(&line));
+        }
     }
 
     fn styled(&self, text: &str, style: Style) -> String {

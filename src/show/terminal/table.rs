@@ -9,7 +9,7 @@ use crate::guard;
 use crate::host::Screen;
 use crate::show::grid::{Column, Grid};
 use crate::show::label::{self, shorten, width};
-use crate::value::{Kind, Text, Value};
+use crate::value::{Text, Value};
 
 const GUTTER: &str = "  ";
 
@@ -34,7 +34,7 @@ struct Laid {
     width: usize,
 }
 
-pub fn table(grid: &Grid, screen: Screen) -> Result<String> {
+pub fn table(grid: &Grid, title: Option<&str>, screen: Screen) -> Result<String> {
     if grid.rows == 0 || grid.columns.is_empty() {
         return Ok("(empty)\n".to_owned());
     }
@@ -51,6 +51,7 @@ pub fn table(grid: &Grid, screen: Screen) -> Result<String> {
     shorten_texts(&mut columns, room);
 
     let mut page = Page::new(screen);
+    page.title(title, room);
     for (number, block) in blocks(&columns, room).into_iter().enumerate() {
         let row_width = total_width(block.iter().map(|column| column.width));
         Text::check_room(page.text.len().saturating_add(row_width.saturating_mul(grid.rows)))?;
@@ -110,7 +111,7 @@ impl Laid {
         let mut laid = Self { width: width(&name), name, cells: Vec::new(), before: 0, after: 0 };
         for value in &column.cells {
             guard::poll()?;
-            let cell = Cell::new(value, digits)?;
+            let cell = Cell::new(column, value, digits)?;
             match &cell {
                 Cell::Words(text) => laid.width = laid.width.max(width(text)),
                 Cell::Number(text, point) => {
@@ -148,13 +149,14 @@ impl Laid {
 }
 
 impl Cell {
-    fn new(value: &Value, digits: Option<usize>) -> Result<Self> {
+    fn new(column: &Column, value: &Value, digits: Option<usize>) -> Result<Self> {
         let text = match (value, digits) {
             (Value::Null, _) => String::new(),
+            _ if let Some(figure) = column.formatted(value) => figure,
             (Value::Float(x), Some(digits)) => with_digits(x.get(), digits).to_plain()?,
             _ => label::of(value)?,
         };
-        if value.kind() != Kind::Number && !is_percentage(&text) {
+        if !column.is_figure(value) {
             return Ok(Self::Words(text));
         }
         let point = text.find(['.', '/', 'e', '%']).unwrap_or(text.len());
@@ -167,12 +169,4 @@ fn with_digits(x: f64, digits: usize) -> Value {
     let is_large = (10f64.powi(digits as i32 - 1)..1e12).contains(&x.abs());
     let rounded = if is_large { format!("{x:.1}") } else { format!("{x:.*e}", digits - 1) };
     rounded.parse().ok().and_then(Value::finite).or(Value::finite(x)).unwrap_or_default()
-}
-
-/// Whether it is text such as `percent` gives.
-fn is_percentage(text: &str) -> bool {
-    let is_number = |digits: &str| {
-        digits.ends_with(|last: char| last.is_ascii_digit()) && digits.parse::<f64>().is_ok()
-    };
-    text.strip_suffix('%').is_some_and(is_number) && !text.starts_with('.')
 }

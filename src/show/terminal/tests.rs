@@ -3,6 +3,7 @@
 use super::{plot, table};
 use crate::host::Screen;
 use crate::show::grid::Grid;
+use crate::show::options::Options;
 use crate::show::{json, label};
 
 const ROWS: &str = r#"[
@@ -22,11 +23,12 @@ fn screen(width: usize, colour: bool) -> Screen {
 }
 
 fn rows(screen: Screen) -> String {
-    table(&Grid::of(&json::read(ROWS).unwrap()).unwrap(), screen).unwrap()
+    table(&Grid::of(&json::read(ROWS).unwrap()).unwrap(), None, screen).unwrap()
 }
 
 fn everything(screen: Screen) -> String {
-    let charts = CHARTS.map(|chart| plot(&json::read(chart).unwrap(), screen).unwrap());
+    let charts =
+        CHARTS.map(|chart| plot(&json::read(chart).unwrap(), &Options::default(), screen).unwrap());
     rows(screen) + &charts.concat()
 }
 

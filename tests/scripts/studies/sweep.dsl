@@ -30,3 +30,16 @@ n set 3; pot set n * 2; sweep({n: 1..2}, { pot set n * 2; pot }).result     /* �
 n set 3; pot gets n * 2; sweep({n: 1..2}, pot).result                       /* → [2, 4] */
 
 n set 3; play gets { str += "n=" + n; n }; play; sweep({n: 1..2}, play).result   /* → [1, 2] */
+
+/ Functions of numbers work on the results, and leave the settings /
+round(sweep({p: [0.006, 0.008]}, 1 / p))            /* → [{"p":0.006,"result":166.67}, {"p":0.008,"result":125}] */
+percent(sweep({n: 1..2}, n / 4))                    /* → [{"n":1,"result":"25%"}, {"n":2,"result":"50%"}] */
+round(sweep({c: ["a", "bb"]}, len(c) / 3)).result   /* → [0.33, 0.67] */
+rows set sweep({p: [-0.125], on: [true]}, {a: p / 3, b: on})
+[floor(rows), abs(rows).p, round(first(filter(rows, r -> r.on)))]
+/* → [[{"p":-0.125,"on":true,"a":-1,"b":1}], [-0.125], {"p":-0.125,"on":true,"a":-0.04,"b":1}] */
+round(merge(rows[0], {c: 0.125})).p /* → -0.125 */
+unique(simulate(600, round(choose(rows)).p + 0 * d2)) /* → [-0.125] */
+round([{p: 0.006, name: "orc", low: null}])         /* → [{"p":0.01,"name":"orc","low":null}] */
+percent(summary([true, false])).count               /* → 2 */
+round({a: "0.5"})                                   /* error: works on numbers */

@@ -1,0 +1,111 @@
+//! Guessing the encoding of text that is not Unicode.
+//!
+//! chardetng knows the code pages of the web, which leaves out Mac Roman, and it needs a few words
+//! to go on. So its guess is weighed against how the text reads in the two Western ones.
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, MACINTOSH, WINDOWS_1252};
+use indexmap::IndexSet;
+
+use super::{SAVE_AS_UTF8, line_at, words};
+use crate::diagnostic::Diagnostic;
+use crate::show::label::quoted;
+
+/// The different words that are looked at, and the bytes of each.
+const SAMPLE_WORDS: usize = 2_000;
+const WORD_BYTES: usize = 200;
+
+/// Bytes that the detector is given, from the first line that is not ASCII.
+const SAMPLE_BYTES: usize = 1 << 20;
+
+/// On fewer words than this, the detector does not overrule a Western reading that looks right.
+const CONVINCING_WORDS: usize = 4;
+
+/// An encoding that was guessed, and a word that shows whether it is right.
+pub struct Doubt {
+    pub encoding: &'static Encoding,
+    rival: &'static Encoding,
+    word: Vec<u8>,
+    line: usize,
+}
+
+impl Doubt {
+    pub fn warning(&self, path: &str) -> Diagnostic {
+        let Self { encoding, rival, word, line } = self;
+        let [read, otherwise] = [encoding, rival].map(|it| quoted(&reading(it, word)));
+        let (name, rival) = (encoding.name(), rival.name());
+        Diagnostic::warning(format!(
+            "{} is not UTF-8, so its encoding was guessed: as {name}, line {line} has {read}",
+            quoted(path)
+        ))
+        .note(format!("as {rival}, that would be {otherwise}"))
+        .hint(SAVE_AS_UTF8)
+    }
+}
+
+pub fn guess(bytes: &[u8]) -> (&'static Encoding, Option<Doubt>) {
+    let mut sample = IndexSet::new();
+    for word in words(bytes) {
+        sample.insert(&word[..word.len().min(WORD_BYTES)]);
+        if sample.len() == SAMPLE_WORDS {
+            break;
+        }
+    }
+    let misfits = |it| sample.iter().filter(|word| !is_western(&reading(it, word))).count();
+    let differing = |a, b| sample.iter().filter(move |word| reading(a, word) != reading(b, word));
+    let detected = detect(bytes);
+    let is_convincing = differing(detected, WINDOWS_1252).count() >= CONVINCING_WORDS;
+    let (windows, mac) = (misfits(WINDOWS_1252), misfits(MACINTOSH));
+    let (encoding, rival) = match windows {
+        0 if is_convincing => (detected, WINDOWS_1252),
+        0 => (WINDOWS_1252, detected),
+        _ if mac < windows && mac * 10 <= sample.len() => (MACINTOSH, WINDOWS_1252),
+        _ if differing(detected, WINDOWS_1252).next().is_none() => (WINDOWS_1252, MACINTOSH),
+        _ => (detected, WINDOWS_1252),
+    };
+    let oddest = |word: &&&[u8]| is_western(&reading(WINDOWS_1252, word));
+    let doubt = differing(encoding, rival).min_by_key(oddest).map(|word| {
+        let offset = word.as_ptr().addr() - bytes.as_ptr().addr();
+        Doubt { encoding, rival, word: word.to_vec(), line: line_at(bytes, offset) }
+    });
+    (encoding, doubt)
+}
+
+fn detect(bytes: &[u8]) -> &'static Encoding {
+    let ascii = &bytes[..Encoding::ascii_valid_up_to(bytes)];
+    let rest = &bytes[ascii.iter().rposition(|byte| *byte == b'\n').unwrap_or(0)..];
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&rest[..rest.len().min(SAMPLE_BYTES)], rest.len() <= SAMPLE_BYTES);
+    detector.guess(None, Utf8Detection::Deny)
+}
+
+fn reading(encoding: &'static Encoding, word: &[u8]) -> String {
+    encoding.decode_without_bom_handling(word).0.into_owned()
+}
+
+/// Whether it could be a word of a Western language, with its punctuation. The wrong code page puts
+/// capitals and symbols inside words, or makes words of nothing but accents.
+fn is_western(word: &str) -> bool {
+    let letters: Vec<char> = word.chars().filter(|it| it.is_alphabetic()).collect();
+    let is_all_accents = letters.len() > 1 && !letters.iter().any(char::is_ascii);
+    let padded: Vec<char> = format!(" {word} ").chars().collect();
+    let is_vowel = |it: char| "aeiou".contains(it);
+    let fits = |&[before, it, after]: &[char; 3]| match it {
+        _ if it.is_ascii() => true,
+        _ if it.is_control() => false,
+        // In Mac Roman these are the Spanish `ñ` and `ó`.
+        '–' => !(is_vowel(before) && is_vowel(after)),
+        '—' => !(before.is_lowercase() && word.ends_with("—n")),
+        '’' | '‘' | '´' | '…' | '·' | '•' | '×' | '\u{a0}' | '\u{ad}' => true,
+        // These are rare in the West, and are common letters in Mac Roman.
+        'š' | 'ž' | 'ƒ' | 'ˆ' | 'Ÿ' => false,
+        '‡' | '‰' | '§' | '¶' | '¸' | '˜' => {
+            !before.is_alphabetic() && !after.is_alphabetic()
+        }
+        _ if it.is_uppercase() => {
+            !(before.is_lowercase() || (before.is_uppercase() && after.is_lowercase()))
+        }
+        _ => it.is_alphabetic() || !(before.is_alphabetic() && after.is_alphabetic()),
+    };
+    !is_all_accents && padded.array_windows().all(fits)
+}
