@@ -5,20 +5,36 @@ use crate::diagnostic::{Result, bail};
 use crate::guard;
 use crate::value::{Array, Dict, Entries, Value};
 
+const COLLECTIONS: &str = "a dictionary, an array or a text";
+
 pub const BUILTINS: &[Builtin] = &[
     Builtin::pure(
         "keys(d)",
-        "The keys of a dictionary, or the outcomes of a distribution, in order.",
+        "The keys of a dictionary, the outcomes of a distribution, or the indices of an array or a text.",
         ("keys({hp: 9, armour: 2})", r#"["hp", "armour"]"#),
-        |args| list(args.dict(0)?.keys()),
+        |args| match &args[0] {
+            Value::Dict(dict) => list(dict.keys()),
+            Value::Array(items) => indices(items.len()),
+            Value::Text(text) => indices(text.char_count()),
+            _ => Err(args.expected(0, COLLECTIONS)),
+        },
     )
     .primitive(Primitive::Keys)
     .giving(Type::Array),
     Builtin::pure(
         "values(d)",
-        "The values of a dictionary, or the weights of a distribution, in order.",
+        "The values of a dictionary, the weights of a distribution, or the elements of an array or a text.",
         ("values({hp: 9, armour: 2})", "[9, 2]"),
-        |args| list(args.dict(0)?.values()),
+        |mut args| match &args[0] {
+            Value::Dict(dict) => list(dict.values()),
+            Value::Array(_) => Ok(args.take(0)),
+            Value::Text(text) => {
+                let mut characters = Array::buffer(text.char_count() as u64)?;
+                characters.extend(text.chars().map(|character| Value::Text(character.into())));
+                Value::array(characters)
+            }
+            _ => Err(args.expected(0, COLLECTIONS)),
+        },
     )
     .primitive(Primitive::Values)
     .giving(Type::Array),
@@ -61,6 +77,12 @@ fn list<'a>(parts: impl ExactSizeIterator<Item = &'a Value>) -> Result<Value> {
     let mut items = Array::buffer(parts.len() as u64)?;
     items.extend(parts.cloned());
     Value::array(items)
+}
+
+fn indices(len: usize) -> Result<Value> {
+    let mut indices = Array::buffer(len as u64)?;
+    indices.extend((0..len).map(Value::from));
+    Value::array(indices)
 }
 
 fn merge(mut args: Args) -> Result<Value> {

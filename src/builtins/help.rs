@@ -16,9 +16,9 @@ struct Topic {
 
 const TOPICS: &[Topic] = &[
     Topic {
-        names: &["set", "+=", "-="],
+        names: &["set", "+=", "-=", "*=", "/="],
         text: "x set e
-  Evaluates e now and stores it. `x += e` and `x -= e` add and subtract.
+  Evaluates e now and stores it. `x += e` adds, and there are -=, *= and /=.
 
   roll set d6; hp[0] -= roll; [hand, deck] set cut(deck, 5)",
     },
@@ -28,7 +28,7 @@ const TOPICS: &[Topic] = &[
   Stores e unevaluated: every mention of x evaluates it afresh. With parameters
   it defines a function, which `return` leaves early. `x -> e` is one unnamed.
 
-  attack gets d20 + 5; hits(armour) gets attack >= armour",
+  attack gets d20 + 5; hits(armour, cover: 0) gets attack >= armour + cover",
     },
     Topic {
         names: &["local"],
@@ -45,10 +45,11 @@ const TOPICS: &[Topic] = &[
   sword set {damage: quote(2d6)}; sword.damage",
     },
     Topic {
-        names: &["dice", "kh", "kl", "dh", "dl"],
-        text: "d6  3d6  d%  4dF  4d6kh3  2d20kl1  4d6dl1  4d6dh1  d6!
+        names: &["dice", "kh", "kl", "dh", "dl", "ro", "rr"],
+        text: "d6  3d6  d%  4dF  4d6kh3  2d20kl1  4d6dl1  4d6dh1  d6!  2d6ro1  4d6rr<=2kh3
   Dice, summed. kh and kl keep the highest or lowest, and dh and dl drop them.
-  With ! a die that shows its top face rolls again and adds. d(n) has n faces.",
+  With ! a die that shows its top face rolls again and adds. d(n) has n faces.
+  ro rerolls those faces once, and rr until they are gone.",
     },
     Topic {
         names: &["#"],
@@ -73,8 +74,9 @@ const TOPICS: &[Topic] = &[
     },
     Topic {
         names: &["for", "while", "break", "continue"],
-        text: "for x in a { … }    while c { … }
-  Loops. `break` leaves one, and `continue` goes on to its next turn.
+        text: "for x in a { … }    for key, x in a { … }    while c { … }
+  Loops. `break` leaves one, and `continue` goes on to its next turn. The key of
+  an array's element is its index. `for [a, b] in pairs` unpacks each element.
 
   for turn in 1..10 { if d6 = 6 { break } }",
     },

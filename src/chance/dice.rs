@@ -1,8 +1,10 @@
-//! Rolling dice notation. Dice are rolled in order, and each finishes exploding before the next.
+//! Rolling dice notation. Dice are rolled in order, and each finishes its rerolls and
+//! explosions before the next.
 
 use super::Chance;
 use crate::diagnostic::Result;
-use crate::syntax::ast::{Dice, Keep};
+use crate::guard;
+use crate::syntax::ast::{Dice, Keep, Reroll};
 use crate::value::Value;
 
 /// A pool up to this size is sorted without allocating.
@@ -33,13 +35,30 @@ impl Chance {
 
     #[inline]
     fn roll_one(&mut self, dice: &Dice) -> Result<i128> {
-        let top = dice.lowest + (dice.faces - 1) as i64;
+        if dice.is_plain() {
+            return self.face(dice.lowest, dice.faces).map(i128::from);
+        }
+        let top = dice.top();
         let mut total = 0;
         loop {
-            let face = self.face(dice.lowest, dice.faces)?;
+            let mut face = self.face(dice.lowest, dice.faces)?;
+            if let Some(reroll) = dice.reroll.filter(|reroll| reroll.covers(face)) {
+                face = self.reroll(dice, reroll)?;
+            }
             total += i128::from(face);
             if !dice.explodes || face != top {
                 return Ok(total);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn reroll(&mut self, dice: &Dice, reroll: Reroll) -> Result<i64> {
+        loop {
+            guard::poll()?;
+            let face = self.face(dice.lowest, dice.faces)?;
+            if reroll.once || !reroll.covers(face) {
+                return Ok(face);
             }
         }
     }

@@ -10,7 +10,7 @@ use super::{Code, Compiler, Exit, Flow, Machine, Unwind};
 use crate::builtins;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::stack;
-use crate::tree::{self, Deferred, Node, Unit, UnitKind};
+use crate::tree::{self, Deferred, Node, Role, Unit, UnitKind};
 use crate::value::{Closure, CodeId, Text, UnitId, Value};
 use crate::world::GlobalId;
 
@@ -169,11 +169,11 @@ impl Machine {
     /// Runs a unit whose arguments are on the stack from `base`, and takes them off.
     #[inline(always)]
     fn enter(&mut self, unit: UnitId, captures: &[Value], base: usize, span: &Span) -> Flow<Value> {
-        let body = match &self.bodies[unit.0 as usize] {
-            Some(body) => body.clone(),
-            None => self.compile_unit(unit),
-        };
         let given = self.stack.len() - base;
+        let body = match &self.bodies[unit.0 as usize] {
+            Some(body) if body.param_count == given => body.clone(),
+            _ => self.body_for(unit, given),
+        };
         if given != body.param_count
             || self.depth >= self.shared.guard.call_depth()
             || self.depth % CALLS_PER_STACK_CHECK == CALLS_PER_STACK_CHECK - 1
@@ -272,6 +272,12 @@ impl Machine {
         }
     }
 
+    #[inline(never)]
+    fn body_for(&mut self, unit: UnitId, arg_count: usize) -> Rc<Body> {
+        let unit = self.shared.program.overload(unit, arg_count);
+        self.bodies[unit.0 as usize].clone().unwrap_or_else(|| self.compile_unit(unit))
+    }
+
     #[cold]
     fn compile_unit(&mut self, id: UnitId) -> Rc<Body> {
         let unit = self.shared.program.unit(id).clone();
@@ -289,7 +295,8 @@ impl Machine {
             return false;
         };
         let CodeId::Unit(unit) = closure.code else { return false };
-        self.bodies[unit.0 as usize].as_ref().is_some_and(|body| {
+        let units = self.shared.program.unit(unit).shorter.iter().chain([&unit]);
+        units.filter_map(|unit| self.bodies[unit.0 as usize].as_ref()).any(|body| {
             body.unit.kind == UnitKind::Definition(global) && Rc::strong_count(body) > 1
         })
     }
@@ -309,7 +316,7 @@ fn too_deep(unit: &Unit, depth: usize) -> Diagnostic {
     let name = &unit.name;
     let error = Diagnostic::limit(format!("calls are nested more than {depth} deep"));
     match unit.kind {
-        UnitKind::Definition(_) if unit.param_count == 0 => error.hint(format!(
+        UnitKind::Definition(_) if !unit.locals.iter().any(|local| local.role == Role::Parameter) => error.hint(format!(
             "`gets` runs its code at every mention, so `{name}` may never stop; to store a value, write `{name} set …`"
         )),
         _ => error.hint("a recursion needs a case that stops it; a long one is better as a loop"),

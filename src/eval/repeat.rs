@@ -20,7 +20,7 @@ pub(super) fn dice(dice: Dice, span: Span) -> Code {
         m.at(span, total)
     });
     // Dice with this few faces cannot overflow their sum.
-    let (Dice { count, lowest, keep: Keep::All, explodes: false, .. }, Ok(faces)) =
+    let (Dice { count, lowest, keep: Keep::All, explodes: false, reroll: None, .. }, Ok(faces)) =
         (dice, u32::try_from(dice.faces))
     else {
         return general;

@@ -90,7 +90,7 @@ impl Module {
 
     /// Every unit that a call of this function may enter.
     pub fn overloads(&self, function: UnitId) -> impl Iterator<Item = UnitId> {
-        [function].into_iter()
+        [function].into_iter().chain(self.unit(function).shorter.iter().copied())
     }
 
     pub fn body_of(&self, owner: Owner) -> &Node {

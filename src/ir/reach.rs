@@ -124,6 +124,7 @@ impl Search<'_> {
     fn unit(&mut self, unit: UnitId) {
         if self.reach.units.insert(unit) {
             self.unvisited.push(unit);
+            self.program.unit(unit).shorter.iter().for_each(|shorter| self.unit(*shorter));
         }
     }
 

@@ -20,6 +20,14 @@ impl Expr {
         kind.for_each_child(|child| tallest = tallest.max(child.height));
         Self { kind, span, parenthesised: false, height: tallest + 1 }
     }
+
+    /// Visits every name that is mentioned or stored to, here and below.
+    pub fn each_name(&self, visit: &mut impl FnMut(Name)) {
+        match &self.kind {
+            ExprKind::Name(text) => visit(Name { text: text.clone(), span: self.span }),
+            kind => kind.for_each_child(|child| child.each_name(visit)),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -39,6 +47,12 @@ pub enum ExprKind {
     },
     Text {
         value: String,
+        typed: String,
+    },
+    /// `"pot \(pot)"`: the text before the first value, and each value with the text after it.
+    Interpolated {
+        start: String,
+        values: Vec<(Expr, String)>,
         typed: String,
     },
     Dice {
@@ -87,15 +101,17 @@ pub enum ExprKind {
         condition: Box<Expr>,
         body: Box<Expr>,
     },
+    /// `for key, target in items { body }`. The target is a name or an array of such targets.
     For {
-        variable: Name,
+        key: Option<Name>,
+        target: Box<Expr>,
         items: Box<Expr>,
         body: Box<Expr>,
     },
     Break,
     Continue,
     Return(Option<Box<Expr>>),
-    /// `target set value`; with `op`, `+=` or `-=`. The parser has checked that the target is a name,
+    /// `target set value`; with `op`, `+=` and its like. The parser has checked that the target is a name,
     /// a chain of indices and fields on a name, or (without `op`) an array of such targets.
     Set {
         target: Box<Expr>,
@@ -111,6 +127,8 @@ pub enum ExprKind {
     Gets {
         name: Name,
         params: Vec<Name>,
+        /// Those of the last so many parameters.
+        defaults: Vec<Expr>,
         body: Box<Expr>,
     },
     /// `use "file.dsl"`, at the top level only.
@@ -127,13 +145,17 @@ impl ExprKind {
             Null | Bool(_) | Number { .. } | Text { .. } | Dice { .. } | Name(_) => {}
             Break | Continue | Return(None) | UseFile(_) | UseModule(_) => {}
             Unary(_, only) | Field { base: only, .. } | Return(Some(only)) => visit(only),
-            Lambda { body, .. } | Gets { body, .. } => visit(body),
+            Lambda { body, .. } => visit(body),
+            Gets { defaults, body, .. } => defaults.iter().chain([&**body]).for_each(visit),
+            Interpolated { values, .. } => values.iter().for_each(|(value, _)| visit(value)),
+            For { target, items, body, .. } => {
+                [target, items, body].into_iter().for_each(|part| visit(part));
+            }
             Binary(_, first, second)
             | Logic(_, first, second)
             | Repeat { count: first, body: second }
             | Index { base: first, index: second, .. }
             | While { condition: first, body: second }
-            | For { items: first, body: second, .. }
             | Set { target: first, value: second, .. }
             | Local { target: first, value: second } => {
                 visit(first);
@@ -197,7 +219,39 @@ pub struct Dice {
     pub lowest: i64,
     /// Each die rolls again and adds on its top face.
     pub explodes: bool,
+    /// It applies to every throw of a die, those of its explosions too.
+    pub reroll: Option<Reroll>,
     pub keep: Keep,
+}
+
+impl Dice {
+    pub fn top(&self) -> i64 {
+        self.lowest + (self.faces - 1) as i64
+    }
+
+    /// Whether each die is one even draw.
+    pub fn is_plain(&self) -> bool {
+        !self.explodes && self.reroll.is_none()
+    }
+}
+
+/// A die that shows a face from `first` to `last` is drawn again. Both are faces that it has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Reroll {
+    pub first: i64,
+    pub last: i64,
+    /// The second draw stands, whatever it is. Otherwise some face is outside the range.
+    pub once: bool,
+}
+
+impl Reroll {
+    pub fn covers(&self, face: i64) -> bool {
+        (self.first..=self.last).contains(&face)
+    }
+
+    pub fn face_count(&self) -> u64 {
+        self.last.abs_diff(self.first) + 1
+    }
 }
 
 /// Which dice count. Dropping is stated as keeping the others, and never more than were rolled.

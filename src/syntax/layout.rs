@@ -4,17 +4,27 @@
 //! Brackets always come out balanced, with a token to mark each repair, so the parser can step over
 //! any of them at once. That is what lets it choose between alternatives without backtracking.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::lexer::{Context, Lexer};
+use super::quoted;
 use super::token::{Gap, Kind, Token};
 use crate::limits::CODE_NESTING;
+
+/// Texts inside the holes of other texts. Each level scans those within it again.
+pub const TEXT_NESTING: usize = 8;
 
 #[derive(Default)]
 pub struct Layout {
     /// The last is [`Kind::End`].
     pub tokens: Vec<Token>,
     pub comments: Vec<Range<usize>>,
+    /// The `//` comments that follow a value, where a division could stand.
+    pub notes: Vec<Range<usize>>,
+    /// The tokens in each `\(…)` of a text, by where its code starts. The last is [`Kind::End`].
+    /// Those nested beyond [`TEXT_NESTING`] are left out.
+    pub holes: BTreeMap<usize, Vec<Token>>,
     /// The first bracket that is nested too deeply.
     pub too_deep: Option<Token>,
     /// The text stops where another line could carry it on.
@@ -25,14 +35,35 @@ pub struct Layout {
 
 impl Layout {
     pub fn of(text: &str) -> Self {
-        let mut layout = Builder::new(&[]).run(text);
+        let mut layout = Self::of_script(text);
+        let tokens = std::mem::take(&mut layout.tokens);
+        layout.add_holes(text, &tokens, 0);
+        Self { tokens, ..layout }
+    }
+
+    fn add_holes(&mut self, text: &str, tokens: &[Token], depth: usize) {
+        let texts = tokens.iter().filter(|token| token.kind == Kind::Text && depth < TEXT_NESTING);
+        for hole in texts.flat_map(|token| quoted::holes(text, token.range())) {
+            let mut inner = Builder::new(&[]).run(text, Lexer::of_hole(text, hole.clone()));
+            if let Some(end) = inner.tokens.last_mut() {
+                (end.start, end.end) = (hole.end as u32, hole.end as u32 + 1);
+            }
+            self.too_deep = self.too_deep.or(inner.too_deep);
+            self.add_holes(text, &inner.tokens, depth + 1);
+            self.holes.insert(hole.start, inner.tokens);
+        }
+    }
+
+    fn of_script(text: &str) -> Self {
+        let mut layout = Builder::new(&[]).run(text, Lexer::new(text));
         if layout.unclosed.is_empty() || layout.too_deep.is_some() {
             return layout;
         }
         // An unclosed bracket has swallowed the lines after it. Knowing which it is, we can close
         // it where its statement seems to end, and so find the mistakes in those lines too.
         layout.unclosed.sort_unstable();
-        Self { is_unfinished: layout.is_unfinished, ..Builder::new(&layout.unclosed).run(text) }
+        let repaired = Builder::new(&layout.unclosed).run(text, Lexer::new(text));
+        Self { is_unfinished: layout.is_unfinished, ..repaired }
     }
 }
 
@@ -59,14 +90,22 @@ impl<'a> Builder<'a> {
         Self { layout, known_unclosed, open, gap: Gap::Line, ellipsis: None, newline: None }
     }
 
-    fn run(mut self, text: &str) -> Layout {
-        let mut lexer = Lexer::new(text);
+    fn run(mut self, text: &str, mut lexer: Lexer) -> Layout {
         while let Some((kind, range)) = lexer.next(self.context()) {
             match kind {
                 Kind::Invisible => {}
                 Kind::Space => self.gap = self.gap.max(Gap::Space),
                 Kind::Comment => {
                     self.gap = self.gap.max(Gap::Space);
+                    let comment = &text[range.clone()];
+                    // A line of its own that is closed by a slash is a comment whatever it says.
+                    let is_closed_line = self.gap >= Gap::Continued && comment.ends_with('/');
+                    if comment.starts_with("//")
+                        && self.context().continues_expression
+                        && !is_closed_line
+                    {
+                        self.layout.notes.push(range.clone());
+                    }
                     self.layout.comments.push(range);
                 }
                 Kind::Ellipsis => self.ellipsis = Some(range),
@@ -166,12 +205,13 @@ impl<'a> Builder<'a> {
     }
 
     fn colon(&mut self, range: Range<usize>) {
+        let in_parentheses = self.innermost().is_some_and(|opener| opener.kind == Kind::OpenParen);
         let tokens = &mut self.layout.tokens;
         if let Some(open) = self.open.last_mut()
             && let [.., before, key] = &mut tokens[open.index..]
         {
             let starts_item = matches!(before.kind, Kind::OpenBlock | Kind::Comma);
-            if starts_item && key.kind.is_keyword() && !key.kind.is_word() {
+            if starts_item && !in_parentheses && key.kind.is_keyword() && !key.kind.is_word() {
                 key.kind = Kind::Name;
             }
             let is_control =

@@ -6,6 +6,7 @@ use std::ops::Range;
 use logos::Logos;
 
 use super::token::Kind;
+use super::{notes, quoted};
 use crate::diagnostic::{is_invisible, is_line_ending};
 
 pub struct Lexer<'a> {
@@ -15,6 +16,8 @@ pub struct Lexer<'a> {
     starts_line: bool,
     /// Worked out at a line's first slash or `#`, so that a line is searched once.
     line: Line,
+    /// This is the code of a `\(…)`, where every slash divides.
+    in_text: bool,
 }
 
 /// What the lexer may ask of the lines before this one.
@@ -35,7 +38,12 @@ struct Line {
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, at: 0, starts_line: true, line: Line::default() }
+        Self { text, at: 0, starts_line: true, line: Line::default(), in_text: false }
+    }
+
+    /// For the code of a `\(…)`, which lies at `range`.
+    pub fn of_hole(text: &'a str, range: Range<usize>) -> Self {
+        Self { at: range.start, starts_line: false, in_text: true, ..Self::new(&text[..range.end]) }
     }
 
     pub fn next(&mut self, context: Context) -> Option<(Kind, Range<usize>)> {
@@ -43,7 +51,8 @@ impl<'a> Lexer<'a> {
         let rest = &self.text[start..];
         let first = rest.chars().next()?;
         let (kind, length) = match first {
-            '/' if !rest.starts_with("/*") => self.slash(context),
+            '/' if self.in_text && rest.starts_with("//") => (Kind::DoubleSlash, rest.len()),
+            '/' if !self.in_text && !rest.starts_with("/*") => self.slash(context),
             '#' if self.starts_line && !context.follows_ellipsis => self.hash_line(),
             _ if is_invisible(first) => (Kind::Invisible, first.len_utf8()),
             _ => piece(rest),
@@ -73,7 +82,9 @@ impl<'a> Lexer<'a> {
         } else if self.line.trailing_comment == Some(self.at) {
             (Kind::Comment, content.len())
         } else if content.starts_with("//") {
-            (Kind::DoubleSlash, content.len())
+            let note = self.text[self.at..self.line.end].trim_end_matches(is_blank);
+            let divides = context.continues_expression && notes::reads_as_divisor(note);
+            (if divides { Kind::DoubleSlash } else { Kind::Comment }, note.len())
         } else {
             piece(content)
         }
@@ -116,7 +127,7 @@ fn has_closing_slash(comment: &str) -> bool {
         })
 }
 
-/// The kind and length of the piece that starts `rest`, which is not empty.
+/// The kind and length of the piece that starts `rest`.
 pub fn piece(rest: &str) -> (Kind, usize) {
     let mut logos = Kind::lexer(rest);
     let Some(Ok(kind)) = logos.next() else {
@@ -124,7 +135,7 @@ pub fn piece(rest: &str) -> (Kind, usize) {
     };
     let (typed, after) = rest.split_at(logos.span().end);
     match kind {
-        Kind::Text => text(rest, typed),
+        Kind::Text => quoted::scan(rest, |_| {}),
         Kind::Comment => match after.find("*/") {
             Some(inside) => (Kind::Comment, inside + "/**/".len()),
             None => (Kind::UnclosedComment, rest.len()),
@@ -141,23 +152,6 @@ pub fn piece(rest: &str) -> (Kind, usize) {
     }
 }
 
-/// A straight quote is closed by a straight one and a curly quote by any curly one, so that each
-/// kind of string can hold the other kind of quote.
-fn text(rest: &str, quote: &str) -> (Kind, usize) {
-    let closers: &[char] = if quote == "\"" { &['"'] } else { &['”', '“'] };
-    let mut is_escaped = false;
-    for (at, c) in rest.char_indices().skip(1) {
-        if matches!(c, '\n' | '\r') {
-            return (Kind::UnclosedText, at);
-        }
-        if !is_escaped && closers.contains(&c) {
-            return (Kind::Text, at + c.len_utf8());
-        }
-        is_escaped = !is_escaped && c == '\\';
-    }
-    (Kind::UnclosedText, rest.len())
-}
-
 fn is_wordy(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
@@ -166,7 +160,7 @@ fn starts_operand(c: char) -> bool {
     is_wordy(c) || c == '('
 }
 
-fn is_blank(c: char) -> bool {
+pub fn is_blank(c: char) -> bool {
     c.is_whitespace() || is_invisible(c)
 }
 

@@ -1,10 +1,10 @@
-//! The values of numbers, strings and dice, from text that the lexer has accepted.
+//! The values of numbers and strings, from text that the lexer has accepted.
 
 use dashu_int::IBig;
 
-use super::ast::{Dice, Keep, Number};
+use super::ast::Number;
 use crate::diagnostic::{Diagnostic, Result, Span, bail};
-use crate::limits::{DICE_IN_ROLL, NUMBER_DIGITS};
+use crate::limits::NUMBER_DIGITS;
 
 /// Below this a float is the same value as a whole number.
 const EXACT_FLOATS: f64 = (1u64 << 53) as f64;
@@ -50,12 +50,16 @@ pub fn text(typed: &str, span: Span) -> Result<String> {
     let mut chars = typed.chars();
     chars.next();
     let closer = chars.next_back().map_or(0, char::len_utf8);
-    let mut rest = chars.as_str();
+    unescape(chars.as_str(), Span { end: span.end - closer as u32, ..span })
+}
+
+/// The meaning of a stretch of a text, which has no holes and ends where `span` does.
+pub fn unescape(mut rest: &str, span: Span) -> Result<String> {
     let mut value = String::with_capacity(rest.len());
     while let Some((plain, escaped)) = rest.split_once('\\') {
         value.push_str(plain);
         let (meant, after) = escape(escaped).map_err(|error| {
-            let letter = span.end - (closer + escaped.len()) as u32;
+            let letter = span.end - escaped.len() as u32;
             let length = escaped.chars().next().map_or(0, char::len_utf8) as u32;
             error.at(Span { start: letter - 1, end: letter + length, ..span })
         })?;
@@ -78,8 +82,11 @@ fn escape(escaped: &str) -> Result<(char, &str)> {
                     .hint("write it in hexadecimal: `\\u{2660}` is ♠")
             });
         }
+        '(' => {
+            bail!("this text must be written out, with no `\\(…)` in it"; "write `\\\\` for a backslash")
+        }
         other => bail!("`\\{other}` is not an escape";
-            "write `\\\\` for a backslash; the others are `\\n`, `\\t`, `\\\"` and `\\u{{2660}}`"),
+            "write `\\\\` for a backslash; the others are `\\n`, `\\t`, `\\\"`, `\\u{{2660}}` and `\\(value)`"),
     };
     Ok((meant, chars.as_str()))
 }
@@ -88,49 +95,4 @@ fn code_point(braced: &str) -> Option<(char, &str)> {
     let (digits, after) = braced.strip_prefix('{')?.split_once('}')?;
     let number = u32::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))?;
     Some((char::from_u32(number)?, after))
-}
-
-pub fn dice(typed: &str) -> Result<Dice> {
-    let (count, rest) = leading_number(typed);
-    let count = count.unwrap_or(1);
-    let (faces, lowest, rest) = match leading_number(&rest[1..]) {
-        (Some(faces), rest) => (faces, 1, rest),
-        (None, rest) if rest.starts_with('%') => (100, 1, &rest[1..]),
-        (None, rest) => (3, -1, &rest[1..]),
-    };
-    let (explodes, rest) = rest.strip_prefix('!').map_or((false, rest), |rest| (true, rest));
-    if count > DICE_IN_ROLL {
-        return Err(Diagnostic::limit(format!("a roll can have at most {DICE_IN_ROLL} dice"))
-            .hint("`sum(n # d6)` adds up any number of them"));
-    }
-    if faces > i64::MAX as u64 {
-        return Err(Diagnostic::limit(format!("a die can have at most {} faces", i64::MAX)));
-    }
-    if faces == 0 {
-        bail!("`{typed}` is a die with no faces";
-            "a die needs at least one, as in `d6`; for a variable, use a name such as `d_0`");
-    }
-    if faces == 1 && explodes {
-        bail!("`{typed}` would never stop: a die with one face always shows its top face";
-            "an exploding die needs at least two faces, as in `d2!`");
-    }
-    Ok(Dice { count, faces, lowest, explodes, keep: keep(rest, count) })
-}
-
-fn keep(suffix: &str, count: u64) -> Keep {
-    let Some((rule, number)) = suffix.split_at_checked(2) else { return Keep::All };
-    let named = leading_number(number).0.unwrap_or(0).min(count);
-    match rule {
-        "kh" => Keep::Highest(named),
-        "kl" => Keep::Lowest(named),
-        "dl" => Keep::Highest(count - named),
-        _ => Keep::Lowest(count - named),
-    }
-}
-
-/// The digits that start `text`, as a number that saturates, and what follows them.
-fn leading_number(text: &str) -> (Option<u64>, &str) {
-    let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
-    let digits = &text[..text.len() - rest.len()];
-    ((!digits.is_empty()).then(|| digits.parse().unwrap_or(u64::MAX)), rest)
 }

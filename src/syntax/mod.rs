@@ -8,15 +8,18 @@
 //! when the parser stops there.
 
 pub mod ast;
+mod dice;
 mod editor;
 mod encoding;
 mod explain;
 mod layout;
 mod lexer;
 mod literal;
+mod notes;
 mod parser;
 mod precedence;
 mod printer;
+mod quoted;
 #[cfg(test)]
 mod tests;
 mod token;
@@ -25,10 +28,11 @@ mod traps;
 pub use editor::{TokenClass, classify, is_incomplete, is_name};
 pub use encoding::decode;
 pub use explain::{DICE_NOTATION, keyword_hint};
-pub use printer::{brief, print};
+pub use notes::doubtful_notes;
+pub use printer::{brief, print, print_head};
 pub use token::KEYWORDS;
 
-use crate::diagnostic::{Diagnostic, Result, SourceId};
+use crate::diagnostic::{Diagnostic, Result, SourceId, is_line_ending};
 use crate::limits::{CODE_NESTING, REPORTED_ERRORS};
 use ast::Expr;
 use layout::Layout;
@@ -42,12 +46,33 @@ pub fn parse(text: &str, source: SourceId) -> Result<Vec<Expr>, Vec<Diagnostic>>
         let hint = "give the inner parts names of their own";
         return Err(vec![Diagnostic::limit(message).at(bracket.span(source)).hint(hint)]);
     }
-    let (statements, mut errors) = parser::parse(text, &layout.tokens, source);
+    let (statements, mut errors) = parser::parse(text, &layout, source);
+    if !errors.is_empty() {
+        blame_notes(text, &layout, source, &mut errors);
+    }
     traps::find(&statements, text, &mut errors);
     if errors.is_empty() {
         return Ok(statements);
     }
     errors.sort_by_key(|error| error.span);
+    errors.dedup();
     errors.truncate(REPORTED_ERRORS);
     Err(errors)
+}
+
+/// In `f(pot // n)` the note has swallowed a bracket, which is not the mistake to report.
+fn blame_notes(text: &str, layout: &Layout, source: SourceId, errors: &mut [Diagnostic]) {
+    let names = layout.tokens.iter().filter(|token| token.kind == token::Kind::Name);
+    let names: foldhash::HashSet<&str> = names.map(|token| &text[token.range()]).collect();
+    let mut notes = notes::doubtful(layout, text, source);
+    notes.retain(|note| names.contains(note.first_word.text.as_str()));
+    for error in errors {
+        let Some(start) = error.span.map(|span| span.start as usize) else { continue };
+        let line = text[..start].rfind(is_line_ending).map_or(0, |ending| ending + 1)
+            ..text[start..].find(is_line_ending).map_or(text.len(), |ending| start + ending);
+        let on_line = |note: &&notes::Note| line.contains(&(note.first_word.span.start as usize));
+        if let Some(note) = notes.iter().find(on_line) {
+            *error = note.error.clone();
+        }
+    }
 }

@@ -72,6 +72,7 @@ impl Expr {
             ExprKind::Unary(UnaryOp::Negate, number) => {
                 matches!(number.kind, ExprKind::Number { .. })
             }
+            ExprKind::Interpolated { .. } => true,
             kind => matches!(kind, ExprKind::Number { .. } | ExprKind::Text { .. }),
         }
     }

@@ -13,6 +13,13 @@ pub fn print(expr: &Expr) -> String {
     printer.out
 }
 
+/// What stands before `gets`, as in `f(a, b: 20)`.
+pub fn print_head(name: &Name, params: &[Name], defaults: &[Expr]) -> String {
+    let mut printer = Printer { out: String::new(), comma: ", " };
+    printer.head(name, params, defaults);
+    printer.out
+}
+
 /// `expr` for quoting in a message: as [`print`] gives it, or `…` if that is long.
 pub fn brief(expr: &Expr) -> String {
     let fits = |text: &String| text.chars().count() <= BRIEF;
@@ -66,9 +73,20 @@ impl Printer {
         self.each(items, self.comma, Self::expr)
     }
 
-    fn params(&mut self, params: &[Name]) -> &mut Self {
+    fn head(&mut self, name: &Name, params: &[Name], defaults: &[Expr]) -> &mut Self {
+        self.text(&name.text);
+        if params.is_empty() { self } else { self.params(params, defaults) }
+    }
+
+    fn params(&mut self, params: &[Name], defaults: &[Expr]) -> &mut Self {
+        let required = std::iter::repeat_n(None, params.len() - defaults.len());
+        let params = params.iter().zip(required.chain(defaults.iter().map(Some)));
         let comma = self.comma;
-        self.text("(").each(params, comma, |printer, param| printer.text(&param.text)).text(")")
+        self.text("(").each(params, comma, |printer, (param, default)| match default {
+            Some(default) => printer.text(&param.text).text(": ").expr(default),
+            None => printer.text(&param.text),
+        });
+        self.text(")")
     }
 
     fn expr(&mut self, expr: &Expr) -> &mut Self {
@@ -80,6 +98,7 @@ impl Printer {
             Number { typed, .. } | Text { typed, .. } | Dice { typed, .. } | Name(typed) => {
                 self.text(typed)
             }
+            Interpolated { typed, .. } => self.text(typed),
             Array(items) => self.text("[").list(items).text("]"),
             Dict(entries) => self.dictionary(entries),
             Unary(UnaryOp::Negate, operand) => self.text("-").at(level, operand),
@@ -100,7 +119,7 @@ impl Printer {
             Call { callee, args, .. } => self.at(level, callee).text("(").list(args).text(")"),
             Lambda { params, body } => match &params[..] {
                 [only] => self.text(&only.text).spaced("->").expr(body),
-                _ => self.params(params).spaced("->").expr(body),
+                _ => self.params(params, &[]).spaced("->").expr(body),
             },
             Block(statements) if statements.is_empty() => self.text("{ ; }"),
             Block(statements) => self.text("{ ").each(statements, "; ", Self::expr).text(" }"),
@@ -112,8 +131,12 @@ impl Printer {
             While { condition, body } => {
                 self.text("while ").above(Level::Store, condition).body(body)
             }
-            For { variable, items, body } => {
-                self.text("for ").text(&variable.text).spaced("in");
+            For { key, target, items, body } => {
+                self.text("for ");
+                if let Some(key) = key {
+                    self.text(&key.text).text(", ");
+                }
+                self.expr(target).spaced("in");
                 self.above(Level::Store, items).body(body)
             }
             Break => self.text("break"),
@@ -125,11 +148,8 @@ impl Printer {
                 self.expr(target).text(" ").text(op.symbol()).text("= ").expr(value)
             }
             Local { target, value } => self.text("local ").expr(target).spaced("set").expr(value),
-            Gets { name, params, body } if params.is_empty() => {
-                self.text(&name.text).spaced("gets").expr(body)
-            }
-            Gets { name, params, body } => {
-                self.text(&name.text).params(params).spaced("gets").expr(body)
+            Gets { name, params, defaults, body } => {
+                self.head(name, params, defaults).spaced("gets").expr(body)
             }
             UseFile(path) => {
                 let escaped = path.replace('\\', "\\\\").replace('"', "\\\"");

@@ -22,8 +22,9 @@ pub enum Kind {
     #[regex(r"([0-9]+(_[0-9]+)*(\.[0-9]+(_[0-9]+)*)?|\.[0-9]+(_[0-9]+)*)([eE][+-]?[0-9]+)?")]
     Number,
     #[regex(r"[0-9]*[dD]([0-9]+|%|F)!?([kd][hl][0-9]+)?", priority = 10)]
+    #[regex(r"[0-9]+[dD]([0-9]+|%|F)(!r[or]([<>]=)?[0-9]+|r[or]([<>]=)?[0-9]+!?)([kd][hl][0-9]+)?")]
     Dice,
-    /// Matches the opening quote. The lexer finds the closing one.
+    /// Matches the opening quote. The lexer finds the closing one, past any `\(…)`.
     #[regex("[\"“”„]")]
     Text,
 
@@ -49,6 +50,8 @@ pub enum Kind {
 
     #[token("+=")] PlusEqual,
     #[token("-=")] #[token("−=")] MinusEqual,
+    #[token("*=")] #[token("×=")] StarEqual,
+    #[token("/=")] #[token("÷=")] SlashEqual,
     #[token("->")] #[token("−>")] Arrow,
     #[token("|>")] Pipe,
     #[token("#")] Hash,
@@ -96,14 +99,14 @@ pub enum Kind {
 
     // The rest are mistakes.
     /// An operator of another language, or a character that means nothing here.
-    #[regex(r"&&|\|\||\*\*|[*/%^:~]=|=>|=<|<>|===|!==|<<|>>|::|\.\.[=<]|%>%")]
+    #[regex(r"&&|\|\||\*\*|[%^:~]=|=>|=<|<>|===|!==|<<|>>|::|\.\.[=<]|%>%")]
     #[regex(r"['‘’][^'‘’\r\n]*['‘’]")]
     Foreign,
     /// A number or die that runs into letters.
     Malformed,
     UnclosedText,
     UnclosedComment,
-    /// From a `//` that does not start a comment to the end of its line.
+    /// From a `//` that reads as a division to the end of its line.
     DoubleSlash,
     /// A line that starts with `#`.
     HashLine,
@@ -162,8 +165,13 @@ impl Kind {
     pub fn is_infix(self) -> bool {
         use Kind::*;
         self.is_symbolic_operator()
-            || matches!(self, Gets | Set | After | In | And | Or)
-            || matches!(self, PlusEqual | MinusEqual | Arrow | Pipe | Hash)
+            || self.is_store()
+            || matches!(self, After | In | And | Or | Arrow | Pipe | Hash)
+    }
+
+    pub fn is_store(self) -> bool {
+        use Kind::*;
+        matches!(self, Gets | Set | PlusEqual | MinusEqual | StarEqual | SlashEqual)
     }
 }
 

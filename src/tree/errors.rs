@@ -93,6 +93,9 @@ fn dice_notation(name: &str) -> Option<String> {
         ("", "n" | "N" | "x" | "X") => {
             Some(format!("for a size that is worked out, write `d({faces})`"))
         }
+        ("", _) if starts_with_digit && (faces.contains("ro") || faces.contains("rr")) => {
+            Some(format!("a reroll needs a count before it: write `1{name}`"))
+        }
         ("", _) if starts_with_digit => Some(format!("this is not dice notation: {DICE_NOTATION}")),
         _ if count.len() == 1 && faces.parse::<u64>().is_ok() => Some(format!(
             "for a number of dice that is worked out, write `sum({count} # d{faces})`"
@@ -108,7 +111,10 @@ pub fn set_while_running(name: &str) -> Diagnostic {
 }
 
 pub fn wrong_argument_count(unit: &Unit, given: usize) -> Diagnostic {
-    let (signature, wanted) = (unit.signature(), count_arguments(unit.param_count));
+    let (signature, mut wanted) = (unit.signature(), count_arguments(unit.param_count));
+    if !unit.shorter.is_empty() {
+        wanted = format!("{} to {} arguments", unit.required_count(), unit.param_count);
+    }
     let arrow = if unit.kind == super::UnitKind::Lambda { " -> …" } else { "" };
     Diagnostic::error(format!("`{signature}{arrow}` takes {wanted}, but was given {given}"))
 }

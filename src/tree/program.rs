@@ -45,6 +45,9 @@ pub struct Unit {
     pub text: Arc<str>,
     /// The parameters are the first locals.
     pub param_count: usize,
+    /// If it has defaults, a unit for each smaller number of arguments, fewest first. Each has the
+    /// same locals and captures, and sets the parameters that it lacks before running the same body.
+    pub shorter: Vec<UnitId>,
     /// The locals that receive a closure's captures, in order.
     pub captures: Vec<LocalId>,
     pub locals: Vec<Local>,
@@ -72,7 +75,7 @@ pub enum Role {
     Declared,
     LoopVariable,
     Captured,
-    /// Holds an index of `+=` or `-=`, so that it is evaluated once.
+    /// Holds what a form such as `a[i] += 1` evaluates once. No name means it.
     Temporary,
     /// Made by lowering, to stand for a global or for something of another variable.
     Derived,
@@ -82,6 +85,15 @@ impl Unit {
     /// Whether it is a lambda and nothing more, as in `f gets x -> x + 1`.
     pub fn only_gives_lambda(&self) -> bool {
         matches!(self.body.kind, NodeKind::Lambda(_))
+    }
+
+    /// How many parameters have no default.
+    pub fn required_count(&self) -> usize {
+        self.param_count - self.shorter.len()
+    }
+
+    pub fn accepts(&self, arg_count: usize) -> bool {
+        (self.required_count()..=self.param_count).contains(&arg_count)
     }
 
     /// As in `f(a, b)`.
@@ -115,6 +127,13 @@ impl Program {
     /// Gives a unit another body with the same meaning.
     pub fn replace_unit(&mut self, id: UnitId, unit: Arc<Unit>) {
         self.units[id.0 as usize] = unit;
+    }
+
+    /// The unit that runs when `id` is called with so many arguments.
+    pub fn overload(&self, id: UnitId, arg_count: usize) -> UnitId {
+        let unit = self.unit(id);
+        let extra = arg_count.checked_sub(unit.required_count());
+        extra.and_then(|extra| unit.shorter.get(extra)).copied().unwrap_or(id)
     }
 
     pub fn unit_count(&self) -> usize {
@@ -163,7 +182,7 @@ impl Program {
     /// Whether `value` is a function that can be called with so many arguments.
     pub fn accepts(&self, value: &Value, arg_count: usize) -> bool {
         matches!(value, Value::Function(function) if match function.code {
-            CodeId::Unit(unit) => self.unit(unit).param_count == arg_count,
+            CodeId::Unit(unit) => self.unit(unit).accepts(arg_count),
             CodeId::Builtin(id) => builtins::by_id(id).accepts(arg_count),
         })
     }

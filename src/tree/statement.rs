@@ -5,7 +5,7 @@ use super::{Local, Node, Program};
 use crate::builtins::MODULE;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::ast::{Expr, ExprKind};
-use crate::syntax::print;
+use crate::syntax::{print, print_head};
 
 /// A definition's block is left out of the echo if it prints longer than this.
 const ECHOED_BLOCK_CHARS: usize = 80;
@@ -64,17 +64,14 @@ fn statement(expr: &Expr, resolver: &mut Resolver) -> Statement {
 
 fn echo(expr: &Expr) -> Echo {
     match &expr.kind {
-        ExprKind::Gets { name, params, body } => {
+        ExprKind::Gets { name, params, defaults, body } => {
             let mut source = print(body);
             if matches!(body.kind, ExprKind::Block(_))
                 && source.chars().count() > ECHOED_BLOCK_CHARS
             {
                 source = "{/* Omitted for brevity */}".to_owned();
             }
-            let params: Vec<&str> = params.iter().map(|param| param.text.as_str()).collect();
-            let params =
-                if params.is_empty() { String::new() } else { format!("({})", params.join(", ")) };
-            Echo::Definition(format!("{}{params} ← {source}", name.text))
+            Echo::Definition(format!("{} ← {source}", print_head(name, params, defaults)))
         }
         ExprKind::Set { target, .. } => Echo::Store(print(target)),
         _ => Echo::Value(print(expr)),

@@ -8,7 +8,7 @@ use crate::guard;
 use crate::limits::{EXACT_OPERATIONS, EXACT_STATES};
 use crate::solve::refusal;
 use crate::solve::state::{Id, Weight, Wide, total};
-use crate::syntax::ast::{Dice, Keep};
+use crate::syntax::ast::{Dice, Keep, Reroll};
 use crate::value::Value;
 
 /// Whole numbers in ascending order, each with a weight that is not zero.
@@ -28,16 +28,18 @@ pub fn roll<W: Weight>(dice: &Dice, cut: Wide) -> Result<(Sums<W>, W)> {
     if dice.faces > EXACT_STATES as u64 {
         return Err(refusal::too_many_states());
     }
-    let (faces, share) = (dice.faces as i64, W::ratio(1, dice.faces));
+    let mut throw = throw::<W>(dice);
     let (mut die, mut cut_off, mut all_land) = (Vec::new(), W::ZERO, W::ONE);
-    if dice.explodes && dice.count > 0 {
+    let explodes =
+        |(face, _): &mut (i64, W)| dice.explodes && dice.count > 0 && *face == dice.top();
+    if let Some((top, share)) = throw.pop_if(explodes) {
         if W::IS_EXACT {
             return Err(refusal::infinite_in_fractions());
         }
-        let (top, mut so_far, mut goes_on) = (dice.lowest + faces - 1, 0, W::ONE);
+        let (mut so_far, mut goes_on) = (0, W::ONE);
         while goes_on.to_wide() * Wide::new(dice.count as f64) >= cut {
+            die.extend(throw.iter().map(|(face, weight)| (so_far + face, goes_on.times(weight))));
             goes_on = goes_on.times(&share);
-            die.extend((dice.lowest..top).map(|face| (so_far + face, goes_on.clone())));
             so_far += top;
             guard::reserve(size_of_val(&die[..]))?;
         }
@@ -51,7 +53,7 @@ pub fn roll<W: Weight>(dice: &Dice, cut: Wide) -> Result<(Sums<W>, W)> {
         (tries, all_land) = geometric(&lands, dice.count);
         cut_off = goes_on.times(&tries);
     } else {
-        die.extend((0..faces).map(|face| (dice.lowest + face, share.clone())));
+        die = throw;
     }
     let kept = match dice.keep {
         Keep::All => dice.count,
@@ -66,6 +68,23 @@ pub fn roll<W: Weight>(dice: &Dice, cut: Wide) -> Result<(Sums<W>, W)> {
     let mut sums = totals(&Urn::Dice(faces), &numbers, dice.count, kept)?;
     sums.iter_mut().for_each(|(_, weight)| *weight = weight.times(&all_land));
     Ok((sums, cut_off))
+}
+
+/// The face that one throw of a die ends on, after any rerolls.
+fn throw<W: Weight>(dice: &Dice) -> Sums<W> {
+    let rerolled = dice.reroll.map_or(0, |reroll| reroll.face_count());
+    let (stays, returns) = match dice.reroll {
+        Some(Reroll { once: true, .. }) => {
+            let pairs = dice.faces * dice.faces;
+            (W::ratio(dice.faces + rerolled, pairs), Some(W::ratio(rerolled, pairs)))
+        }
+        _ => (W::ratio(1, dice.faces - rerolled), None),
+    };
+    let weighted = |face| match dice.reroll {
+        Some(reroll) if reroll.covers(face) => Some((face, returns.clone()?)),
+        _ => Some((face, stays.clone())),
+    };
+    (dice.lowest..=dice.top()).filter_map(weighted).collect()
 }
 
 /// The total of the `kept` draws of the earliest kinds, where each kind is worth its number.

@@ -4,13 +4,14 @@
 //! never closed, then a habit from another language, and only then what the grammar wanted.
 
 mod brackets;
+mod dice;
 mod punctuation;
 mod targets;
 mod tokens;
 mod words;
 
+pub use dice::DICE_NOTATION;
 pub use targets::not_a_name;
-pub use tokens::DICE_NOTATION;
 pub use words::keyword_hint;
 
 use super::token::{Gap, Kind, Place};
@@ -25,6 +26,8 @@ pub enum Expected {
     Value,
     EndOfStatement,
     Closer,
+    /// The `)` of a `\(…)`.
+    EndOfHole,
     CommaOrCloser,
     Colon,
     Body,
@@ -101,6 +104,7 @@ impl<'a> Mistake<'a> {
                 "separate statements with a new line or `;`",
             ),
             Expected::Closer => ("an operator or the closing bracket", ""),
+            Expected::EndOfHole => ("an operator or `)`", "each `\\(…)` holds one value"),
             Expected::CommaOrCloser => {
                 ("a comma or the closing bracket", "put a comma between items")
             }
@@ -166,7 +170,7 @@ fn between(first: Place, last: Place) -> String {
 
 fn describe(at: Place) -> String {
     match at.kind() {
-        Kind::End => "the end of the script".to_owned(),
+        Kind::End if at.typed().is_empty() => "the end of the script".to_owned(),
         Kind::Newline => "the end of the line".to_owned(),
         _ => format!("`{}`", quoted(at)),
     }

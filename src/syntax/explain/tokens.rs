@@ -1,13 +1,12 @@
 //! Tokens that are mistakes wherever they stand.
 
-use super::{Mistake, error, quoted};
+use super::{Mistake, dice, error, quoted};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::lexer::piece;
+use crate::syntax::notes;
 use crate::syntax::token::{Gap, Kind, Place};
 
-pub const DICE_NOTATION: &str =
-    "a roll is written as in `3d6`, `d%`, `4dF`, `d6!`, `4d6kh3` or `4d6dl1`";
-const COMMENTS: &str = "a comment is written `/* note */`, or `/ note /` at the end of a line";
+const COMMENTS: &str = "a comment is written `// note` at the end of a line, or `/* note */`";
 
 /// Other languages' operators, and what to write.
 #[rustfmt::skip]
@@ -48,10 +47,7 @@ pub fn explain(mistake: &Mistake) -> Option<Diagnostic> {
         Kind::UnclosedComment => {
             error("this comment is never closed", "end it with `*/`").at(first(2))
         }
-        Kind::DoubleSlash => error("`//` is neither a division nor a comment here", "")
-            .at(first(2))
-            .hint("to divide and round down, write `floor(a / b)`")
-            .hint(COMMENTS),
+        Kind::DoubleSlash => notes::division(found.text, span.range(), span.source),
         Kind::HashLine => {
             error("`#` does not start a comment: it repeats, as in `3 # d6`", COMMENTS).at(first(1))
         }
@@ -81,7 +77,7 @@ fn foreign(found: Place) -> Diagnostic {
         ("!", before) if before.ends_value() && found.gap() == Gap::None => {
             "write `factorial(n)`; only a die that is written out can explode, as in `d6!`".into()
         }
-        ("*=" | "/=" | "%=" | "^=", before) => {
+        ("%=" | "^=", before) => {
             let name = if before == Kind::Name { quoted(previous) } else { "x".to_owned() };
             format!("write `{name} set {name} {first} …`")
         }
@@ -110,6 +106,8 @@ fn unclosed_text(typed: &str) -> Diagnostic {
     let hint = if typed.chars().skip(1).any(|c| matches!(c, '“' | '”')) && typed.starts_with('"')
     {
         "it opens with a straight quote, so it must close with one"
+    } else if typed.contains("\\(") {
+        "close each `\\(` with `)`, and then the text with `\"`, all on one line"
     } else if typed.ends_with("\\\"") {
         "`\\\"` is a quote inside the text; a backslash is written `\\\\`"
     } else if typed.contains('"') && !typed.starts_with('"') {
@@ -132,7 +130,7 @@ fn malformed(found: Place) -> Diagnostic {
         (1..=typed.len().min(super::QUOTED_CHARS)).rev().find(sound).unwrap_or(typed.len());
     let (head, tail) = typed.split_at(length);
     if piece(head).0 == Kind::Dice {
-        return error(format!("`{shown}` is not dice notation"), dice_hint(head, tail));
+        return dice::unknown_suffix(head, tail, &found.text[found.token().range().end..]);
     }
     let hint = match tail {
         "df" | "Df" => format!("Fate dice have a capital F: `{head}dF`"),
@@ -148,28 +146,4 @@ fn malformed(found: Place) -> Diagnostic {
         _ => format!("to multiply, write `{head} * {tail}`; a name cannot start with a digit"),
     };
     error(format!("`{shown}` is not a number"), hint)
-}
-
-fn dice_hint(dice: &str, suffix: &str) -> String {
-    let (count, die) = dice.split_at(dice.find(['d', 'D']).unwrap_or(0));
-    let count = if count.is_empty() { "1" } else { count };
-    let number = suffix.trim_start_matches(|c: char| c.is_ascii_alphabetic());
-    let letters = suffix[..suffix.len() - number.len()].to_ascii_lowercase();
-    let number = number.parse().unwrap_or(1u32);
-    match letters.as_str() {
-        _ if die.contains(['k', 'h', 'l']) => {
-            format!("a roll keeps or drops once: for more, take `sort({count} # d6)` apart")
-        }
-        "r" | "ro" | "rr" => format!(
-            "write a reroll as code: \
-             `sum({count} # {{ local r set {die}; if[r = {number}, {die}, r] }})`"
-        ),
-        "k" | "kh" | "h" | "b" => format!("to keep the highest, write `{dice}kh{number}`"),
-        "kl" | "l" | "w" => format!("to keep the lowest, write `{dice}kl{number}`"),
-        "d" | "dl" => format!("to drop the lowest, write `{dice}dl{number}`"),
-        "dh" => format!("to drop the highest, write `{dice}dh{number}`"),
-        "x" | "e" => format!("write `{dice}!` to explode, or `{dice} * n` to multiply"),
-        "cs" | "s" | "t" => format!("to count successes, write `count(({count} # {die}) >= 5)`"),
-        _ => DICE_NOTATION.to_owned(),
-    }
 }

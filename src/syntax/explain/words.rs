@@ -61,8 +61,7 @@ pub fn foreign_word(mistake: &Mistake) -> Option<Diagnostic> {
 
 pub fn reserved_word(mistake: &Mistake) -> Option<Diagnostic> {
     let (found, previous) = (mistake.found, mistake.found.previous());
-    let is_stored =
-        |at: Place| matches!(at.next().kind(), Kind::Set | Kind::Gets | Kind::PlusEqual);
+    let is_stored = |at: Place| at.next().kind().is_store();
     let wants_name = matches!(mistake.expected, Expected::Parameter | Expected::LoopVariable);
     if wants_name && found.kind() == Kind::Dice {
         return Some(super::targets::die_as_name(&quoted(found)));
@@ -90,12 +89,19 @@ pub fn loop_head(mistake: &Mistake) -> Option<Diagnostic> {
             let head = between(found.next(), found.partner().previous());
             error("`for` takes no parentheses", format!("write `for {head} {{ … }}`"))
         }
+        (Expected::LoopVariable, Kind::OpenParen) if found.beyond().kind() == Kind::In => {
+            let names = between(found.next(), found.partner().previous());
+            error(
+                "`for` takes no parentheses",
+                format!("to unpack each element, write `for [{names}] in …`"),
+            )
+        }
         (Expected::LoopVariable, Kind::OpenParen) | (Expected::In, Kind::Equal) => {
             error("`for` goes over a range or an array", COUNTED_LOOP)
         }
-        (Expected::LoopVariable, Kind::OpenBracket) | (Expected::In, Kind::Comma) => error(
-            "`for` has one variable",
-            "write `for pair in pairs { [a, b] set pair; … }`, or `for key in d { d[key] … }`",
+        (Expected::In, Kind::Comma) => error(
+            "`for` has a key or an index, and then a value",
+            "write `for i, x in items`, or unpack the value: `for [a, b, c] in items`",
         ),
         _ => return None,
     })

@@ -2,13 +2,14 @@
 
 use chumsky::prelude::*;
 
+use super::interpolation::interpolated;
 use super::state::{Matched, P, finish, node, peek, pending, require, take, token};
 use super::{build, statements};
 use crate::diagnostic::Result;
 use crate::syntax::ast::{Expr, ExprKind, Key, Name};
 use crate::syntax::explain::Expected;
-use crate::syntax::literal;
 use crate::syntax::token::{Gap, Kind, Place};
+use crate::syntax::{dice, literal};
 
 pub fn atom<'a>(expression: &P<'a, Expr>) -> P<'a, Expr> {
     let braces = braces(expression);
@@ -16,6 +17,7 @@ pub fn atom<'a>(expression: &P<'a, Expr>) -> P<'a, Expr> {
         .map_with(|items, matched| node(Ok(ExprKind::Array(items)), matched));
     let body = body(&braces);
     let atom = choice([
+        interpolated(expression),
         word(),
         parenthesised(expression),
         array.boxed(),
@@ -67,7 +69,7 @@ fn meaning(at: Place, matched: &mut Matched) -> Result<ExprKind> {
             ExprKind::Number { value: literal::number(&typed, &mut state.digits_left)?, typed }
         }
         Kind::Text => ExprKind::Text { value: literal::text(&typed, state.span(at))?, typed },
-        Kind::Dice => ExprKind::Dice { dice: literal::dice(&typed)?, typed },
+        Kind::Dice => ExprKind::Dice { dice: dice::dice(&typed)?, typed },
         Kind::True => ExprKind::Bool(true),
         Kind::False => ExprKind::Bool(false),
         Kind::Break => ExprKind::Break,
@@ -139,12 +141,26 @@ fn repetition<'a>(expression: &P<'a, Expr>, body: &P<'a, Expr>) -> P<'a, Expr> {
     let while_loop = pending(token(Kind::While))
         .ignore_then(head_and_body.clone())
         .map(|(condition, body)| Ok(ExprKind::While { condition, body }));
-    let for_loop = pending(token(Kind::For))
+    let key = peek(|at| at.kind() == Kind::Name && at.next().kind() == Kind::Comma)
         .ignore_then(name(Expected::LoopVariable))
+        .then_ignore(token(Kind::Comma));
+    let for_loop = pending(token(Kind::For))
+        .ignore_then(key.or_not())
+        .then(loop_target())
         .then_ignore(require(token(Kind::In), Expected::In))
         .then(head_and_body)
-        .map(|(variable, (items, body))| Ok(ExprKind::For { variable, items, body }));
+        .map(|((key, target), (items, body))| build::for_loop(key, target, items, body));
     while_loop.or(for_loop).map_with(finish).boxed()
+}
+
+/// A name, or an array of such targets.
+fn loop_target<'a>() -> P<'a, Expr> {
+    recursive(|target| {
+        let parts = list(Kind::OpenBracket, target.boxed()).map(ExprKind::Array);
+        let name = name(Expected::LoopVariable).map(|name| ExprKind::Name(name.text));
+        parts.or(name).map_with(|target, matched| node(Ok(target), matched)).boxed()
+    })
+    .boxed()
 }
 
 fn import<'a>() -> P<'a, Expr> {

@@ -9,6 +9,9 @@ use crate::syntax::brief;
 use crate::syntax::explain::not_a_name;
 use crate::syntax::token::Kind;
 
+/// Each default makes another copy of its function's body.
+const MOST_DEFAULTS: usize = 32;
+
 /// What stands before an operand.
 pub enum Head {
     Unary(UnaryOp),
@@ -17,6 +20,8 @@ pub enum Head {
     Lambda(Vec<Name>),
     Return,
     Local(Expr),
+    /// A function's name, and its parameters with their defaults.
+    Define(Name, Vec<(Name, Option<Expr>)>),
 }
 
 impl Head {
@@ -27,6 +32,7 @@ impl Head {
             Self::Lambda(params) => {
                 ExprKind::Lambda { params: distinct(params)?, body: Box::new(operand) }
             }
+            Self::Define(name, params) => with_defaults(name, params, operand)?,
             Self::Return => ExprKind::Return(Some(Box::new(operand))),
             Self::Local(target) => {
                 check_pattern(&target, check_local)?;
@@ -106,7 +112,12 @@ pub fn infix(left: Expr, operator: Kind, right: Expr) -> Result<ExprKind> {
         }
         _ => {
             check_part(&left)?;
-            let op = if operator == Kind::PlusEqual { BinaryOp::Add } else { BinaryOp::Subtract };
+            let op = match operator {
+                Kind::PlusEqual => BinaryOp::Add,
+                Kind::MinusEqual => BinaryOp::Subtract,
+                Kind::StarEqual => BinaryOp::Multiply,
+                _ => BinaryOp::Divide,
+            };
             ExprKind::Set { target: left, op: Some(op), value: right }
         }
     })
@@ -119,7 +130,44 @@ fn definition(head: &Expr, body: Box<Expr>) -> Result<ExprKind> {
     };
     let name = as_name(name, "`gets` defines a name, or a function such as `f(a, b)`")?;
     let params = params.iter().map(|param| as_name(param, "a parameter must be a plain name"));
-    Ok(ExprKind::Gets { name, params: distinct(params.collect::<Result<_>>()?)?, body })
+    let params = distinct(params.collect::<Result<_>>()?)?;
+    Ok(ExprKind::Gets { name, params, defaults: Vec::new(), body })
+}
+
+fn with_defaults(name: Name, given: Vec<(Name, Option<Expr>)>, body: Expr) -> Result<ExprKind> {
+    let (mut params, mut defaults) = (Vec::new(), Vec::new());
+    for (param, default) in given {
+        if default.is_none() && !defaults.is_empty() {
+            let Name { text, span } = param;
+            return Err(Diagnostic::error(format!("`{text}` has no default, but follows one"))
+                .at(span)
+                .hint(format!("arguments go by position: move `{text}` before the defaults")));
+        }
+        params.push(param);
+        defaults.extend(default);
+    }
+    if defaults.len() > MOST_DEFAULTS {
+        return Err(Diagnostic::limit(format!(
+            "a function can have {MOST_DEFAULTS} defaults at most"
+        ))
+        .at(name.span)
+        .hint("pass the options in a dictionary, and `merge` it over their defaults"));
+    }
+    Ok(ExprKind::Gets { name, params: distinct(params)?, defaults, body: Box::new(body) })
+}
+
+pub fn for_loop(
+    key: Option<Name>,
+    target: Expr,
+    items: Box<Expr>,
+    body: Box<Expr>,
+) -> Result<ExprKind> {
+    let mut names = Vec::from_iter(key.clone());
+    target.each_name(&mut |name| names.push(name));
+    // `_` is the usual name for the parts that are not wanted.
+    names.retain(|name| name.text != "_");
+    distinct_as("loop variables", names)?;
+    Ok(ExprKind::For { key, target: Box::new(target), items, body })
 }
 
 fn as_name(expr: &Expr, rule: &str) -> Result<Name> {
@@ -130,10 +178,14 @@ fn as_name(expr: &Expr, rule: &str) -> Result<Name> {
 }
 
 fn distinct(params: Vec<Name>) -> Result<Vec<Name>> {
+    distinct_as("parameters", params)
+}
+
+fn distinct_as(kind: &str, params: Vec<Name>) -> Result<Vec<Name>> {
     let mut seen = HashSet::new();
     match params.iter().find(|param| !seen.insert(&param.text)) {
         Some(Name { text, span }) => {
-            Err(Diagnostic::error(format!("two parameters are called `{text}`"))
+            Err(Diagnostic::error(format!("two {kind} are called `{text}`"))
                 .at(*span)
                 .hint("give each its own name"))
         }

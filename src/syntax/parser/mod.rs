@@ -6,6 +6,7 @@
 
 mod atom;
 mod build;
+mod interpolation;
 mod operator;
 mod state;
 
@@ -13,16 +14,17 @@ use chumsky::prelude::*;
 
 use super::ast::Expr;
 use super::explain::Expected;
-use super::token::{Place, Token};
+use super::layout::Layout;
+use super::token::Place;
 use crate::diagnostic::{Diagnostic, SourceId};
 use state::{Input, P, State, place, take};
 
 /// The statements that are sound, and an error for each of the others.
-pub fn parse(text: &str, tokens: &[Token], source: SourceId) -> (Vec<Expr>, Vec<Diagnostic>) {
-    let mut state = State::new(text, tokens, source);
+pub fn parse(text: &str, layout: &Layout, source: SourceId) -> (Vec<Expr>, Vec<Diagnostic>) {
+    let mut state = State::new(text, layout, source);
     let expression = recursive(|expression| operator::expression(expression.boxed()));
     let script = statements(expression.boxed()).lazy();
-    let statements = script.parse_with_state(tokens, &mut state).into_output();
+    let statements = script.parse_with_state(&layout.tokens, &mut state).into_output();
     (statements.unwrap_or_default(), state.errors)
 }
 

@@ -31,13 +31,13 @@ pub fn expression<'a>(expression: P<'a, Expr>) -> P<'a, Expr> {
     let unary = |kind, op| token(kind).map(move |_| Head::Unary(op)).boxed();
 
     let prefixes = vec![
-        before(Level::Store, open_ended(&primary)),
+        before(Level::Store, open_ended(&primary).or(with_defaults(&expression)).boxed()),
         before(Level::Not, unary(Kind::Not, UnaryOp::Not)),
         before(Level::Negate, unary(Kind::Minus, UnaryOp::Negate)),
         before(Level::Apply, peek(is_applied).ignore_then(word()).map(Head::Apply).boxed()),
     ];
     let infixes = vec![
-        between(right(Level::Store as u16), kinds(|at| is_store(at.kind()))),
+        between(right(Level::Store as u16), kinds(|at| at.kind().is_store())),
         between(right(Level::Repeat as u16), kinds(|at| at.kind() == Kind::Hash)),
         between(left(Level::Or as u16), kinds(|at| at.kind() == Kind::Or)),
         between(left(Level::And as u16), kinds(|at| at.kind() == Kind::And)),
@@ -57,10 +57,6 @@ pub fn expression<'a>(expression: P<'a, Expr>) -> P<'a, Expr> {
 
 fn attach(base: Expr, suffix: Suffix, matched: &mut Matched) -> Expr {
     node(Ok(suffix.apply(base)), matched)
-}
-
-fn is_store(kind: Kind) -> bool {
-    matches!(kind, Kind::Gets | Kind::Set | Kind::PlusEqual | Kind::MinusEqual)
 }
 
 fn binary<'a>(level: Level) -> P<'a, Kind> {
@@ -103,6 +99,26 @@ fn open_ended<'a>(primary: &P<'a, Expr>) -> P<'a, Head> {
         .then_ignore(require(token(Kind::Set), Expected::Set))
         .map(Head::Local);
     choice((lambda, returning.map(|_| Head::Return), local)).boxed()
+}
+
+/// `f(a, b: 20) gets`. Without a default, the head is parsed as a call.
+fn with_defaults<'a>(expression: &P<'a, Expr>) -> P<'a, Head> {
+    let default = token(Kind::Colon).ignore_then(expression.clone()).or_not();
+    peek(has_defaults)
+        .ignore_then(name(Expected::Parameter))
+        .then(list(Kind::OpenParen, name(Expected::Parameter).then(default).boxed()))
+        .then_ignore(token(Kind::Gets))
+        .map(|(name, params)| Head::Define(name, params))
+        .boxed()
+}
+
+fn has_defaults(at: Place) -> bool {
+    let open = at.next();
+    (at.kind(), open.kind(), open.beyond().kind()) == (Kind::Name, Kind::OpenParen, Kind::Gets)
+        && open.gap() != Gap::Line
+        && std::iter::successors(Some(open.next()), |at| Some(at.beyond()))
+            .take_while(|at| !at.kind().closes())
+            .any(|at| at.kind() == Kind::Colon)
 }
 
 fn arguments<'a>(expression: &P<'a, Expr>) -> P<'a, Vec<Expr>> {

@@ -8,6 +8,7 @@ use crate::diagnostic::{Diagnostic, Result, SourceId, Span};
 use crate::limits::{OPERATOR_CHAIN, REPORTED_ERRORS, SOURCE_BYTES};
 use crate::syntax::ast::{Expr, ExprKind, Name};
 use crate::syntax::explain::{Expected, Mistake};
+use crate::syntax::layout::Layout;
 use crate::syntax::token::{Kind, Place, Token};
 
 /// Errors are explained into the state as they are met, so chumsky's own need carry nothing.
@@ -18,6 +19,8 @@ pub type Matched<'a, 'p> = MapExtra<'a, 'p, &'a [Token], Extra<'a>>;
 
 pub struct State<'a> {
     text: &'a str,
+    layout: &'a Layout,
+    /// Those of the script, or of one hole in a text.
     tokens: &'a [Token],
     source: SourceId,
     pub errors: Vec<Diagnostic>,
@@ -31,10 +34,11 @@ pub struct State<'a> {
 }
 
 impl<'a> State<'a> {
-    pub fn new(text: &'a str, tokens: &'a [Token], source: SourceId) -> Self {
+    pub fn new(text: &'a str, layout: &'a Layout, source: SourceId) -> Self {
         Self {
             text,
-            tokens,
+            layout,
+            tokens: &layout.tokens,
             source,
             errors: Vec::new(),
             has_failed: false,
@@ -67,6 +71,16 @@ impl<'a> State<'a> {
             let statement = self.place(self.statement);
             self.fail(Mistake { found, expected, statement, source: self.source }.explain());
         }
+    }
+
+    /// What `parser` makes of the hole whose code starts at `start`, unless it is nested too deeply.
+    pub fn in_hole<T>(&mut self, start: usize, parser: &P<'a, T>) -> Option<T> {
+        let tokens = &self.layout.holes.get(&start)?[..];
+        let outer = (self.tokens, self.statement);
+        (self.tokens, self.statement) = (tokens, 0);
+        let parsed = parser.parse_with_state(tokens, self).into_output();
+        (self.tokens, self.statement) = outer;
+        parsed
     }
 
     /// Whether the statement failed. Parsing then goes on, unless there are errors enough.

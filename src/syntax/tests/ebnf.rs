@@ -64,6 +64,8 @@ pub struct Writer<'a> {
     random: Xoshiro256PlusPlus,
     script: String,
     no_space: bool,
+    /// The holes of texts that are open, in which a line cannot end.
+    holes: usize,
     /// When these run out, every choice is the simplest.
     whims_left: u32,
     /// Every term that has been written.
@@ -74,7 +76,7 @@ impl<'a> Writer<'a> {
     pub fn new(rules: &'a Rules, seed: u64) -> Self {
         let (script, used) = Default::default();
         let random = Xoshiro256PlusPlus::seed_from_u64(seed);
-        Self { rules, random, script, no_space: false, whims_left: 0, used }
+        Self { rules, random, script, no_space: false, holes: 0, whims_left: 0, used }
     }
 
     pub fn script(&mut self) -> String {
@@ -99,6 +101,12 @@ impl<'a> Writer<'a> {
         self.used.insert(term);
         match term {
             Term::Text(text) => self.emit(text),
+            Term::Described("line ending") if self.holes > 0 => self.emit(";"),
+            Term::Rule(name @ "hole") => {
+                self.holes += 1;
+                self.write(&self.rules[name], 20);
+                self.holes -= 1;
+            }
             Term::Described(words) => self.emit(&example(words, self.script.len())),
             // A word does not recurse, so it can be as varied at any depth.
             Term::Rule(name @ ("number" | "dice" | "text")) => self.write(&self.rules[name], 2),

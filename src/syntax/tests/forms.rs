@@ -100,7 +100,7 @@ fn literals_have_their_values() {
             "{text}"
         );
     }
-    let d6 = Dice { count: 1, faces: 6, lowest: 1, explodes: false, keep: Keep::All };
+    let d6 = Dice { count: 1, faces: 6, lowest: 1, explodes: false, reroll: None, keep: Keep::All };
     for (text, expected) in [
         ("D6", d6),
         ("2d%", Dice { count: 2, faces: 100, ..d6 }),

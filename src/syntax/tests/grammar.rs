@@ -13,7 +13,7 @@ use crate::syntax::token::Kind;
 use crate::syntax::{KEYWORDS, parser};
 
 /// From the errors for what the grammar says is beyond its rules.
-const BEYOND_THE_RULES: &[&str] = &["no faces", "never stop", "for a float"];
+const BEYOND_THE_RULES: &[&str] = &["no faces", "never stop", "for a float", "rerolls no face"];
 
 #[test]
 fn scripts_written_by_the_grammar_parse() {
@@ -22,8 +22,9 @@ fn scripts_written_by_the_grammar_parse() {
     let mut writer = Writer::new(&rules, 1);
     let mut sound = 0;
     for _ in 0..SCRIPTS {
-        let script = writer.script();
-        let (_, errors) = parser::parse(&script, &Layout::of(&script).tokens, SourceId(0));
+        // `d%(n)` is a remainder, and calling a die is refused anyway.
+        let script = writer.script().replace("d%(", "d6(").replace("D%(", "D6(");
+        let (_, errors) = parser::parse(&script, &Layout::of(&script), SourceId(0));
         for error in errors {
             let is_excused = BEYOND_THE_RULES.iter().any(|words| error.message.contains(words));
             assert!(is_excused, "{script}\n{error:?}");

@@ -9,7 +9,7 @@ use crate::diagnostic::SourceId;
 
 #[rustfmt::skip]
 const LEAVES: &[&str] = &[
-    "x", "d", "pit", "1", ".5", "1e3", "\"a / b\"", "d6", "d%", "4d6!kh3", "true", "null", "[]",
+    "x", "d", "pit", "1", ".5", "1e3", "\"a / b\"", "d6", "d%", "4d6!kh3", "2d6ro<=2", "true", "null", "[]",
     "{}", "{;}", "break", "return", "f x", "f [1]",
 ];
 
@@ -22,7 +22,8 @@ const FORMS: &[&str] = &[
     "f x .. @", "[@, @]", "{k: @, @: @}", "{ @; @ }", "x -> @", "(a, b) -> @", "() -> @", "x set @",
     "x[@].k += @", "x after @ set @", "[a, [b]] set @", "local x set @", "x gets @", "f(a) gets @",
     "return @", "if[@, @]", "if[@, @, @]", "if @ { @ }", "if @ {} else if @ { @ } else {k: @}",
-    "while @ { @ }", "for x in @ { @ }",
+    "while @ { @ }", "for x in @ { @ }", "for i, [a, b] in @ { @ }", "x *= @", "x /= @",
+    "f(a, b: @) gets @", "\"a \\@ b\"",
 ];
 
 fn expression() -> impl Strategy<Value = String> {

@@ -7,6 +7,7 @@ use super::Findings;
 use super::discarded::each_result;
 use super::survey::{Frame, Survey};
 use crate::diagnostic::{Diagnostic, Span};
+use crate::syntax::is_name;
 use crate::tree::{Local, LocalId, Node, NodeKind, Role, Target, UnitKind, Variable};
 
 pub fn check(frame: &Frame, survey: &Survey, found: &mut Findings) {
@@ -27,7 +28,9 @@ pub fn check(frame: &Frame, survey: &Survey, found: &mut Findings) {
     for (id, items, scope) in scopes.filter(|(id, ..)| stored.contains(id)) {
         let mut search = Search { id, survey, lost: None };
         search.is_read_from(scope);
-        if let Some(store) = search.lost.filter(|store| !is_lambdas_result(frame, *store)) {
+        // The store of a default lies where its parameter does.
+        let is_slip = |store: &Span| *store != local(id).span && !is_lambdas_result(frame, *store);
+        if let Some(store) = search.lost.filter(is_slip) {
             found.warn(|| warning(local(id), items, survey).at(store));
         }
     }
@@ -47,11 +50,13 @@ fn warning(local: &Local, items: Option<&Node>, survey: &Survey) -> Diagnostic {
     let name = &local.name;
     let (copy, hint) = match items {
         Some(items) => {
-            let is_named = matches!(items.kind, NodeKind::Read(_));
-            let items = if is_named { survey.quoted(items.span) } else { "a".to_owned() };
+            let items = Some(survey.quoted(items.span)).filter(|items| is_name(items));
+            let items = items.as_deref().unwrap_or("a");
             (
                 "a copy of each element",
-                format!("store by position: `for i in 0..len({items})-1 {{ {items}[i] set … }}`"),
+                format!(
+                    "store by position: `for i, {name} in {items} {{ …; {items}[i] set {name} }}`"
+                ),
             )
         }
         None => (

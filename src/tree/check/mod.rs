@@ -7,6 +7,7 @@
 mod discarded;
 mod lost_stores;
 mod names;
+mod notes;
 mod operands;
 mod rerolls;
 mod scopes;
@@ -33,6 +34,7 @@ pub fn traps(scripts: &[Subject], program: &Program, world: &World) -> Vec<Diagn
     let survey = Survey::new(scripts, program, world);
     let usage = Usage::new(&survey);
     let mut found = Findings::default();
+    notes::check(scripts, &survey, &mut found);
     discarded::check(&survey, &mut found);
     operands::unbracketed_calls(scripts, &survey, &mut found);
     for frame in &survey.frames {

@@ -98,7 +98,7 @@ impl Names<'_> {
         let NodeKind::Apply { builtin, args, .. } = &node.kind else { return };
         let refuses = |meaning: &Meaning| {
             survey.can_afford_step()
-                && matches!(meaning, Meaning::Function(unit) if unit.param_count != args.len())
+                && matches!(meaning, Meaning::Function(unit) if !unit.accepts(args.len()))
         };
         // Until the user's function is defined, the call may still reach the built-in.
         if let [Meaning::Function(unit), ..] = global.meanings[..]

@@ -105,7 +105,9 @@ impl<'a> Survey<'a> {
 
     fn frame_of(&self, id: UnitId, owner: Option<GlobalId>, statement: Option<Span>) -> Frame<'a> {
         let unit: &'a Unit = self.program.unit(id);
-        Frame { body: &unit.body, locals: &unit.locals, unit: Some(unit), owner, statement }
+        // The overload with the fewest arguments has all the defaults, and then the same body.
+        let body = &self.program.unit(unit.shorter.first().copied().unwrap_or(id)).body;
+        Frame { body, locals: &unit.locals, unit: Some(unit), owner, statement }
     }
 
     /// Adds `frame`, the code that it defers, and their stores.

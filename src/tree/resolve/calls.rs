@@ -1,5 +1,6 @@
 //! Calls, and the names whose meaning depends on whether the user has taken them.
 
+use super::conditions::{MOST_COPYING_CALLS, takes_condition};
 use super::{Resolver, text};
 use crate::builtins::{self, Code, MODULE};
 use crate::diagnostic::{Diagnostic, Result, Span, bail};
@@ -19,6 +20,7 @@ impl Resolver<'_> {
                 return Ok(NodeKind::Quote(self.defer(
                     UnitKind::Quote,
                     &[],
+                    &[],
                     body,
                     self.source_of(whole),
                 )));
@@ -34,6 +36,9 @@ impl Resolver<'_> {
 
     fn apply(&mut self, name: &str, args: &[Expr], span: Span) -> NodeKind {
         let (variable, builtin) = (self.variable(name), builtins::find(name));
+        let tester = builtin
+            .filter(|builtin| takes_condition(builtin) && self.copying_calls < MOST_COPYING_CALLS);
+        self.copying_calls += usize::from(tester.is_some());
         let nodes = match (builtin.map(|builtin| builtin.code), args) {
             (Some(Code::Study(_)), [settings @ .., body]) => {
                 let mut nodes = self.nodes(settings);
@@ -42,8 +47,13 @@ impl Resolver<'_> {
             }
             _ => self.nodes(args),
         };
+        self.copying_calls -= usize::from(tester.is_some());
+        let conditions = tester.and_then(|tester| self.as_conditions(tester, &nodes));
         let apply = NodeKind::Apply { variable, builtin, args: nodes };
         match (variable, builtin, args) {
+            (Variable::Global(global), Some(builtin), _) if let Some(args) = conditions => {
+                unless_set(global, apply, NodeKind::Builtin { builtin, args }, span)
+            }
             // `help setup` is about the name, and must not run it.
             (Variable::Global(global), Some(builtin), [topic])
                 if name == "help" && is_path(topic) =>

@@ -1,32 +1,40 @@
 //! From the syntax tree to the resolved tree: names become slots, and deferred code becomes units.
 
 mod calls;
+mod conditions;
+mod loops;
 mod scope;
 mod stores;
+mod units;
 
-use std::sync::Arc;
-
-use super::{Deferred, Local, Node, NodeKind, Program, Role, Unit, UnitKind};
+use super::{Local, Node, NodeKind, Program, UnitKind};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::syntax::ast::{Expr, ExprKind, Key, Name, Number};
-use crate::syntax::{brief, print};
-use crate::value::{Datum, UnitId, Value};
+use crate::syntax::ast::{BinaryOp, Expr, ExprKind, Key, Number};
+use crate::value::{Datum, Value};
 use scope::Frame;
 
-/// Deferred code that is nested deeper than this prints only its start.
-const WHOLLY_PRINTED_DEPTH: usize = 8;
+/// Each `\(…)` of a text makes the tree taller by two.
+const MOST_HOLES: usize = 100;
 
 pub(super) struct Resolver<'a> {
     program: &'a mut Program,
     frame: Frame,
     /// The frames around this one, outermost first.
     outer_frames: Vec<Frame>,
+    /// The calls around this code whose arguments may be copied: see `conditions`.
+    copying_calls: usize,
     pub errors: Vec<Diagnostic>,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(program: &'a mut Program) -> Self {
-        Self { program, frame: Frame::default(), outer_frames: Vec::new(), errors: Vec::new() }
+        Self {
+            program,
+            frame: Frame::default(),
+            outer_frames: Vec::new(),
+            copying_calls: 0,
+            errors: Vec::new(),
+        }
     }
 
     pub fn top_level(&mut self, expr: &Expr) -> (Node, Vec<Local>) {
@@ -64,6 +72,9 @@ impl<'a> Resolver<'a> {
                 Number::Float(x) => Value::float(*x)?,
             })),
             ExprKind::Text { value, .. } => text(value),
+            ExprKind::Interpolated { start, values, .. } => {
+                self.interpolate(start, values, expr)?
+            }
             ExprKind::Dice { dice, .. } => NodeKind::Dice(*dice),
             ExprKind::Name(name) => NodeKind::Read(self.variable(name)),
             ExprKind::Array(items) => NodeKind::Array(self.nodes(items)),
@@ -83,34 +94,34 @@ impl<'a> Resolver<'a> {
             }
             ExprKind::Field { base, name } => self.field(base, name, expr.span, false),
             ExprKind::Call { callee, args, .. } => self.call(callee, args, expr)?,
-            ExprKind::Lambda { params, body } => {
-                NodeKind::Lambda(self.defer(UnitKind::Lambda, params, body, self.source_of(expr)))
-            }
-            ExprKind::Gets { name, params, body } => {
+            ExprKind::Lambda { params, body } => NodeKind::Lambda(self.defer(
+                UnitKind::Lambda,
+                params,
+                &[],
+                body,
+                self.source_of(expr),
+            )),
+            ExprKind::Gets { name, params, defaults, body } => {
                 let global = self.program.intern(&name.text);
-                let code =
-                    self.defer(UnitKind::Definition(global), params, body, name.text.clone());
+                let kind = UnitKind::Definition(global);
+                let code = self.defer(kind, params, defaults, body, name.text.clone());
                 NodeKind::Define { global, code }
             }
             ExprKind::Block(items) => NodeKind::Block(self.scoped(|this| this.nodes(items))),
             ExprKind::If { arms, otherwise, .. } => self.scoped(|this| NodeKind::If {
                 arms: arms
                     .iter()
-                    .map(|(test, then)| (this.node(test), *this.branch(then)))
+                    .map(|(test, then)| (this.condition(test), *this.branch(then)))
                     .collect(),
                 otherwise: this.or_null(otherwise.as_deref(), expr.span),
             }),
             ExprKind::While { condition, body } => self.scoped(|this| NodeKind::While {
-                condition: this.boxed(condition),
+                condition: Box::new(this.condition(condition)),
                 body: this.loop_body(body),
             }),
-            ExprKind::For { variable, items, body } => {
-                let items = self.boxed(items);
-                self.scoped(|this| NodeKind::For {
-                    variable: this.declare(variable, Role::LoopVariable),
-                    items,
-                    body: this.loop_body(body),
-                })
+            ExprKind::For { key, target, items, body } => {
+                let items = self.node(items);
+                self.scoped(|this| this.for_loop(key.as_ref(), target, items, body, expr.span))?
             }
             ExprKind::Break => self.loop_exit("break", NodeKind::Break)?,
             ExprKind::Continue => self.loop_exit("continue", NodeKind::Continue)?,
@@ -130,6 +141,30 @@ impl<'a> Resolver<'a> {
                     .hint("move it to the top of the script"));
             }
         })
+    }
+
+    /// `"a \(x) b"` is `"a " + x + " b"`.
+    fn interpolate(
+        &mut self,
+        start: &str,
+        values: &[(Expr, String)],
+        whole: &Expr,
+    ) -> Result<NodeKind> {
+        if values.len() > MOST_HOLES {
+            return Err(Diagnostic::limit(format!(
+                "a text can have at most {MOST_HOLES} of `\\(…)`"
+            ))
+            .hint("put the parts in an array, and `join` it"));
+        }
+        let mut joined = text(start);
+        for (value, after) in values {
+            let after = (!after.is_empty()).then(|| Node::new(text(after), whole.span));
+            for part in [self.node(value)].into_iter().chain(after) {
+                let so_far = Node::new(joined, whole.span);
+                joined = NodeKind::Binary(BinaryOp::Add, Box::new(so_far), Box::new(part));
+            }
+        }
+        Ok(joined)
     }
 
     fn dict(&mut self, entries: &[(Key, Expr)]) -> Result<NodeKind> {
@@ -177,32 +212,6 @@ impl<'a> Resolver<'a> {
         Err(Diagnostic::error(format!("`{word}` must be inside a `while` or a `for`")).hint(
             "it cannot reach out of a function, a definition or a study: `return` leaves those",
         ))
-    }
-
-    /// How deferred code prints as a value. Each level holds the text of all those inside it.
-    fn source_of(&self, code: &Expr) -> String {
-        if self.outer_frames.len() < WHOLLY_PRINTED_DEPTH { print(code) } else { brief(code) }
-    }
-
-    fn defer(&mut self, kind: UnitKind, params: &[Name], body: &Expr, text: String) -> Deferred {
-        self.outer_frames.push(std::mem::replace(&mut self.frame, Frame::of_unit(kind)));
-        for param in params {
-            self.declare(param, Role::Parameter);
-        }
-        let body = self.scoped(|this| this.node(body));
-        let outer = self.outer_frames.pop().unwrap_or_default();
-        let Frame { locals, captures, .. } = std::mem::replace(&mut self.frame, outer);
-        let (outside, inside) = captures.into_iter().unzip();
-        let text: Arc<str> = text.into();
-        let name = match kind {
-            UnitKind::Definition(_) => text.clone(),
-            UnitKind::Quote => "quote".into(),
-            UnitKind::Lambda => "->".into(),
-        };
-        let param_count = params.len();
-        let unit = Unit { kind, name, text, param_count, captures: inside, locals, body };
-        self.program.units.push(Arc::new(unit));
-        Deferred { unit: UnitId(self.program.units.len() as u32 - 1), captures: outside }
     }
 }
 

@@ -45,7 +45,7 @@ impl Frame {
         &self.locals[id.0 as usize]
     }
 
-    fn reveal(&mut self, id: LocalId) {
+    pub fn reveal(&mut self, id: LocalId) {
         self.visible.entry(self.local(id).name.clone()).or_default().push(id);
     }
 

@@ -1,4 +1,4 @@
-//! `set`, `local`, `+=` and `-=`, which all become one kind of node.
+//! `set`, `local`, and `+=` and its like, which all become one kind of node.
 
 use super::Resolver;
 use crate::diagnostic::{Diagnostic, Result, Span, bail};
@@ -53,7 +53,7 @@ impl Resolver<'_> {
             bail!("a `local` needs a block to live in"; "outside braces, leave out `local`");
         }
         let value = self.boxed(value);
-        Ok(NodeKind::Set { target: self.declared_target(target)?, value })
+        Ok(NodeKind::Set { target: self.declared_target(target, Role::Declared)?, value })
     }
 
     fn store(&mut self, target: Target, value: Node, span: Span) -> NodeKind {
@@ -81,11 +81,11 @@ impl Resolver<'_> {
         }
     }
 
-    fn declared_target(&mut self, target: &Expr) -> Result<Target> {
+    pub(super) fn declared_target(&mut self, target: &Expr, role: Role) -> Result<Target> {
         let span = target.span;
         match &target.kind {
             ExprKind::Name(text) => {
-                let local = self.declare(&Name { text: text.clone(), span }, Role::Declared);
+                let local = self.declare(&Name { text: text.clone(), span }, role);
                 Ok(Target::Place(Place {
                     variable: Variable::Local(local),
                     path: Vec::new(),
@@ -93,7 +93,7 @@ impl Resolver<'_> {
                 }))
             }
             ExprKind::Array(targets) => {
-                let targets = targets.iter().map(|each| self.declared_target(each));
+                let targets = targets.iter().map(|each| self.declared_target(each, role));
                 targets.collect::<Result<_>>().map(Target::Each)
             }
             _ => Err(Diagnostic::error("`local` needs a name").at(span)),

@@ -1,7 +1,8 @@
 / Building and reading dictionaries /
 
 [keys({}), keys(tally([3, 1])), values(freq([3, 1]))] /* → [[], [1, 3], [0.5, 0.5]] */
-keys([1]) /* error: a dictionary */
+[keys([5, 7]), values([5, 7]), keys("ab"), values("ab")] /* → [[0, 1], [5, 7], [0, 1], ["a", "b"]] */
+keys(1) /* error: a dictionary */
 
 [get({a: null}, "a", 1), get({}, [1], 2), get([5], -1, 0), get([5], 1, 0), get([5], -2, 0)]
 /* → [null, 2, 5, 0, 0] */

@@ -22,3 +22,23 @@ i set 0; 2 # 2 # (i += 1) /* → [[1, 2], [3, 4]] */
 (-1) # 0 /* error: from 0 */
 1.5 # 0 /* error: whole number */
 1e15 # 0 /* error: repetitions */
+
+mean(fractions(2d6ro1)) /* → 47/6 */
+mean(fractions(2d6ro<=2)) /* → 25/3 */
+mean(fractions(1d6rr1)) /* → 4 */
+fractions(1d4rr>=3) /* → {1:1/2,2:1/2} */
+fractions(1dFro<=0) /* → {-1:2/9,0:2/9,1:5/9} */
+same(fractions(4d6rr<=2kh3), fractions(4d4kh3 + 6)) /* → true */
+fractions(1d3!rr3) /* → {1:1/2,2:1/2} */
+round([mean(exact(1d6rr1!)), mean(exact(1d6!ro1))], 6) /* → [5, 4.862069] */
+abs(mean(simulate(20000, 1d6!ro1)) - 4.862) < 0.1 /* → true */
+abs(mean(simulate(20000, 2d6ro<=2)) - 25 / 3) < 0.06 /* → true */
+sort(unique(simulate(2000, 1d6rr<=3))) /* → [4, 5, 6] */
+seed(3); a set 9 # 1d6ro<=3; seed(3); same(a, 9 # { local r set d6; if[r <= 3, d6, r] }) /* → true */
+1d2rr1!=2 /* → false */
+d6ro1 set 3; d6ro set 1; [d6ro1, d6ro<=2] /* → [3, true] */
+1d2rr<=2 /* error: never … 1d2ro<=2 */
+1d2rr1! /* error: never */
+2d6ro7 /* error: no face … 1 to 6 */
+2d6r1 /* error: 2d6ro1 … 2d6rr1 */
+4d6rr<3kh3 /* error: 4d6rr<=2kh3 … 4d6rr<=3kh3 */
