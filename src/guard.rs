@@ -92,7 +92,6 @@ impl Guard {
     }
 
     /// A guard whose time is up once `is_over` says so. Each poll asks it.
-    #[allow(dead_code, reason = "it has no caller yet")]
     pub fn until(is_over: impl Fn() -> bool + Send + Sync + 'static) -> Self {
         Self::asking(move |guard| {
             if is_over() {

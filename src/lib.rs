@@ -22,9 +22,14 @@ pub mod fuzzing;
 mod guard;
 #[allow(missing_docs)]
 mod host;
+mod ide;
 mod interpreter;
 mod ir;
 mod limits;
+#[cfg(feature = "cli")]
+mod lsp;
+#[cfg(feature = "cli")]
+mod paths;
 mod pit;
 #[cfg(feature = "cli")]
 mod repl;

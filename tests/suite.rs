@@ -6,6 +6,7 @@ mod coverage;
 mod errors;
 mod exact;
 mod examples;
+mod lsp;
 mod pit;
 mod pit_api;
 mod properties;

@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use clap::builder::PossibleValuesParser;
 use clap::error::ErrorKind;
-use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, value_parser};
+use clap::{
+    ArgMatches, Args, Command, CommandFactory, FromArgMatches, Parser, Subcommand, value_parser,
+};
 
 use super::inputs::Input;
 use super::quantities;
@@ -47,6 +49,21 @@ pub enum Tool {
         /// Scripts, each checked by itself; `-` is standard input
         #[arg(value_name = "FILE", required = true)]
         files: Vec<PathBuf>,
+    },
+    /// Put scripts in the standard style
+    Fmt {
+        /// Scripts to rewrite; `-` goes from standard input to standard output
+        #[arg(value_name = "FILE", required = true)]
+        files: Vec<PathBuf>,
+        /// Change nothing, but name the scripts that would change
+        #[arg(long)]
+        check: bool,
+    },
+    /// Serve an editor, by the Language Server Protocol
+    Lsp {
+        /// Use standard input and output, as it always does
+        #[arg(long)]
+        stdio: bool,
     },
     /// List the built-in functions, or explain one
     Help {
@@ -143,7 +160,10 @@ pub struct Options {
 impl Arguments {
     pub fn from_environment() -> Result<Self, clap::Error> {
         let mut command = Self::command();
-        let matches = command.try_get_matches_from_mut(std::env::args_os())?;
+        let matches = match matches_for_script_named_as_tool() {
+            Some(matches) => matches,
+            None => command.try_get_matches_from_mut(std::env::args_os())?,
+        };
         let mut arguments = Self::from_arg_matches(&matches)?;
         arguments.options.order_inputs(&matches);
         match arguments.options.conflict() {
@@ -151,6 +171,16 @@ impl Arguments {
             None => Ok(arguments),
         }
     }
+}
+
+/// A script may be called `fmt` or `lsp`, which were not always tools. It runs if it exists and the
+/// rest of the command line suits a run.
+fn matches_for_script_named_as_tool() -> Option<ArgMatches> {
+    let first = PathBuf::from(std::env::args_os().nth(1)?);
+    let is_script =
+        matches!(first.to_str(), Some("fmt" | "lsp")) && first.exists() && !first.is_dir();
+    let run = || Options::augment_args(Command::new("gelt").args_override_self(true));
+    is_script.then(|| run().try_get_matches().ok())?
 }
 
 impl Options {

@@ -1,12 +1,13 @@
 //! The command: its arguments, the terminal and the exit status.
 //!
-//! Only this module and `repl` touch the standard streams, and what they write goes through
+//! Only this module, `repl` and `lsp` touch the standard streams, and what they write goes through
 //! [`streams`]. Scripts run on the main thread, while a [`watchdog`] minds the clock and the memory.
 
 pub mod answers;
 mod args;
 mod check;
 mod examples;
+mod fmt;
 mod inputs;
 mod memory;
 mod progress;
@@ -45,6 +46,12 @@ pub fn main() -> ExitCode {
 fn run_tool(tool: Tool) -> Status {
     match tool {
         Tool::Check { files } => check::run(files),
+        Tool::Fmt { files, check } => fmt::run(files, check),
+        Tool::Lsp { .. } => match crate::lsp::serve() {
+            Ok(true) => Status::Success,
+            Ok(false) => Status::Failure,
+            Err(error) => Status::after_reporting(&[output_error(error)], &Sources::default()),
+        },
         Tool::Help { name: None } => print(Ok(help::overview())),
         Tool::Help { name: Some(name) } => print(help::about(&name)),
         Tool::Examples { name, into } => {

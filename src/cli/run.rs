@@ -89,7 +89,7 @@ fn run_then_prompt(
 }
 
 fn prepare(options: &Options, inputs: &[Input], runner: &mut Runner) -> Result<Ready, Errors> {
-    let sources = inputs.iter().map(|input| input.read(runner)).collect::<Result<_>>();
+    let sources = inputs.iter().map(Input::read).collect::<Result<_>>();
     let sources = sources.map_err(alone)?;
     let replay = options.rolls.as_deref().map(|path| rolls::replay(path, runner));
     let replay = replay.transpose().map_err(alone)?;

@@ -72,6 +72,12 @@ pub struct Call {
     pub span: Span,
 }
 
+/// Places in one source, in order and without overlap, each with the text to put there.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fix {
+    pub edits: Vec<(Span, String)>,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Details {
     pub cause: Cause,
@@ -81,6 +87,8 @@ pub struct Details {
     pub labels: Vec<(Span, String)>,
     pub hints: Vec<String>,
     pub notes: Vec<String>,
+    /// The ways to do as the hints say, for an editor.
+    pub fixes: Vec<Fix>,
     /// Innermost first.
     pub trace: Vec<Call>,
     /// Whether a solver has said what made the game pass this limit.
@@ -101,6 +109,7 @@ impl Diagnostic {
             labels: Vec::new(),
             hints: Vec::new(),
             notes: Vec::new(),
+            fixes: Vec::new(),
             trace: Vec::new(),
             is_explained: false,
         }))
@@ -145,6 +154,13 @@ impl Diagnostic {
             Some(candidate) => self.hint(format!("did you mean `{candidate}`?")),
             None => self,
         }
+    }
+
+    /// Offers a change that an editor can make.
+    pub fn fix<'a>(mut self, edits: impl IntoIterator<Item = (Span, &'a str)>) -> Self {
+        let edits = edits.into_iter().map(|(span, text)| (span, text.to_owned())).collect();
+        self.0.fixes.push(Fix { edits });
+        self
     }
 
     pub fn note(mut self, note: impl Into<String>) -> Self {

@@ -10,14 +10,14 @@ use rustyline::hint::{Hint, Hinter, HistoryHinter};
 use rustyline::validate::Validator;
 use rustyline::{Context, Helper};
 
-use super::complete::{self, Names};
-use super::highlight;
+use super::{complete, highlight};
+use crate::ide::Live;
 
 /// Colouring reads the whole entry at every key, so a longer one goes without.
 const COLOURED_BYTES: usize = 16 << 10;
 
 pub struct Assistant {
-    pub names: Names,
+    pub names: Live,
     /// The earlier lines of the entry, or `None` while the line is an answer to `ask`.
     code_before: Option<String>,
     has_colour: bool,
@@ -33,7 +33,7 @@ pub enum Suggestion {
 
 impl Assistant {
     pub fn new(has_colour: bool) -> Self {
-        Self { names: Names::default(), code_before: None, has_colour, is_entered: false.into() }
+        Self { names: Live::default(), code_before: None, has_colour, is_entered: false.into() }
     }
 
     pub fn follow(&mut self, code_before: Option<&str>) {
@@ -57,8 +57,8 @@ impl Completer for Assistant {
         at: usize,
         _: &Context,
     ) -> rustyline::Result<(usize, Vec<Pair>)> {
-        let is_code = self.code_before.is_some();
-        Ok(if is_code { complete::complete(&line[..at], &self.names) } else { (at, Vec::new()) })
+        let in_code = |earlier| complete::complete(earlier, &line[..at], &self.names);
+        Ok(self.code_before.as_deref().map_or((at, Vec::new()), in_code))
     }
 }
 

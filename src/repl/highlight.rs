@@ -5,7 +5,7 @@ use std::ops::Range;
 use anstyle::{AnsiColor, Style};
 
 use super::commands;
-use super::complete::Names;
+use crate::ide::Live;
 use crate::syntax::{self, TokenClass};
 
 type Part = (Range<usize>, TokenClass);
@@ -16,7 +16,7 @@ pub fn styled(text: &str, style: Style) -> String {
 
 /// `line` in colour, with the partner of a bracket at the cursor marked. The lines `before` it
 /// matter because they may have opened a comment or a bracket.
-pub fn line(before: &str, line: &str, cursor: Option<usize>, names: &Names) -> String {
+pub fn line(before: &str, line: &str, cursor: Option<usize>, names: &Live) -> String {
     let entry = format!("{before}{line}");
     let code = commands::code_in(&entry).unwrap_or_default();
     let code_start = entry.len() - code.len();
@@ -44,7 +44,7 @@ pub fn line(before: &str, line: &str, cursor: Option<usize>, names: &Names) -> S
 }
 
 /// The style of the token that `code` ends with.
-fn style_of(class: TokenClass, code: &str, names: &Names) -> Style {
+fn style_of(class: TokenClass, code: &str, names: &Live) -> Style {
     match class {
         TokenClass::Keyword => AnsiColor::Magenta.on_default(),
         TokenClass::Number => AnsiColor::Cyan.on_default(),
@@ -88,7 +88,7 @@ mod tests {
     use super::*;
 
     fn coloured(before: &str, text: &str, cursor: Option<usize>) -> String {
-        line(before, text, cursor, &Names::default()).replace('\x1b', "")
+        line(before, text, cursor, &Live::default()).replace('\x1b', "")
     }
 
     #[test]

@@ -21,10 +21,10 @@ use crate::cli::terminal::Terminal;
 use crate::cli::watchdog::Watchdog;
 use crate::diagnostic::{Cause, Diagnostic};
 use crate::host::output_error;
+use crate::ide::Live;
 use crate::interpreter::{Output, Script, unreadable};
 use crate::syntax;
 use commands::Next;
-use complete::Names;
 use prompt::{Line, Prompt};
 pub use session::Session;
 
@@ -49,7 +49,8 @@ pub fn run(mut session: Session, scripts: Vec<Script>, watchdog: &Watchdog, seed
         let _ = streams::write_aside(&greeting);
     }
     while next == Next::Prompt {
-        prompt.offer(|| Names::of(session.runner));
+        let machine = &session.runner.machine;
+        prompt.offer(|| Live::of(&machine.shared.program, &machine.world));
         next = match read_entry(&mut prompt) {
             Ok(Some(entry)) => attempt(&mut session, watchdog, |s| commands::enter(s, &entry)),
             Ok(None) => Next::Leave,

@@ -9,11 +9,11 @@ use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 
 use super::assistant::Assistant;
-use super::complete::Names;
 use super::history::HistoryFile;
 use crate::cli::terminal::Ask;
 use crate::cli::{answers, streams};
 use crate::guard::{self, Alarm};
+use crate::ide::Live;
 
 const FIRST: &str = "gelt> ";
 const CONTINUED: &str = "  ... ";
@@ -55,7 +55,7 @@ impl Prompt {
     }
 
     /// Gives it the names to complete, if it has any use for them.
-    pub fn offer(&mut self, names: impl FnOnce() -> Names) {
+    pub fn offer(&mut self, names: impl FnOnce() -> Live) {
         if let Self::Terminal { editor, .. } = self
             && let Some(assistant) = editor.borrow_mut().helper_mut()
         {

@@ -25,12 +25,15 @@ mod tests;
 mod token;
 mod traps;
 
+use std::collections::BTreeMap;
+use std::ops::Range;
+
 pub use editor::{TokenClass, classify, is_incomplete, is_name};
 pub use encoding::decode;
 pub use explain::{DICE_NOTATION, keyword_hint};
 pub use notes::doubtful_notes;
 pub use printer::{brief, print, print_head};
-pub use token::KEYWORDS;
+pub use token::{Gap, KEYWORDS, Kind, Place, Token};
 
 use crate::diagnostic::{Diagnostic, Result, SourceId, is_line_ending};
 use crate::limits::{CODE_NESTING, REPORTED_ERRORS};
@@ -39,30 +42,58 @@ use layout::Layout;
 
 /// The top-level statements of `text`, or the syntax errors in it, in order.
 pub fn parse(text: &str, source: SourceId) -> Result<Vec<Expr>, Vec<Diagnostic>> {
-    encoding::check_size(text.len()).map_err(|error| vec![error])?;
-    let layout = Layout::of(text);
-    if let Some(bracket) = layout.too_deep {
-        let message = format!("brackets can be nested at most {CODE_NESTING} deep");
-        let hint = "give the inner parts names of their own";
-        return Err(vec![Diagnostic::limit(message).at(bracket.span(source)).hint(hint)]);
+    let Parse { statements, errors, .. } = Parse::of(text, source);
+    if errors.is_empty() { Ok(statements) } else { Err(errors) }
+}
+
+/// All that can be made of a text, whatever its mistakes.
+pub struct Parse {
+    /// The last is [`Kind::End`]. A text is one token, whatever it holds.
+    pub tokens: Vec<Token>,
+    /// The tokens in each `\(…)`, by where its code starts.
+    pub holes: BTreeMap<usize, Vec<Token>>,
+    pub comments: Vec<Range<usize>>,
+    /// A statement with a mistake is left out, here or from its block.
+    pub statements: Vec<Expr>,
+    /// In order.
+    pub errors: Vec<Diagnostic>,
+}
+
+impl Parse {
+    pub fn of(text: &str, source: SourceId) -> Self {
+        let size = encoding::check_size(text.len());
+        let layout = Layout::of(if size.is_ok() { text } else { "" });
+        let (statements, errors) = match size.and_then(|()| check_depth(&layout, source)) {
+            Ok(()) => statements(text, &layout, source),
+            Err(error) => (Vec::new(), vec![error]),
+        };
+        let Layout { tokens, holes, comments, .. } = layout;
+        Self { tokens, holes, comments, statements, errors }
     }
-    let (statements, mut errors) = parser::parse(text, &layout, source);
+}
+
+fn check_depth(layout: &Layout, source: SourceId) -> Result<()> {
+    let Some(bracket) = layout.too_deep else { return Ok(()) };
+    let message = format!("brackets can be nested at most {CODE_NESTING} deep");
+    let hint = "give the inner parts names of their own";
+    Err(Diagnostic::limit(message).at(bracket.span(source)).hint(hint))
+}
+
+fn statements(text: &str, layout: &Layout, source: SourceId) -> (Vec<Expr>, Vec<Diagnostic>) {
+    let (statements, mut errors) = parser::parse(text, layout, source);
     if !errors.is_empty() {
-        blame_notes(text, &layout, source, &mut errors);
+        blame_notes(text, layout, source, &mut errors);
     }
     traps::find(&statements, text, &mut errors);
-    if errors.is_empty() {
-        return Ok(statements);
-    }
     errors.sort_by_key(|error| error.span);
     errors.dedup();
     errors.truncate(REPORTED_ERRORS);
-    Err(errors)
+    (statements, errors)
 }
 
 /// In `f(pot // n)` the note has swallowed a bracket, which is not the mistake to report.
 fn blame_notes(text: &str, layout: &Layout, source: SourceId, errors: &mut [Diagnostic]) {
-    let names = layout.tokens.iter().filter(|token| token.kind == token::Kind::Name);
+    let names = layout.tokens.iter().filter(|token| token.kind == Kind::Name);
     let names: foldhash::HashSet<&str> = names.map(|token| &text[token.range()]).collect();
     let mut notes = notes::doubtful(layout, text, source);
     notes.retain(|note| names.contains(note.first_word.text.as_str()));

@@ -2,7 +2,7 @@
 
 use super::{Program, Unit};
 use crate::builtins::{self, MODULE, count_arguments};
-use crate::diagnostic::{Diagnostic, Span, tame};
+use crate::diagnostic::{Diagnostic, Span, nearest, tame};
 use crate::syntax::{DICE_NOTATION, keyword_hint};
 
 /// Names from other languages, and what to write.
@@ -51,7 +51,11 @@ pub fn unknown_name<'a>(
     if let Some(hint) = hyphenated(name, after, &known).or_else(|| habit(name)) {
         return error.hint(hint);
     }
-    let error = error.suggest(name, known);
+    let place = Span { start: start as u32, end: (start + name.len()) as u32, ..span };
+    let error = match nearest(name, known) {
+        Some(meant) => error.hint(format!("did you mean `{meant}`?")).fix([(place, meant)]),
+        None => error,
+    };
     let rest = after.trim_start_matches(' ');
     if let Some(hint) = dice_notation(name) {
         error.hint(hint)

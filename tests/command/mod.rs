@@ -1,6 +1,7 @@
 //! The real binary, run from a command line.
 
 mod chance;
+mod fmt;
 mod limits;
 mod pins;
 mod scripts;
