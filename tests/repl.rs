@@ -1,6 +1,6 @@
 //! The real binary, driven through a pseudo-terminal.
 //!
-//! Nothing here sleeps or races. The line editor turns bracketed paste on as it starts to read and
+//! Nothing here races. The line editor turns bracketed paste on as it starts to read and
 //! off as it stops, so a test waits for those marks, and what lies between them is an entry's output.
 #![cfg(unix)]
 
@@ -8,7 +8,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use rexpect::process::WaitStatus;
+use rexpect::process::{Signal, WaitStatus};
 use rexpect::session::{PtySession, spawn_command};
 use tempfile::tempdir;
 
@@ -22,6 +22,7 @@ const CTRL_A: &str = "\x01";
 const CTRL_C: &str = "\x03";
 const CTRL_D: &str = "\x04";
 const CTRL_R: &str = "\x12";
+const CTRL_V: &str = "\x16";
 const CTRL_W: &str = "\x17";
 const UP: &str = "\x1b[A";
 const LEFT: &str = "\x1b[D";
@@ -209,6 +210,39 @@ fn history_is_kept_between_runs() {
     let mut repl = Terminal::repl(gelt(home.path(), &[]));
     assert_eq!(repl.enter(UP), "222 + 2 → 224");
     assert_eq!(repl.enter(&format!("{CTRL_R}111")), "111 + 1 → 112");
+}
+
+#[test]
+fn a_bad_byte_in_the_history_costs_one_character() {
+    let home = tempdir().unwrap();
+    let file = home.path().join("history");
+    fs::write(&file, b"#V2\n111 + 1\n\"caf\xE9\"\n222 + 2\n").unwrap();
+    let mut command = gelt(home.path(), &[]);
+    command.env("GELT_HISTORY", &file);
+    let mut repl = Terminal::repl(command);
+    assert_eq!(repl.enter(&UP.repeat(3)), "111 + 1 → 112");
+    repl.leave();
+    let kept = "#V2\n111 + 1\n\"caf\u{FFFD}\"\n222 + 2\n111 + 1\n";
+    assert_eq!(fs::read_to_string(file).unwrap(), kept);
+}
+
+#[test]
+fn a_resize_after_ctrl_v_keeps_the_line() {
+    let home = tempdir().unwrap();
+    let mut repl = Terminal::repl(gelt(home.path(), &[]));
+    repl.press(&format!("40 + 2{LEFT}{CTRL_V}"));
+    // Nothing shows when the editor has read the Ctrl-V, so the window is resized until it has.
+    let mut shown = String::new();
+    for _ in 0..PATIENCE_MS / 10 {
+        repl.0.process_mut().signal(Signal::SIGWINCH).unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(10));
+        shown.extend(std::iter::from_fn(|| repl.0.try_read()));
+        if shown.contains(READING) {
+            break;
+        }
+    }
+    assert_eq!(repl.enter("1"), "40 + 12 → 52");
+    repl.leave();
 }
 
 #[test]

@@ -8,6 +8,8 @@ use rustyline::history::{FileHistory, History};
 
 use crate::cli::streams;
 use crate::diagnostic::{Cause, Diagnostic, Sources};
+use crate::host::Files;
+use crate::interpreter::Disk;
 
 /// A longer entry is a pasted file, which would only slow every later start.
 const ENTRY_BYTES: usize = 64 << 10;
@@ -18,7 +20,7 @@ pub struct HistoryFile(Option<PathBuf>);
 impl HistoryFile {
     pub fn load(history: &mut FileHistory) -> Self {
         let mut file = Self(location());
-        file.attempt(|path| match history.load(path) {
+        file.attempt(|path| match history.clear().and_then(|()| history.load(path)) {
             Err(ReadlineError::Io(error)) if error.kind() == io::ErrorKind::NotFound => Ok(()),
             loaded => loaded,
         });
@@ -35,9 +37,16 @@ impl HistoryFile {
         }
     }
 
-    fn attempt(&mut self, work: impl FnOnce(&Path) -> rustyline::Result<()>) {
+    fn attempt(&mut self, mut work: impl FnMut(&Path) -> rustyline::Result<()>) {
         let Some(path) = &self.0 else { return };
-        if let Err(error) = work(path) {
+        let done = work(path).or_else(|error| match error {
+            ReadlineError::Io(error) if error.kind() == io::ErrorKind::InvalidData => {
+                mend(path)?;
+                work(path)
+            }
+            other => Err(other),
+        });
+        if let Err(error) = done {
             let message = format!("the history cannot be kept in {}: {error}", path.display());
             let note = Diagnostic::new(Cause::Note, message)
                 .hint("set GELT_HISTORY to another file, or to nothing to keep none");
@@ -45,6 +54,16 @@ impl HistoryFile {
             self.0 = None;
         }
     }
+}
+
+/// Replaces the bytes that are not UTF-8, for which the editor would refuse the whole file.
+fn mend(path: &Path) -> io::Result<()> {
+    let bytes = fs::read(path)?;
+    // GELT_HISTORY may name some other file by mistake.
+    if bytes.contains(&0) && !bytes.starts_with(b"#V2") {
+        return Err(io::Error::other("it is not a text file"));
+    }
+    Disk.write(path, String::from_utf8_lossy(&bytes).as_bytes())
 }
 
 fn location() -> Option<PathBuf> {

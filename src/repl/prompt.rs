@@ -3,10 +3,12 @@
 use std::cell::RefCell;
 use std::io::{self, IsTerminal};
 use std::rc::Rc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rustyline::config::{Behavior, BellStyle, ColorMode, CompletionType, Config};
-use rustyline::error::ReadlineError;
+use rustyline::error::{ReadlineError, Signal};
 use rustyline::history::FileHistory;
+use rustyline::{Cmd, ConditionalEventHandler, Event, EventContext, EventHandler, KeyEvent};
 
 use super::assistant::Assistant;
 use super::history::HistoryFile;
@@ -20,7 +22,35 @@ const CONTINUED: &str = "  ... ";
 
 const HISTORY_ENTRIES: usize = 10_000;
 
-type Editor = rustyline::Editor<Assistant, FileHistory>;
+pub struct Editor {
+    keys: rustyline::Editor<Assistant, FileHistory>,
+    draft: Draft,
+}
+
+/// The line before and after the cursor, as it was at the last Ctrl-V. While the editor waits for
+/// the key to quote, it gives up the line if the window is resized.
+#[derive(Clone, Default)]
+struct Draft(Arc<Mutex<(String, String)>>);
+
+impl Draft {
+    fn take(&self) -> (String, String) {
+        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+impl ConditionalEventHandler for Draft {
+    fn handle(
+        &self,
+        _: &Event,
+        _: rustyline::RepeatCount,
+        _: bool,
+        line: &EventContext,
+    ) -> Option<Cmd> {
+        let (before, after) = line.line().split_at(line.pos());
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = (before.into(), after.into());
+        None
+    }
+}
 
 pub enum Prompt {
     /// `ask` shares the editor, which may hold keys that were typed ahead.
@@ -44,10 +74,15 @@ impl Prompt {
         if !io::stdin().is_terminal() {
             return Ok(Self::Pipe);
         }
-        let mut editor = config().and_then(Editor::with_config).map_err(io::Error::other)?;
-        editor.set_helper(Some(Assistant::new(has_colour())));
-        let history = HistoryFile::load(editor.history_mut());
-        Ok(Self::Terminal { editor: Rc::new(RefCell::new(editor)), history })
+        let mut keys =
+            config().and_then(rustyline::Editor::with_config).map_err(io::Error::other)?;
+        keys.set_helper(Some(Assistant::new(has_colour())));
+        let draft = Draft::default();
+        for quoting in [KeyEvent::ctrl('V'), KeyEvent::ctrl('Q')] {
+            keys.bind_sequence(quoting, EventHandler::Conditional(Box::new(draft.clone())));
+        }
+        let history = HistoryFile::load(keys.history_mut());
+        Ok(Self::Terminal { editor: Rc::new(RefCell::new(Editor { keys, draft })), history })
     }
 
     pub fn is_on_terminal(&self) -> bool {
@@ -57,7 +92,7 @@ impl Prompt {
     /// Gives it the names to complete, if it has any use for them.
     pub fn offer(&mut self, names: impl FnOnce() -> Live) {
         if let Self::Terminal { editor, .. } = self
-            && let Some(assistant) = editor.borrow_mut().helper_mut()
+            && let Some(assistant) = editor.borrow_mut().keys.helper_mut()
         {
             assistant.names = names();
         }
@@ -74,7 +109,7 @@ impl Prompt {
 
     pub fn remember(&mut self, entry: &str) {
         if let Self::Terminal { editor, history } = self {
-            history.add(entry, editor.borrow_mut().history_mut());
+            history.add(entry, editor.borrow_mut().keys.history_mut());
         }
     }
 
@@ -98,14 +133,21 @@ impl Prompt {
 
 /// `code_before` is `None` if the line is not code.
 fn edit(editor: &mut Editor, prompt: &str, code_before: Option<&str>) -> io::Result<Line> {
-    if let Some(assistant) = editor.helper_mut() {
+    if let Some(assistant) = editor.keys.helper_mut() {
         assistant.follow(code_before);
     }
     let bold = super::highlight::styled(prompt, anstyle::Style::new().bold());
-    match editor.readline(&(prompt, bold)) {
+    let prompt = (prompt, bold);
+    let mut read = editor.keys.readline(&prompt);
+    while let Err(ReadlineError::Signal(Signal::Resize)) = read {
+        let (before, after) = editor.draft.take();
+        read = editor.keys.readline_with_initial(&prompt, (&before, &after));
+    }
+    editor.draft.take();
+    match read {
         Ok(line) => Ok(Line::Text(line)),
         Err(ReadlineError::Eof) => Ok(Line::End),
-        Err(ReadlineError::Interrupted) => Ok(Line::Cancelled),
+        Err(ReadlineError::Interrupted | ReadlineError::Signal(_)) => Ok(Line::Cancelled),
         // A key that is not UTF-8 should cost the line, and not the session.
         Err(ReadlineError::Io(error)) if error.kind() == io::ErrorKind::InvalidData => {
             Ok(Line::Cancelled)
