@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Callable
 from dataclasses import replace
 
+import edit
 from catalogue import WORKLOADS, Workload
 from compare import Bench
 from measure import Command, Job, Run, take_turns
@@ -84,8 +85,17 @@ def pit(bench: Bench) -> tuple[str, str]:
     )
 
 
+def lsp(bench: Bench) -> tuple[str, str]:
+    try:
+        took = edit.milliseconds(bench.gelt.binary, lines=1000)
+    except (OSError, RuntimeError) as error:
+        raise CheckError(error) from error
+    bench.remarks.expect_at_most("An edit in milliseconds", took, edit.TARGET_MILLISECONDS)
+    return "`gelt lsp`, by wall time: checking an edit to a script of 1,000 lines", f"{took:.1f} ms"
+
+
 CHECKS: dict[str, Callable[[Bench], tuple[str, str]]] = {
-    check.__name__: check for check in (threads, memory, linear, pit)
+    check.__name__: check for check in (threads, memory, linear, pit, lsp)
 }
 
 
