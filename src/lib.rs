@@ -11,6 +11,7 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod api;
+mod best;
 mod builtins;
 mod chance;
 #[cfg(feature = "cli")]

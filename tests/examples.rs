@@ -86,6 +86,28 @@ fn a_person_plays_dreidel() {
     assert!(shown.contains(" coins to ") && shown.ends_with("\n20\n"), "{shown}");
 }
 
+#[test]
+fn shut_the_box() {
+    let (_, shown) = after_example("shut_the_box");
+    assert!(shown.contains("→ 466473281/6530347008"), "{shown}");
+}
+
+#[test]
+fn a_person_plays_pig_against_perfect_play() {
+    let game = format!("{EXAMPLES}/play_pig.dsl");
+    let shown = command(&["-q", &game, "--pin", "goal=10"], &"hold\n".repeat(99));
+    assert!(shown.contains("you win 70.94% of the time"), "{shown}");
+    assert!(shown.contains("You banked 0") && shown.ends_with("The computer won\n"), "{shown}");
+}
+
+#[test]
+fn a_person_plays_kuhn_poker_against_the_equilibrium() {
+    let game = format!("{EXAMPLES}/play_kuhn.dsl");
+    let shown = command(&["-q", &game], &"bet\n".repeat(5));
+    assert_eq!(shown.matches("You: bet").count(), 5, "{shown}");
+    assert!(shown.contains("you can expect -0.056 a hand"), "{shown}");
+}
+
 fn help(gelt: &mut Interpreter, name: &str) -> String {
     gelt.transcript(&format!("help({name})")).unwrap()
 }

@@ -1,5 +1,6 @@
 //! The integration tests, in one binary so that the library is linked once.
 
+mod best;
 mod binary;
 mod command;
 mod coverage;

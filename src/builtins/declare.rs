@@ -51,6 +51,7 @@ pub enum Study {
     Exact,
     Fractions,
     Sweep,
+    Best,
 }
 
 /// Starts a reduction, given the arguments after the first. `None` if these need the whole array.

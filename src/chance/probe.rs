@@ -24,17 +24,17 @@ pub struct Probe {
     unanswered: Option<Question>,
     /// What was cut off the distribution that the latest weighted draw is from.
     pub tail: Option<f64>,
-    /// Whether an open decision is answered as a draw is. If not, it is an error.
-    pub takes_decisions: bool,
-    /// The options, view and player of the decision that ended the run, if one did.
-    pub decision: Option<[Value; 3]>,
+    /// If present, open decisions are allowed, and each run has these answers before its own.
+    pub trail: Option<Vec<u64>>,
+    /// The options, view and player of the decision that ended the run, and the answers before it.
+    pub decision: Option<([Value; 3], Vec<u64>)>,
 }
 
 impl Probe {
     /// Makes ready for a run whose first draws get `answers`.
     pub fn restart(&mut self, answers: &[u64]) {
         self.answers.clear();
-        self.answers.extend_from_slice(answers);
+        self.answers.extend(self.trail.iter().flatten().chain(answers));
         (self.given, self.unanswered, self.tail) = (0, None, None);
     }
 
@@ -43,11 +43,14 @@ impl Probe {
         self.unanswered.take()
     }
 
-    /// The position of the option that is picked.
+    /// The position of the option that is picked. Past the trail, it keeps the decision and drops
+    /// the run, as a failed `given` does.
     pub fn decide(&mut self, decision: [Value; 3]) -> Result<u64> {
-        let answer = self.answer(|| Question::Unbounded("decide"));
-        self.decision = answer.is_err().then_some(decision);
-        answer
+        if self.given < self.trail.as_ref().map_or(0, Vec::len) {
+            return self.answer(|| Question::Unbounded("decide"));
+        }
+        self.decision = Some((decision, self.answers.clone()));
+        Err(Diagnostic::new(Cause::Rejected, String::new()))
     }
 
     pub(super) fn answer(&mut self, question: impl FnOnce() -> Question) -> Result<u64> {

@@ -14,6 +14,7 @@ mod draw;
 mod plan;
 mod refusal;
 mod state;
+mod stretches;
 mod walk;
 
 use dashu_ratio::RBig;
@@ -26,7 +27,11 @@ use crate::limits::EXACT_TAIL;
 use crate::tree::{Local, Node};
 use crate::value::{Dict, Distribution, Entries, Value, Weights};
 use plan::{Doubts, Linked};
+pub use refusal::SIMULATE;
+pub use state::{Id, Rows};
 use state::{Weight, Wide, total};
+pub use stretches::in_stretches;
+pub use walk::{Arrival, Operand, Role, Stretches};
 use walk::{Ending, Walked};
 
 /// Where each endless process is first cut off. Many of them together must stay under the limit.

@@ -16,13 +16,18 @@ pub fn run(m: &mut Machine, call: StudyCall) -> Result<Value> {
     let (world, was_in_study) = (m.world.clone(), m.in_study);
     let size = call.locals.len();
     let result = m.in_frame(m.frame()[..size].to_vec(), size, |m| {
-        if call.study != Study::Sweep {
+        if !matches!(call.study, Study::Sweep | Study::Best) {
             warn_if_certain(m, &call);
         }
         match call.study {
             Study::Simulate => simulate::run(m, call),
-            Study::Exact => solve(m, &call, Arithmetic::Floats),
-            Study::Fractions => solve(m, &call, Arithmetic::Fractions),
+            Study::Exact => {
+                probing(m, |m| solve::solve(m, call.body, call.locals, Arithmetic::Floats))
+            }
+            Study::Fractions => {
+                probing(m, |m| solve::solve(m, call.body, call.locals, Arithmetic::Fractions))
+            }
+            Study::Best => probing(m, |m| crate::best::solve(m, &call)),
             Study::Sweep => sweep::run(m, &call),
         }
     });
@@ -33,11 +38,12 @@ pub fn run(m: &mut Machine, call: StudyCall) -> Result<Value> {
     result
 }
 
-fn solve(m: &mut Machine, call: &StudyCall, arithmetic: Arithmetic) -> Result<Value> {
+/// Runs a solver, whose draws go to a probe.
+fn probing(m: &mut Machine, solver: impl FnOnce(&mut Machine) -> Result<Value>) -> Result<Value> {
     let chance =
         std::mem::replace(&mut m.chance, crate::chance::Chance::probing(Default::default()));
     m.in_study = true;
-    let result = solve::solve(m, call.body, call.locals, arithmetic);
+    let result = solver(m);
     m.chance = chance;
     result
 }

@@ -8,7 +8,6 @@ use crate::value::Value;
 
 /// `value` with each text that spells something else read as that. `None` if there is none.
 pub fn typed(value: &Value) -> Option<Value> {
-    let or_same = |part: &Value| typed(part).unwrap_or_else(|| part.clone());
     let changes = |part: &Value| typed(part).is_some();
     match value {
         Value::Text(text) => match &**text {
@@ -22,13 +21,18 @@ pub fn typed(value: &Value) -> Option<Value> {
             _ => None,
         },
         Value::Array(items) if items.iter().any(changes) => {
-            Value::array(items.iter().map(or_same).collect()).ok()
+            Value::array(items.iter().map(typed_or_same).collect()).ok()
         }
         Value::Dict(dict) if dict.keys().chain(dict.values()).any(changes) => {
-            Value::dict(dict.iter().map(|(key, item)| (or_same(key), or_same(item)))).ok()
+            Value::dict(dict.iter().map(|(key, item)| (typed_or_same(key), typed_or_same(item))))
+                .ok()
         }
         _ => None,
     }
+}
+
+fn typed_or_same(value: &Value) -> Value {
+    typed(value).unwrap_or_else(|| value.clone())
 }
 
 /// An array of cells, with each that is a collection as its text.
@@ -38,12 +42,16 @@ pub fn with_spelt_cells(cells: &Value) -> Option<Value> {
 }
 
 pub fn are_alike(option: &Value, cell: &Value) -> bool {
-    let [option, cell] = [option, cell].map(|it| typed(it).unwrap_or_else(|| it.clone()));
-    option == cell || spelt(&option) == Some(cell)
+    let cell = typed_or_same(cell);
+    typed_or_same(option) == cell || spelt(option) == Some(cell)
 }
 
 fn spelt(cell: &Value) -> Option<Value> {
-    if cell.is_collection() { without_spaces(&cell.stringify().ok()?) } else { Some(cell.clone()) }
+    if cell.is_collection() {
+        without_spaces(&cell.stringify().ok()?)
+    } else {
+        Some(typed_or_same(cell))
+    }
 }
 
 fn without_spaces(text: &str) -> Option<Value> {

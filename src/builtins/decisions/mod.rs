@@ -8,11 +8,11 @@ mod loose;
 pub mod parts;
 mod table;
 
-use super::{Args, Builtin, Effect, Primitive, in_out};
+use super::{Args, Builtin, Effect, Primitive, Study, in_out};
 use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::host::Host;
 use crate::value::{Array, Dict, Value};
-pub use table::Table;
+pub use table::{RESERVED_COLUMNS, Table};
 
 pub const BUILTINS: &[Builtin] = &[
     Builtin::hosted(
@@ -36,6 +36,12 @@ pub const BUILTINS: &[Builtin] = &[
         },
     )
     .primitive(Primitive::Follow),
+    Builtin::study(
+        Study::Best,
+        "best(e)",
+        "The strategy that makes the mean of e largest for each open player, with its `value` and `gap`.",
+        ("best({ r set d6; if decide([true, false], r) { r } else { d6 } }).value", "4.25"),
+    ),
 ];
 
 /// The strategies that are followed: null at first, and then `[everyone's, {player: their own}]`.
@@ -167,7 +173,7 @@ impl<'a> Decision<'a> {
 
     /// A decision of a player with no strategy, inside a study.
     fn leave_open(self, host: &mut dyn Host) -> Result<Value> {
-        if let Some(probe) = host.chance().probe().filter(|probe| probe.takes_decisions) {
+        if let Some(probe) = host.chance().probe().filter(|probe| probe.trail.is_some()) {
             let asked =
                 [Value::Array(self.options.clone()), self.view.clone(), self.player.clone()];
             return probe.decide(asked).map(|answer| self.options[answer as usize].clone());

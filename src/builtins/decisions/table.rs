@@ -153,10 +153,9 @@ impl<'a> Table<'a> {
 
     fn row(self, decision: Decision) -> Result<&'a Value> {
         let key = self.key(decision).ok_or_else(|| self.lacks(decision))?;
-        let found = self.choices.get(&key).or_else(|| {
-            let key = loose::typed(&key).unwrap_or(key);
-            self.choices.get(&key).or_else(|| self.choices.get(&loose::with_spelt_cells(&key)?))
-        });
+        let found = (self.choices.get(&key))
+            .or_else(|| self.choices.get(&loose::typed(&key)?))
+            .or_else(|| self.choices.get(&loose::with_spelt_cells(&key)?));
         found.ok_or_else(|| self.lacks(decision))
     }
 

@@ -23,6 +23,12 @@ fn own_footprint(step: &Step, effects: &Effects, calls: &[&Footprint]) -> Footpr
         own.include(calls[*procedure]);
         own.reads.extend(args);
     }
+    if let Action::Pause(pause) = action {
+        own.reads.extend(pause.reads());
+    }
+    if let Action::Attempt(attempt) = action {
+        own.writes.extend(attempt.asked.into_iter().chain([attempt.trail]));
+    }
     own.writes.extend(&own.reads & &effects.decks);
     own.writes.extend(action.target());
     own
@@ -100,6 +106,8 @@ impl Context<'_> {
                 summary.additions = Additions::none_of(&summary.footprint);
                 match action {
                     Action::Test { otherwise, .. } => _ = summary.exits.insert(*otherwise),
+                    Action::Pause(pause) => _ = summary.exits.insert(pause.label),
+                    Action::Attempt(attempt) => _ = summary.exits.insert(attempt.suspended),
                     Action::Call { .. } => summary.is_long = true,
                     _ => {}
                 }

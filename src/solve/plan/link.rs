@@ -23,6 +23,8 @@ pub struct Linked {
     /// For each definition that the study itself makes, the error for using it too early.
     pub undefined: BTreeMap<GlobalId, Diagnostic>,
     pub effects: Effects,
+    /// Whether the game pauses at an open decision, which is otherwise an error.
+    pub is_open: bool,
 }
 
 /// A unit whose locals have been given slots in the study's frame.
@@ -89,6 +91,7 @@ pub fn link(module: &Module, m: &Machine) -> Linked {
         routines,
         locals,
         undefined,
+        is_open: false,
     }
 }
 

@@ -138,6 +138,11 @@ impl Liveness<'_> {
         if let Action::Test { otherwise, .. } = action {
             live.join(self.at(*otherwise));
         }
+        if let Action::Attempt(attempt) = action {
+            live.join(self.at(attempt.suspended));
+            attempt.asked.iter().for_each(|asked| _ = self.uses.kill(*asked, live));
+            live.add(attempt.trail, &Demand::WHOLE);
+        }
         let wanted = action.target().and_then(|target| self.uses.kill(target, live));
         interface.demands_after = live.clone();
         interface.wanted.clone_from(&wanted);
@@ -150,6 +155,11 @@ impl Liveness<'_> {
             }
             Action::Call { procedure, args, .. } => {
                 self.call(*procedure, args, live);
+                None
+            }
+            Action::Pause(pause) => {
+                pause.reads().for_each(|read| live.add(read, &Demand::WHOLE));
+                self.labels[pause.label.0 as usize] = live.clone();
                 None
             }
             Action::Look { deck, .. } => {

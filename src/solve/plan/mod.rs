@@ -24,7 +24,9 @@ mod link;
 mod liveness;
 mod loops;
 mod order;
+mod pauses;
 mod remainders;
+mod rewards;
 mod rewrite;
 mod scans;
 mod shapes;
@@ -37,6 +39,8 @@ use foldhash::HashSet;
 
 pub use demand::{Demand, Detail, Elements, End, Keep, Quantity, Subject, View};
 pub use link::{Linked, link};
+pub use pauses::{Attempt, Pause, PauseKind};
+pub use rewards::{Key, Term};
 pub use shapes::named;
 pub use step::{Action, Countdown, Game, Label, Pace, Procedure, Step, StepKind};
 
@@ -77,9 +81,19 @@ impl Doubt {
 pub fn plan(linked: &Linked, doubts: &mut Doubts) -> Game {
     loop {
         let (mut game, effects) = flatten::flatten(linked, doubts);
-        let found = liveness::analyse(&mut game, &effects, doubts);
+        let mut found = if linked.is_open {
+            pauses::insert(&mut game, linked, &effects)
+        } else {
+            Doubts::default()
+        };
+        if found.is_empty() {
+            found = liveness::analyse(&mut game, &effects, doubts);
+        }
         if found.is_empty() {
             interface::complete(&mut game, &effects, doubts);
+            if linked.is_open {
+                rewards::find(&mut game, &effects);
+            }
             return game;
         }
         doubts.extend(found);

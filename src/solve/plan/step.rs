@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::demand::{Demand, Demands, View};
 use super::effects::Footprint;
+use super::pauses::{Attempt, Pause};
 use crate::diagnostic::Span;
 use crate::tree::{Local, Node, Variable};
 
@@ -116,6 +117,9 @@ pub enum Action {
         procedure: usize,
         args: Vec<Variable>,
     },
+    /// Only for `best`. Every state leaves, and may be resumed at the next step.
+    Pause(Box<Pause>),
+    Attempt(Attempt),
 }
 
 /// What is known of how a loop goes round. It picks the method, and never changes the answer.
@@ -190,8 +194,9 @@ impl Action {
             | Self::Test { condition: node, .. }
             | Self::Draw { node, .. }
             | Self::Pool { count: node, .. }
+            | Self::Attempt(Attempt { node, .. })
             | Self::Look { window: node, .. } => Some(node),
-            Self::Call { .. } => None,
+            Self::Call { .. } | Self::Pause(_) => None,
         }
     }
 
@@ -201,14 +206,16 @@ impl Action {
             | Self::Test { condition: node, .. }
             | Self::Draw { node, .. }
             | Self::Pool { count: node, .. }
+            | Self::Attempt(Attempt { node, .. })
             | Self::Look { window: node, .. } => Some(node),
-            Self::Call { .. } => None,
+            Self::Call { .. } | Self::Pause(_) => None,
         }
     }
 
     pub fn target(&self) -> Option<Variable> {
         match *self {
-            Self::Evaluate(_) | Self::Test { .. } => None,
+            Self::Evaluate(_) | Self::Test { .. } | Self::Attempt(_) => None,
+            Self::Pause(ref pause) => pause.target(),
             Self::Draw { target, .. }
             | Self::Pool { target, .. }
             | Self::Look { target, .. }

@@ -93,6 +93,8 @@ impl<W: Weight> Walk<'_, W> {
             }
             Action::Look { target, deck, window } => self.look(*target, *deck, window, case),
             Action::Call { target, procedure, args } => self.call(*target, *procedure, args, case),
+            Action::Attempt(attempt) => self.attempt(attempt, case),
+            Action::Pause(_) => unreachable!("every state leaves at a pause"),
         }
     }
 
@@ -114,18 +116,26 @@ impl<W: Weight> Walk<'_, W> {
                 (Ok(value), Some(otherwise)) if !value.truth()? => otherwise,
                 _ => Label::ONWARD,
             };
-            changes.clear();
-            for output in
-                step.interface.outputs.iter().filter(|it| !step.interface.looks.is_live(**it))
-            {
-                let demand = step.interface.demands_after.get(*output);
-                let id =
-                    this.peek(*output).map(|value| this.plainest(value, demand)).transpose()?;
-                changes.push((*output, id.unwrap_or(Id::UNSET)));
-            }
+            this.read_outputs(step, &mut changes)?;
             case.end(label, &changes, &weight);
             Ok(())
         })
+    }
+
+    /// Sets `changes` to what the machine holds in the step's outputs.
+    pub(super) fn read_outputs(
+        &mut self,
+        step: &Step,
+        changes: &mut Vec<(Variable, Id)>,
+    ) -> Result<()> {
+        changes.clear();
+        for output in step.interface.outputs.iter().filter(|it| !step.interface.looks.is_live(**it))
+        {
+            let demand = step.interface.demands_after.get(*output);
+            let id = self.peek(*output).map(|value| self.plainest(value, demand)).transpose()?;
+            changes.push((*output, id.unwrap_or(Id::UNSET)));
+        }
+        Ok(())
     }
 
     /// Stores in `target` whatever the evaluator makes of the first of the step's codes.

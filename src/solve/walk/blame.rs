@@ -61,7 +61,7 @@ impl<W: Weight> Walk<'_, W> {
         self.blame(error, &table.columns, &table.rows)
     }
 
-    fn name(&self, variable: Variable) -> String {
+    pub(super) fn name(&self, variable: Variable) -> String {
         let program = &self.m.shared.program;
         let local = match variable {
             Variable::Global(global) => return program.global_name(global).to_owned(),

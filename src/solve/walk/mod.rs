@@ -4,6 +4,7 @@
 //! are then joined with the rest of each state. States that leave for a label wait in [`Exits`].
 
 mod actions;
+mod attempts;
 mod blame;
 mod calls;
 mod decks;
@@ -15,12 +16,16 @@ mod memo;
 mod plainest;
 mod pools;
 mod revisits;
+mod rewards;
+mod stretches;
 
 use std::rc::Rc;
 
 pub use revisits::is_overflow;
 
-use super::plan::{Doubt, Doubts, Game, Label, Step, StepKind};
+pub use stretches::{Arrival, Operand, Role, Stretches};
+
+use super::plan::{Action, Doubt, Doubts, Game, Label, Step, StepKind};
 use super::refusal;
 use super::state::{Id, ORIGIN, Store, Table, Weight, Wide};
 use crate::diagnostic::{Cause, Diagnostic, Result, Span};
@@ -105,23 +110,7 @@ pub fn walk<W: Weight>(
     doubts: &Doubts,
     cut: Wide,
 ) -> Result<Walked<W>> {
-    let cache = |_| Cache { memo: None, graph: None, codes: None, declined: 0, is_endless: false };
-    let mut walk = Walk {
-        m,
-        game,
-        doubts,
-        store: Store::default(),
-        cut,
-        caches: (0..game.step_count).map(cache).collect(),
-        views: vec![None; game.views.len()],
-        dice: Vec::new(),
-        calls: calls::Calls::new(game.procedures.len()),
-        work: 0,
-        next_report: 0,
-        doubt: None,
-        endless_loop: None,
-        rejected_at: None,
-    };
+    let mut walk = Walk::new(m, game, doubts, cut);
     match (walk.main(), walk.doubt) {
         (Err(_), Some(doubt)) => Ok(Walked::Doubted(doubt)),
         (ending, _) => ending.map(Walked::Ended),
@@ -131,7 +120,28 @@ pub fn walk<W: Weight>(
 /// Work between reports of progress.
 const REPORT_EVERY: u64 = 1 << 14;
 
-impl<W: Weight> Walk<'_, W> {
+impl<'a, W: Weight> Walk<'a, W> {
+    fn new(m: &'a mut Machine, game: &'a Game, doubts: &'a Doubts, cut: Wide) -> Self {
+        let cache =
+            |_| Cache { memo: None, graph: None, codes: None, declined: 0, is_endless: false };
+        Self {
+            m,
+            game,
+            doubts,
+            store: Store::default(),
+            cut,
+            caches: (0..game.step_count).map(cache).collect(),
+            views: vec![None; game.views.len()],
+            dice: Vec::new(),
+            calls: calls::Calls::new(game.procedures.len()),
+            work: 0,
+            next_report: 0,
+            doubt: None,
+            endless_loop: None,
+            rejected_at: None,
+        }
+    }
+
     fn main(&mut self) -> Result<Ending<W>> {
         let main = &self.game.main;
         let start: Vec<Id> = main.entry.iter().map(|variable| self.read(*variable)).collect();
@@ -167,6 +177,10 @@ impl<W: Weight> Walk<'_, W> {
 
     fn step(&mut self, step: &Step, table: Table<W>, exits: &mut Exits<W>) -> Result<Table<W>> {
         match &step.kind {
+            StepKind::Act(Action::Pause(pause)) => {
+                exits.send(pause.label, conform(table, &self.game.labels[pause.label.0 as usize]));
+                Ok(Table::default())
+            }
             StepKind::Act(action) => self.act(step, action, table, exits),
             StepKind::Part(steps) => self.part(step, steps, table, exits),
             StepKind::Scope { end, name, steps } => {

@@ -1,0 +1,281 @@
+//! Cutting a game into stretches, for `best`.
+//!
+//! A *pause* is a step at which states are handed back to the caller, who may later resume them.
+//! There is one at each open decision. There is also one at the head of each loop and before each
+//! call that has a pause in it, so that neither is ever solved as a whole, and one before any other
+//! long step, so that the games which meet there share it.
+
+use std::collections::BTreeSet;
+
+use super::effects::Effects;
+use super::link::Linked;
+use super::rewards::Terms;
+use super::rewrite::temporary;
+use super::shapes::{self, apply, as_store, block, read};
+use super::step::{Action, Game, Interface, Label, Pace, Step, StepKind};
+use super::{Doubt, Doubts};
+use crate::builtins::decisions::parts::OPEN;
+use crate::builtins::{Effect, Primitive};
+use crate::diagnostic::Span;
+use crate::syntax::ast::BinaryOp;
+use crate::tree::{Local, Node, NodeKind, Target, Variable};
+
+pub struct Pause {
+    pub label: Label,
+    pub kind: PauseKind,
+    /// The variables that may hold rewards, and how they count towards the payoff.
+    pub totals: Vec<(Variable, Terms)>,
+}
+
+pub enum PauseKind {
+    Junction,
+    /// The next step is a call that may pause.
+    Call,
+    /// The options, view and player are each a constant or a variable.
+    Decision {
+        operands: Box<[Node; 3]>,
+        target: Option<Variable>,
+    },
+}
+
+/// Code that decides where the plan cannot see, as a function held in a dictionary may. It is run
+/// from its start each time, with the draws and picks so far as its first answers.
+pub struct Attempt {
+    pub node: Node,
+    /// Those answers.
+    pub trail: Variable,
+    /// Where the options, view and player go if it reaches another decision. Nothing else is set.
+    pub asked: [Variable; 3],
+    pub suspended: Label,
+}
+
+impl Pause {
+    pub fn reads(&self) -> impl Iterator<Item = Variable> {
+        let operands =
+            if let PauseKind::Decision { operands, .. } = &self.kind { &operands[..] } else { &[] };
+        operands.iter().filter_map(shapes::as_read)
+    }
+
+    pub fn target(&self) -> Option<Variable> {
+        if let PauseKind::Decision { target, .. } = self.kind { target } else { None }
+    }
+}
+
+struct Cutter<'a> {
+    effects: &'a Effects,
+    has_hidden_decisions: bool,
+    locals: &'a mut Vec<Local>,
+    labels: &'a mut Vec<Vec<Variable>>,
+    step_count: &'a mut usize,
+    /// The procedures that may pause.
+    pausing: BTreeSet<usize>,
+    found: Doubts,
+}
+
+/// Adds the pauses. If it gives any doubts, the game must be planned again.
+pub fn insert(game: &mut Game, linked: &Linked, effects: &Effects) -> Doubts {
+    let Game { main, procedures, locals, labels, step_count, .. } = game;
+    let has_hidden_decisions = linked.routines.values().any(|it| it.body.any(is_decision));
+    let (pausing, found) = Default::default();
+    let mut this =
+        Cutter { effects, has_hidden_decisions, locals, labels, step_count, pausing, found };
+    procedures.iter_mut().chain([&mut *main]).for_each(|it| this.decisions(&mut it.steps));
+    while let Some(number) = (0..procedures.len()).find(|it| {
+        !this.pausing.contains(it) && procedures[*it].steps.iter().any(|it| this.pauses(it))
+    }) {
+        this.pausing.insert(number);
+    }
+    procedures.iter_mut().chain([main]).for_each(|it| this.junctions(&mut it.steps, false));
+    this.found
+}
+
+fn is_decision(node: &Node) -> bool {
+    matches!(node.kind, NodeKind::Builtin { builtin, .. } | NodeKind::Apply { builtin: Some(builtin), .. }
+        if matches!(builtin.effect, Effect::Decides | Effect::Waits))
+}
+
+fn is_long(step: &Step) -> bool {
+    matches!(
+        step.kind,
+        StepKind::Loop { .. } | StepKind::Act(Action::Call { .. } | Action::Pool { .. })
+    ) || step.children().iter().any(is_long)
+}
+
+impl Cutter<'_> {
+    fn decisions(&mut self, steps: &mut Vec<Step>) {
+        for mut step in std::mem::take(steps) {
+            step.children_mut().into_iter().for_each(|steps| self.decisions(steps));
+            let StepKind::Act(Action::Evaluate(node)) = &step.kind else {
+                steps.push(step);
+                continue;
+            };
+            let (target, value) =
+                as_store(node).map_or((None, node), |(to, value)| (Some(to), value));
+            match &value.kind {
+                NodeKind::Builtin { builtin, args }
+                    if std::ptr::eq(*builtin, &OPEN)
+                        && !args.iter().any(|it| self.may_decide(it)) =>
+                {
+                    self.decision(args, target, value.span, steps);
+                }
+                _ if self.may_decide(node) => self.attempts(node, steps),
+                _ => steps.push(step),
+            }
+        }
+    }
+
+    fn may_decide(&self, node: &Node) -> bool {
+        let hides_one = |node: &Node| self.effects.hidden(node).is_some_and(|hidden| hidden.draws);
+        node.any(|node| is_decision(node) || self.has_hidden_decisions && hides_one(node))
+    }
+
+    /// An operand that is stored is drawn in full, so the player is never shown half a deck.
+    fn decision(
+        &mut self,
+        args: &[Node],
+        target: Option<Variable>,
+        span: Span,
+        steps: &mut Vec<Step>,
+    ) {
+        let has_writes = args.iter().any(|arg| !self.effects.of(arg).writes.is_empty());
+        let mut stores = Vec::new();
+        let operands = [0, 1, 2].map(|at| match &args[at].kind {
+            NodeKind::Const(_) => args[at].clone(),
+            NodeKind::Read(variable @ Variable::Local(_))
+                if !(has_writes
+                    || self.effects.decks.contains(variable)
+                    || self.effects.coded.contains(variable)) =>
+            {
+                args[at].clone()
+            }
+            _ => {
+                let held = temporary(self.locals, args[at].span);
+                stores.push(Node::set(held, args[at].clone(), span));
+                read(held, span)
+            }
+        });
+        if !stores.is_empty() {
+            steps.push(self.act(Action::Evaluate(block(stores, span)), span));
+        }
+        steps.push(self.pause(PauseKind::Decision { operands: operands.into(), target }, span));
+    }
+
+    fn attempts(&mut self, node: &Node, steps: &mut Vec<Step>) {
+        let span = node.span;
+        let [trail, pick, asked @ ..] = [(); 5].map(|()| temporary(self.locals, span));
+        let [finished, suspended] = [(); 2].map(|()| self.label());
+        let attempt = Attempt { node: node.clone(), trail, asked, suspended };
+        let tries = vec![
+            self.act(Action::Attempt(attempt), span),
+            self.step(StepKind::Leave(finished), span),
+        ];
+        let operands = asked.map(|variable| read(variable, span));
+        let answer =
+            apply(Primitive::IndexOf.builtin(), vec![operands[0].clone(), read(pick, span)], span);
+        let longer = apply(Primitive::Append.builtin(), vec![read(trail, span), answer], span);
+        let round = vec![
+            self.step(StepKind::Scope { end: suspended, name: None, steps: tries }, span),
+            self.pause(PauseKind::Decision { operands: operands.into(), target: Some(pick) }, span),
+            self.act(Action::Evaluate(Node::set(trail, longer, span)), span),
+        ];
+        let rounds = vec![self.step(StepKind::Loop { pace: Pace::Free, steps: round }, span)];
+        let empty = Node::new(NodeKind::Array(Vec::new()), span);
+        steps.push(self.act(Action::Evaluate(Node::set(trail, empty, span)), span));
+        steps.push(self.step(StepKind::Scope { end: finished, name: None, steps: rounds }, span));
+    }
+
+    fn pauses(&self, step: &Step) -> bool {
+        match &step.kind {
+            StepKind::Act(Action::Pause(_)) => true,
+            StepKind::Act(Action::Call { procedure, .. }) => self.pausing.contains(procedure),
+            _ => step.children().iter().any(|child| self.pauses(child)),
+        }
+    }
+
+    /// `has_paused` says whether a pause may have come just before these steps.
+    fn junctions(&mut self, steps: &mut Vec<Step>, mut has_paused: bool) {
+        for mut step in std::mem::take(steps) {
+            let span = step.span;
+            if !self.pauses(&step) {
+                if has_paused && is_long(&step) {
+                    steps.push(self.pause(PauseKind::Junction, span));
+                }
+                steps.push(step);
+                continue;
+            }
+            match &mut step.kind {
+                StepKind::Act(Action::Call { .. }) => steps.push(self.pause(PauseKind::Call, span)),
+                StepKind::Act(Action::Pool { .. }) => {
+                    _ = self.found.insert(Doubt::Repetition(span))
+                }
+                StepKind::Loop { pace, steps } => {
+                    self.junctions(steps, false);
+                    steps.insert(0, self.pause(PauseKind::Junction, span));
+                    *pace = Pace::Bounded(None);
+                }
+                StepKind::Part(steps) | StepKind::Scope { steps, .. } => {
+                    self.junctions(steps, has_paused)
+                }
+                _ => {}
+            }
+            has_paused = true;
+            steps.push(step);
+        }
+    }
+
+    fn pause(&mut self, kind: PauseKind, span: Span) -> Step {
+        let label = self.label();
+        self.act(Action::Pause(Box::new(Pause { label, kind, totals: Vec::new() })), span)
+    }
+
+    fn act(&mut self, action: Action, span: Span) -> Step {
+        self.step(StepKind::Act(action), span)
+    }
+
+    fn step(&mut self, kind: StepKind, span: Span) -> Step {
+        *self.step_count += 1;
+        Step { id: *self.step_count - 1, kind, span, interface: Interface::default() }
+    }
+
+    fn label(&mut self) -> Label {
+        self.labels.push(Vec::new());
+        Label(self.labels.len() as u32 - 1)
+    }
+}
+
+impl Linked {
+    /// Makes it a game for `best`.
+    pub fn open(&mut self) {
+        self.is_open = true;
+        for body in self.routines.values_mut().map(|it| &mut it.body).chain([&mut self.main]) {
+            hoist_addends(body, &self.effects, &mut self.locals);
+        }
+    }
+}
+
+/// Rewrites each `a[i] += e` that draws as `{ t set e; a[i] += t }`, which stays in one piece when
+/// it is split into steps, and so is still seen to be an addition.
+fn hoist_addends(node: &mut Node, effects: &Effects, locals: &mut Vec<Local>) {
+    if shapes::is_study(node) {
+        return;
+    }
+    node.each_child_mut(&mut |child| hoist_addends(child, effects, locals));
+    let span = node.span;
+    let Some(addend) = super::rewards::addend(node).filter(|it| effects.draws(it)) else { return };
+    let NodeKind::Set { target: Target::Place(_), value } = &node.kind else { return };
+    let NodeKind::Binary(BinaryOp::Add | BinaryOp::Subtract, part, _) = &value.kind else { return };
+    if effects.gives_code(addend)
+        || effects.gives_deck(addend)
+        || !effects.of(addend).writes.is_disjoint(&effects.of(part).reads)
+    {
+        return;
+    }
+    let held = temporary(locals, addend.span);
+    let store = Node::set(held, addend.clone(), span);
+    if let NodeKind::Set { value, .. } = &mut node.kind
+        && let NodeKind::Binary(_, _, addend) = &mut value.kind
+    {
+        **addend = read(held, span);
+    }
+    *node = block(vec![store, std::mem::replace(node, Node::null(span))], span);
+}

@@ -1,0 +1,42 @@
+//! The solver's walk, offered a stretch at a time to `best`.
+
+use super::plan::{self, Doubts};
+use super::state::Wide;
+use super::{Stretches, refusal};
+use crate::diagnostic::Result;
+use crate::eval::Machine;
+use crate::ir::Purpose;
+use crate::tree::{Local, Node};
+
+/// Where each endless draw is cut off. It is deeper than `exact` goes at first, so that a strategy
+/// has a row for each view that `exact` will meet.
+const CUT: f64 = 1e-24;
+
+/// Gives `explore` the stretches of `body`, again each time that an assumption of the plan fails.
+/// The machine is as for [`super::solve`].
+pub fn in_stretches<T>(
+    m: &mut Machine,
+    body: &Node,
+    locals: &[Local],
+    mut explore: impl FnMut(&mut Stretches) -> Result<T>,
+) -> Result<T> {
+    let module = m.lower(body, locals, Purpose::Exact);
+    m.with_module(&module, |m| {
+        let mut linked = plan::link(&module, m);
+        linked.open();
+        let (world, frame, mut doubts) = (m.world.clone(), m.frame().to_vec(), Doubts::default());
+        loop {
+            let game = plan::plan(&linked, &mut doubts);
+            let (explored, doubt) = m.in_frame(frame.clone(), game.locals.len(), |m| {
+                let mut stretches = Stretches::new(m, &game, &doubts, Wide::new(CUT));
+                (explore(&mut stretches), stretches.doubt())
+            });
+            m.world = world.clone();
+            match doubt.filter(|_| explored.is_err()) {
+                None => return explored,
+                Some(doubt) if doubts.insert(doubt) => {}
+                Some(_) => return Err(refusal::unsure()),
+            }
+        }
+    })
+}
