@@ -1,6 +1,6 @@
 //! How often `summary`'s interval holds the true mean, and how often it misses without a warning.
 //!
-//! `GELT_SAMPLES=4000 cargo test --test suite coverage -- --nocapture` prints the manual's table.
+//! `GELT_SAMPLES=2000 cargo test --test suite coverage -- --nocapture` prints the manual's table.
 
 use gelt::Interpreter;
 
@@ -13,8 +13,8 @@ const GAMES: [(&str, f64, u32); 9] = [
     ("exp(normal(0, 1))", 1.648721270700128, 100),
     ("if[d36 = 1, 35, -1]", 0.0, 100),
     ("if[d1000 = 1, 1000, 0]", 1.0, 1000),
-    ("if[d1000 = 1, 1000, 0]", 1.0, 20_000),
-    ("if[d1000 = 1, 1000, 0]", 1.0, 50_000),
+    ("if[d100 = 1, 100, 0]", 1.0, 2000),
+    ("if[d100 = 1, 100, 0]", 1.0, 5000),
 ];
 
 #[test]
@@ -34,9 +34,12 @@ fn the_interval_seldom_misses_without_a_warning() {
             warned += part(is_warned);
             missed_silently += part(!is_covered && !is_warned);
         }
-        let when_silent = 100.0 - 100.0 * missed_silently / (100.0 - warned);
+        let when_silent = match warned < 99.9 {
+            true => format!("{:.1}%", 100.0 - 100.0 * missed_silently / (100.0 - warned)),
+            false => String::new(),
+        };
         println!(
-            "{game} | {count} | {covered:.1}% | {warned:.1}% | {when_silent:.1}% | {missed_silently:.1}%"
+            "| `{game}` | {count} | {covered:.1}% | {warned:.1}% | {when_silent} | {missed_silently:.1}% |"
         );
         assert!(
             missed_silently < 11.0,

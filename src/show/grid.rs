@@ -119,6 +119,15 @@ pub fn is_by_outcome(dict: &Dict) -> bool {
 pub fn record_columns(records: &[&Dict]) -> Result<Vec<Column>> {
     let keys = all_keys(records)?;
     check_room(records.len(), keys.len())?;
+    // Beside records, a distribution's missing keys are not outcomes whose weight is 0.
+    let are_outcomes = records.iter().all(|record| is_by_outcome(record));
+    let cell = |record: &Dict, key: &Value| {
+        if are_outcomes {
+            weight(record, key)
+        } else {
+            record.get(key).cloned().unwrap_or_default()
+        }
+    };
     let column = |key| Column {
         is_setting: records.iter().all(|record| record.is_setting(key)),
         ..Column::named(key, records.iter().map(|record| cell(record, key)))
@@ -183,10 +192,10 @@ fn spread_last(mut columns: Vec<Column>) -> Result<Vec<Column>> {
 
 fn dict_columns(dict: &Dict) -> Result<Vec<Column>> {
     if let Some(distribution) = dict.distribution() {
-        let weight = if distribution.weights == Weights::Counts { "count" } else { "probability" };
+        let title = if distribution.weights == Weights::Counts { "count" } else { "probability" };
         return Ok(vec![
             Column { is_setting: true, ..Column::titled("outcome", dict.keys())? },
-            Column::titled(weight, dict.values())?,
+            Column::titled(title, dict.values())?,
         ]);
     }
     if let Some(inner) = all_dicts(dict.values()) {
@@ -196,7 +205,7 @@ fn dict_columns(dict: &Dict) -> Result<Vec<Column>> {
         let outcomes = all_keys(&inner)?;
         check_room(outcomes.len(), inner.len())?;
         let column = |(name, inner): (_, &Dict)| {
-            let cells = outcomes.iter().map(|outcome| cell(inner, outcome));
+            let cells = outcomes.iter().map(|outcome| weight(inner, outcome));
             guard::poll().map(|()| Column::named(name, cells))
         };
         let columns = dict.keys().zip(inner.iter().copied()).map(column).collect::<Result<_>>()?;
@@ -227,7 +236,7 @@ pub fn with_first<'a>(
     Ok(columns)
 }
 
-fn cell(dict: &Dict, key: &Value) -> Value {
+fn weight(dict: &Dict, key: &Value) -> Value {
     let absent = || if dict.distribution().is_some() { Value::Int(0) } else { Value::Null };
     dict.get(key).cloned().unwrap_or_else(absent)
 }

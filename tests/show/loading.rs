@@ -302,6 +302,7 @@ fn totals_and_units_are_loaded_with_a_warning_whose_hint_drops_them() {
             "line 5 seems to hold totals, and line 6 seems to hold averages",
         ),
         (",points,kg\n", "", "line 2 seems to hold units"),
+        (",-,-\n", "", "line 2 seems to hold units"),
         ("text,,(kg)\n", "", "line 2 seems to hold units"),
         ("---,---,---\n", "", "line 2 seems to hold units"),
         (

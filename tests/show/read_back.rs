@@ -315,6 +315,7 @@ fn a_heat_map_has_each_number_under_its_settings() {
         cells("{orc: {hp: 15, ac: 13}, imp: {hp: 3}}", ""),
         "orc hp 15, orc ac 13, imp hp 3"
     );
+    assert_eq!(cells("percent(sweep({a: [1], b: 1..2}, a / b))", ""), "1 1 100%, 1 2 50%");
     assert_eq!(cells("[[7, 8], [9, 6]]", ""), "0 0 7, 0 1 8, 1 0 9, 1 1 6");
     assert_eq!(cells("sweep({n: 1..2}, exact(d(n)))", ""), "1 1 1, 1 2 0, 2 1 0.5, 2 2 0.5");
 }

@@ -12,6 +12,7 @@ fn each_shape_as_csv() {
         ("{a: 1, b: -2}", "key,value\na,1\nb,-2\n"),
         ("{a: {key: 1}, b: {key: 2}}", "key_,key\na,1\nb,2\n"),
         ("{a: tally([2]), b: tally([1])}", "outcome,a,b\n1,0,1\n2,1,0\n"),
+        (r#"{a: {mean: 2}, w: freq(["x"])}"#, "key,mean,x\na,2,\nw,,1\n"),
         ("{a: [1, 2], b: [3, 4]}", "a,b\n1,3\n2,4\n"),
         ("sweep({n: 1..2}, tally([n]))", "n,1,2\n1,1,0\n2,0,1\n"),
         ("[{die: quote(2d6)}]", "die\nquote(2d6)\n"),
@@ -147,4 +148,15 @@ fn a_tilde_is_the_home_folder() {
     command.args(["-q", "-e", code]).env("HOME", home.path()).env("USERPROFILE", home.path());
     assert_eq!(command.output().unwrap().stdout, b"[6]\n");
     assert!(home.path().join("a.json").is_file());
+}
+
+#[test]
+fn a_strategy_comes_back_from_a_spreadsheet() {
+    let mut desk = Desk::new();
+    let rows = r#"[{view: [1, "a|b"], options: [[1], [2, 3]], choice: [2, 3], margin: 0.5}]"#;
+    for name in ["a.csv", "a.tsv"] {
+        desk.save(rows, name).unwrap();
+        let code = format!(r#"follow(load("DIR/{name}")); decide([[1], [2, 3]], [1, "a|b"])"#);
+        assert_eq!(desk.run(&code).unwrap(), "[2, 3]");
+    }
 }

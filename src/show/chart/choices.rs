@@ -22,8 +22,9 @@ const NOT_VIEW: [&str; 5] = ["player", "choice", "chance", "margin", "options"];
 const CUSTOMARY: [(&str, &str); 5] =
     [("hit", "H"), ("stand", "S"), ("double", "D"), ("split", "P"), ("surrender", "R")];
 
-/// A choice this short is written out.
-const WIDEST_SYMBOL: usize = 3;
+/// A text this short is written out, and so is any other choice up to the second width.
+const WIDEST_WORD: usize = 3;
+const WIDEST_VALUE: usize = 12;
 
 /// The most choices that the key explains.
 const MOST_CHOICES: usize = 100;
@@ -76,14 +77,11 @@ pub fn chart(rows: &Rows, choices: &Column, options: &Options) -> Result<Matrix>
     let x_name =
         options.x.clone().map_or_else(|| axes.across.map_or(Ok(String::new()), axis_name), Ok)?;
     let y_name = options.y.first().cloned().map_or_else(|| axis_name(axes.down), Ok)?;
-    Ok(Matrix {
-        name: label::of(&choices.name)?,
-        x_name,
-        y_name,
-        columns,
-        panels,
-        key: legend.key(),
-    })
+    let name = match label::of(&choices.name)? {
+        name if name == "result" => "choice".to_owned(),
+        name => name,
+    };
+    Ok(Matrix { name, x_name, y_name, columns, panels, key: legend.key() })
 }
 
 /// The entries of views that stand in one column, if all have the same ones.
@@ -164,21 +162,26 @@ impl<'a> Legend<'a> {
                 "keep some of the rows with `filter`, or use `table`");
         }
         let names = all.iter().map(|it| label::of(it)).collect::<Result<Vec<_>>>()?;
-        let are_short = are_numbers
-            || (names.iter().all(|name| (1..=WIDEST_SYMBOL).contains(&width(name)))
-                && all.iter().all(|it| custom(it).is_none())
-                && IndexSet::<&String>::from_iter(&names).len() == names.len());
+        let is_short = |(choice, name): (&&Value, &String)| match choice.as_str() {
+            Some(_) => (1..=WIDEST_WORD).contains(&width(name)) && custom(choice).is_none(),
+            None => are_numbers || width(name) <= WIDEST_VALUE,
+        };
+        let are_short = all.iter().zip(&names).all(is_short);
         let mut tints: Vec<Rgb> = TINTS.to_vec();
         let mut symbols: IndexMap<&Value, Symbol> = IndexMap::new();
         for (choice, name) in all.into_iter().zip(names) {
             let is_free = |text: &String| symbols.values().all(|it| it.text != *text);
-            let customary = custom(choice).map(|at| CUSTOMARY[at].1.to_owned());
-            let letters = name.chars().filter(|it| it.is_alphabetic()).chain('A'..='Z');
-            let letters = letters.map(|it| it.to_uppercase().to_string());
-            let mut texts =
-                customary.into_iter().chain(letters).chain((1..).map(|n| n.to_string()));
-            let text =
-                if are_short { name.clone() } else { texts.find(is_free).unwrap_or_default() };
+            let is_spelt = is_short((&choice, &name)) && (are_short || choice.as_str().is_none());
+            let own = is_spelt
+                .then(|| name.clone())
+                .or(custom(choice).map(|at| CUSTOMARY[at].1.to_owned()));
+            // Shaded numbers are all different, and may be too many to compare.
+            let text = match own {
+                Some(text) if shading.is_some() => text,
+                own => {
+                    own.into_iter().chain(abbreviations(&name)).find(is_free).unwrap_or_default()
+                }
+            };
             if tints.is_empty() {
                 tints = TINTS.to_vec();
             }
@@ -274,6 +277,15 @@ impl<'a> Legend<'a> {
             self.combinations.into_iter().map(|((text, meaning), colour)| (colour, text, meaning));
         Key::Symbols(single.chain(combined).collect())
     }
+}
+
+/// The first letter, then that with each later one, and then with a number: `C`, `Ch`, `Ce`… `C1`…
+fn abbreviations(name: &str) -> impl Iterator<Item = String> {
+    let mut letters = name.chars().filter(|it| it.is_alphabetic());
+    let first = letters.next().unwrap_or('A').to_uppercase().to_string();
+    let seconds =
+        letters.map(|it| it.to_lowercase().to_string()).chain((1..).map(|n| n.to_string()));
+    [String::new()].into_iter().chain(seconds).map(move |second| format!("{first}{second}"))
 }
 
 /// A row's options, which a CSV file holds as JSON.

@@ -114,7 +114,7 @@ impl Shading {
             _ if is_match_up && (0.0..0.5).contains(&low) && high > 0.5 && high <= 1.0 => Some(0.5),
             _ => None,
         };
-        let format = options.formats.for_axis(figures.iter().map(|figure| &*figure.column));
+        let format = Figure::format_of(figures, options);
         Ok(Self { range, middle, format })
     }
 

@@ -8,6 +8,7 @@ use foldhash::{HashMap, HashMapExt};
 use super::{coordinate, nothing_to_draw};
 use crate::diagnostic::{Result, bail};
 use crate::guard;
+use crate::show::format::Format;
 use crate::show::grid::{self, Column, Grid, all_arrays, all_dicts, record_columns};
 use crate::show::label;
 use crate::show::options::Options;
@@ -26,6 +27,7 @@ pub struct Figure {
     pub name: String,
     /// The column of the rows that it is in.
     pub column: String,
+    pub format: Option<Format>,
     pub values: Vec<Option<f64>>,
     /// The `low` and `high` of each row, or empty.
     pub intervals: Vec<Option<[f64; 2]>>,
@@ -34,7 +36,7 @@ pub struct Figure {
 impl Rows {
     /// `None` if `value` is series to be compared, unless the options treat it as a table.
     pub fn of(value: &Value, options: &Options) -> Result<Option<Self>> {
-        let rows = Self::of_records(value)?;
+        let rows = Self::of_records(value)?.map(Self::with_percentages_read).transpose()?;
         let has_outcomes = |rows: &Self| match rows.results() {
             [result] => all_dicts(&result.cells)
                 .is_some_and(|it| it.iter().all(|it| grid::is_by_outcome(it))),
@@ -60,6 +62,24 @@ impl Rows {
             (None, _) if options.wants_matrix() => Self::of_grid(value).map(Some),
             (rows, _) => Ok(rows),
         }
+    }
+
+    /// If there is nothing else to draw, what `percent` wrote is read back as shares.
+    fn with_percentages_read(mut self) -> Result<Self> {
+        if self.results().iter().any(|it| is_drawable(it) && it.name.as_str() != Some("count")) {
+            return Ok(self);
+        }
+        let share = |cell: &Value| match cell.as_str().filter(|text| label::is_percentage(text)) {
+            Some(text) => Value::finite(text.trim_end_matches('%').parse::<f64>().ok()? / 100.0),
+            None => cell.is_null().then_some(Value::Null),
+        };
+        for column in &mut self.columns[self.settings..] {
+            guard::poll()?;
+            if let Some(shares) = column.cells.iter().map(share).collect() {
+                (column.cells, column.format) = (shares, Some(Format::Percent(None)));
+            }
+        }
+        Ok(self)
     }
 
     fn of_records(value: &Value) -> Result<Option<Self>> {
@@ -199,7 +219,18 @@ impl Figure {
         let number = |cell: &Value| (!cell.is_null()).then(|| coordinate(cell)).transpose();
         let values = column.cells.iter().map(number).collect::<Result<_>>()?;
         let name = label::of(&column.name)?;
-        Ok(Self { column: name.clone(), name, values, intervals: Vec::new() })
+        Ok(Self {
+            column: name.clone(),
+            name,
+            format: column.format,
+            values,
+            intervals: Vec::new(),
+        })
+    }
+
+    /// The format of an axis that measures these figures.
+    pub fn format_of(figures: &[Self], options: &Options) -> Option<Format> {
+        options.formats.for_axis(figures.iter().map(|it| &*it.column)).or(figures.first()?.format)
     }
 
     pub fn interval(&self, row: usize) -> Option<[f64; 2]> {
@@ -228,7 +259,7 @@ fn figures_in(columns: &[&Column]) -> Result<Vec<Figure>> {
         }
     }
     if is_summary(columns.iter().copied()) {
-        figures.retain(|figure| !["count", "sd", "min", "median", "max"].contains(&&*figure.name));
+        figures.retain(|figure| ["mean", "low", "high"].contains(&&*figure.name));
     }
     let is_bound = |it: &Figure| ["count", "low", "high"].contains(&&*it.name);
     let (Some(low), Some(high)) = (numbers("low")?, numbers("high")?) else { return Ok(figures) };

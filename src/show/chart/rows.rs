@@ -65,7 +65,7 @@ pub(super) fn chart(rows: &Rows, options: &Options, room: Room) -> Result<Chart>
         _ if rows.is_keyed => String::new(),
         _ => "value".to_owned(),
     };
-    let format = options.formats.for_axis(figures.iter().map(|figure| &*figure.column));
+    let format = Figure::format_of(&figures, options);
     let format = format.or_else(|| bars::format_of_shares(rows, &figures));
     let kind = options.kind.unwrap_or(match is_numbers(axis) {
         true if !is_setting => Kind::Points,
@@ -86,7 +86,17 @@ pub(super) fn chart(rows: &Rows, options: &Options, room: Room) -> Result<Chart>
     if let Some(cell) = axis.cells.iter().find(|cell| !cell.is_numeric() && !cell.is_null()) {
         return Err(lines::needs_numbers(cell));
     }
-    let lines = series.into_iter().map(|series| as_line(series, axis)).collect::<Result<_>>()?;
+    let mut lines: Vec<Line> =
+        series.into_iter().map(|series| as_line(series, axis)).collect::<Result<_>>()?;
+    // With nothing between them, `low` and `high` are the edges of their band.
+    if figures.iter().map(|figure| &*figure.name).eq(["low", "high"]) {
+        for [low, high] in lines.as_chunks_mut().0 {
+            let pairs = low.points.iter().zip(&high.points).filter(|(low, high)| low.0 == high.0);
+            low.band = vec![
+                pairs.map(|(low, high)| (low.0, [low.1.min(high.1), low.1.max(high.1)])).collect(),
+            ];
+        }
+    }
     let x_format = options.formats.named(&label::of(&axis.name)?);
     Lines { lines, x_name, y_name, x_format, format, are_joined: kind == Kind::Lines }.chart()
 }

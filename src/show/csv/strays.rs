@@ -80,8 +80,10 @@ pub fn units(rows: &[&Row], columns: &[usize]) -> Option<Stray> {
     let is_plain = units.len() > 1
         || words.iter().all(|at| is_marked(first.cell(*at)) || first.cell(*at) == "-")
         || units.iter().any(|unit| is_marked(unit) || (unit.len() <= 3 && rest.len() > 1));
+    // A row with no name, and only dashes for its numbers, has units for none of them.
+    let is_nameless = !numbers.is_empty() && words.is_empty() && numbers.len() < columns.len();
     let stray = Stray { line: first.line, place: first.line as i64, holds: "units" };
-    (!units.is_empty() && is_plain).then_some(stray)
+    ((!units.is_empty() && is_plain) || is_nameless).then_some(stray)
 }
 
 fn is_unit(cell: &str) -> bool {

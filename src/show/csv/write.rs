@@ -22,6 +22,8 @@ pub fn write(grid: &Grid, separator: u8) -> Result<String> {
         _ => {}
     }
     let names = key_names(grid.columns.iter().map(|column| &column.name))?;
+    // `follow` reads a strategy's views, options and choices back from their text.
+    let is_strategy = names.iter().any(|name| name == "choice");
     let among_words: Vec<bool> = grid.columns.iter().map(has_words).collect();
     // Unquoted, another file's separator could be taken for this one's.
     let values = grid.columns.iter().flat_map(|column| &column.cells).filter_map(text_of);
@@ -46,8 +48,9 @@ pub fn write(grid: &Grid, separator: u8) -> Result<String> {
     write_row(&header)?;
     for row in 0..grid.rows {
         let cells = grid.columns.iter().zip(&among_words);
-        let mut cells: Vec<_> =
-            cells.map(|(column, words)| cell(column, row, *words)).collect::<Result<_>>()?;
+        let mut cells: Vec<_> = cells
+            .map(|(column, words)| cell(column, row, *words, is_strategy))
+            .collect::<Result<_>>()?;
         if separator != b',' {
             // Only between commas is `1.234` sure not to be a thousand and more.
             let floats = grid.columns.iter().map(|it| matches!(it.cells[row], Value::Float(_)));
@@ -67,7 +70,7 @@ pub fn write(grid: &Grid, separator: u8) -> Result<String> {
     Ok(if text.is_ascii() { unmistakable(text) } else { format!("{BYTE_ORDER_MARK}{text}") })
 }
 
-fn cell(column: &Column, row: usize, among_words: bool) -> Result<Cow<'_, str>> {
+fn cell(column: &Column, row: usize, among_words: bool, is_strategy: bool) -> Result<Cow<'_, str>> {
     let value = &column.cells[row];
     if let Some(figure) = column.formatted(value) {
         return Ok(figure.into());
@@ -81,6 +84,7 @@ fn cell(column: &Column, row: usize, among_words: bool) -> Result<Cow<'_, str>> 
     Ok(match value {
         Value::Null => "".into(),
         Value::Float(x) => numeral::write_float(x.get()).into(),
+        Value::Array(_) | Value::Dict(_) if is_strategy => value.stringify()?.into(),
         Value::Array(_) | Value::Dict(_) => {
             bail!("a cell holds one value, but row {} has {} under {}",
                 row + 1, value.describe(), column.name.brief();
