@@ -10,20 +10,32 @@ use lsp_types::{Position, Uri};
 pub struct Lines<'a> {
     text: &'a str,
     starts: Vec<usize>,
+    /// The start of the text and the end of each character that is not ASCII, in bytes and in units.
+    marks: Vec<(usize, usize)>,
 }
 
 impl<'a> Lines<'a> {
     pub fn of(text: &'a str) -> Self {
         let endings =
             text.match_indices(['\n', '\r']).filter(|(at, _)| !text[*at..].starts_with("\r\n"));
-        Self { text, starts: [0].into_iter().chain(endings.map(|(at, _)| at + 1)).collect() }
+        let starts = [0].into_iter().chain(endings.map(|(at, _)| at + 1)).collect();
+        let (mut marks, mut units) = (vec![(0, 0)], 0);
+        for (at, c) in text.char_indices() {
+            units += c.len_utf16();
+            marks.extend((!c.is_ascii()).then_some((at + c.len_utf8(), units)));
+        }
+        Self { text, starts, marks }
+    }
+
+    fn units_before(&self, offset: usize) -> usize {
+        let (at, units) = self.marks[self.marks.partition_point(|(at, _)| *at <= offset) - 1];
+        units + (offset - at)
     }
 
     pub fn position(&self, offset: usize) -> Position {
         let offset = self.text.floor_char_boundary(offset);
         let line = self.starts.partition_point(|start| *start <= offset) - 1;
-        let before = &self.text[self.starts[line]..offset];
-        let column = if before.is_ascii() { before.len() } else { before.encode_utf16().count() };
+        let column = self.units_before(offset) - self.units_before(self.starts[line]);
         Position::new(line as u32, column as u32)
     }
 
