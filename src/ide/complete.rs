@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::analysis::{Analysis, ROOT, Symbol};
+use super::analysis::{Analysis, ROOT, Site, Symbol};
 use super::describe::{Description, Sort};
 use crate::builtins::{self, Builtin, MODULE};
 use crate::syntax::{self, KEYWORDS, Kind, Place};
@@ -109,19 +109,23 @@ impl Analysis {
 
     fn in_scope(&self, offset: usize, live: &Live) -> Vec<Candidate> {
         let root = self.root();
-        let described = |name: &str, symbol| Candidate {
+        let described = |name: &str, description: Option<Description>| Candidate {
             name: name.to_owned(),
-            description: self.describe(symbol).unwrap_or(Description::bare(Sort::Variable)),
+            description: description.unwrap_or(Description::bare(Sort::Variable)),
         };
         let locals = root.names.visible_at(offset).map(|local| {
-            let symbol = Symbol::Local { document: ROOT, declared: local.name.start };
-            described(&root.text()[local.name.clone()], symbol)
+            let site = Site { document: ROOT, index: root.names.mentions_before(local.name.start) };
+            described(&root.text()[local.name.clone()], self.describe_site(site))
         });
         let mut globals: Vec<_> = self.bound_globals().collect();
         globals.sort_unstable();
         let module = members().filter(|_| self.module_in_scope || live.module_in_scope);
         locals
-            .chain(globals.into_iter().map(|name| described(name, Symbol::Global(name))))
+            .chain(
+                globals
+                    .into_iter()
+                    .map(|name| described(name, self.describe(Symbol::Global(name)))),
+            )
             .chain(live.variables.keys().map(|name| bare(name, Sort::Variable)))
             .chain(builtins::all().map(of_builtin))
             .chain(module)

@@ -149,7 +149,6 @@ fn renamed(document: &Document, mentions: &[&Mention], new: &str) -> Document {
 
 /// For each mention of a local, the number of the mention that declares it.
 fn declarations(document: &Document) -> Vec<Option<usize>> {
-    let mentions = &document.names.mentions;
-    let number = |start| mentions.partition_point(|mention| mention.range.start < start);
-    mentions.iter().map(|mention| mention.local.map(number)).collect()
+    let number = |start| document.names.mentions_before(start);
+    document.names.mentions.iter().map(|mention| mention.local.map(number)).collect()
 }

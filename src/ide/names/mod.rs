@@ -125,8 +125,12 @@ impl Names {
     }
 
     pub fn mentions_within(&self, range: &Range<usize>) -> &[Mention] {
-        let before = |offset| self.mentions.partition_point(|mention| mention.range.start < offset);
-        &self.mentions[before(range.start)..before(range.end)]
+        &self.mentions[self.mentions_before(range.start)..self.mentions_before(range.end)]
+    }
+
+    /// How many start before `offset`, which is the number of one that starts there.
+    pub fn mentions_before(&self, offset: usize) -> usize {
+        self.mentions.partition_point(|mention| mention.range.start < offset)
     }
 
     /// The locals that a name typed at `offset` could mean, innermost first.
