@@ -29,6 +29,7 @@ pub use code::Code;
 pub use control::items_of_loop;
 pub use machine::{Exit, Machine, Settings, Surroundings};
 pub use repeat::repetitions;
+pub use store::unpack;
 pub use study::StudyCall;
 
 use crate::tree::{Local, Node, NodeKind};

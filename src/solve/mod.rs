@@ -2,8 +2,9 @@
 //!
 //! [`plan`] turns the game into steps, and finds what can still matter at each. [`walk`] carries a
 //! weighted table of states (see [`state`]) through those steps, merging the states that agree. It
-//! hands whatever does not draw to the evaluator, pools and decks to [`draw`], and loops that can
-//! come back to a state to [`chain`].
+//! hands whatever does not draw to the evaluator, and loops that can come back to a state to
+//! [`chain`]. Pools and decks stay [`lazy`] until the game looks at them, and [`draw`] counts the
+//! ways for them to fall.
 //!
 //! In floats, an endless process is cut off, and its remaining weight is carried to the end like
 //! any other outcome. If too much of it is left after `given`, the game is solved again more
@@ -11,6 +12,7 @@
 
 mod chain;
 mod draw;
+mod lazy;
 mod plan;
 mod refusal;
 mod state;
@@ -130,8 +132,7 @@ fn walk_until_sure<W: Weight>(
     let (world, frame) = (m.world.clone(), m.frame().to_vec());
     loop {
         let game = plan::plan(linked, doubts);
-        let walked =
-            m.in_frame(frame.clone(), game.locals.len(), |m| walk::walk(m, &game, doubts, cut));
+        let walked = m.in_frame(frame.clone(), game.locals.len(), |m| walk::walk(m, &game, cut));
         m.world = world.clone();
         match walked? {
             Walked::Ended(ending) => return Ok(ending),

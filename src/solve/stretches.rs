@@ -28,7 +28,7 @@ pub fn in_stretches<T>(
         loop {
             let game = plan::plan(&linked, &mut doubts);
             let (explored, doubt) = m.in_frame(frame.clone(), game.locals.len(), |m| {
-                let mut stretches = Stretches::new(m, &game, &doubts, Wide::new(CUT));
+                let mut stretches = Stretches::new(m, &game, Wide::new(CUT));
                 (explore(&mut stretches), stretches.doubt())
             });
             m.world = world.clone();

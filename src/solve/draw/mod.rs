@@ -5,8 +5,10 @@
 
 mod listing;
 mod sums;
+mod sweep;
 mod urn;
 
 pub use listing::{multisets, sequences};
-pub use sums::{roll, summable, totals, varieties};
+pub use sums::{add, roll, summable, totals, varieties};
+pub use sweep::{Summary, sweep};
 pub use urn::{Urn, geometric};

@@ -90,6 +90,19 @@ fn throw<W: Weight>(dice: &Dice) -> Sums<W> {
 /// The total of the `kept` draws of the earliest kinds, where each kind is worth its number.
 pub fn totals<W: Weight>(urn: &Urn<W>, numbers: &[i64], draws: u64, kept: u64) -> Result<Sums<W>> {
     match urn {
+        // Two kinds split the draws between them, so there is nothing to add up.
+        _ if urn.len() == 2
+            && kept == draws
+            && numbers[0] != numbers[1]
+            && draws < EXACT_STATES as u64 =>
+        {
+            let total =
+                |count: u64| numbers[0] * count as i64 + numbers[1] * (draws - count) as i64;
+            let chances = (0..=draws).map(total).zip(Splits::new(urn).of(0, draws, draws));
+            let mut sums: Sums<W> = chances.filter(|(_, chance)| !chance.is_zero()).collect();
+            sums.sort_by_key(|(sum, _)| *sum);
+            Ok(sums)
+        }
         Urn::Dice(faces) if kept == draws => {
             let mut die: Sums<W> =
                 numbers.iter().zip(faces).map(|(n, (_, weight))| (*n, weight.clone())).collect();
@@ -105,10 +118,23 @@ pub fn varieties<W: Weight>(urn: &Urn<W>, draws: u64) -> Result<Sums<W>> {
     by_kinds(urn, draws, draws, |_, count| i64::from(count > 0))
 }
 
+/// The sum of two independent totals.
+pub fn add<W: Weight>(a: &Sums<W>, b: &Sums<W>) -> Result<Sums<W>> {
+    Mixer::default().add(a, b)
+}
+
 /// The sum of `count` rolls of `die`.
 fn convolve<W: Weight>(mut die: Sums<W>, count: u64) -> Result<Sums<W>> {
     if count <= 1 {
         return Ok(if count == 0 { vec![(0, W::ONE)] } else { die });
+    }
+    // There are at least this many totals, and the last step multiplies half of them by half.
+    let totals = count.saturating_mul(die.len() as u64 - 1);
+    if totals > EXACT_STATES as u64 {
+        return Err(refusal::too_many_states());
+    }
+    if totals * totals / if W::IS_EXACT { 2 } else { 4 } > EXACT_OPERATIONS {
+        return Err(refusal::too_much_work());
     }
     // In fractions, whole weights spare a reduction at every step.
     let scale = die
@@ -116,11 +142,7 @@ fn convolve<W: Weight>(mut die: Sums<W>, count: u64) -> Result<Sums<W>> {
         .fold(W::ONE, |scale, (_, weight)| scale.times(&weight.times(&scale).denominator()));
     die.iter_mut().for_each(|(_, weight)| *weight = weight.times(&scale));
     let mut mixer = Mixer::default();
-    let mut add = |a: &Sums<W>, b: &Sums<W>| {
-        mixer.mix(
-            &b.iter().map(|(shift, factor)| (&a[..], *shift, factor.clone())).collect::<Vec<_>>(),
-        )
-    };
+    let mut add = |a: &Sums<W>, b: &Sums<W>| mixer.add(a, b);
     let mut sums = die.clone();
     if W::IS_EXACT {
         // Multiplying long numbers by short ones beats squaring.
@@ -179,6 +201,12 @@ struct Mixer {
 }
 
 impl Mixer {
+    fn add<W: Weight>(&mut self, a: &Sums<W>, b: &Sums<W>) -> Result<Sums<W>> {
+        self.mix(
+            &b.iter().map(|(shift, factor)| (&a[..], *shift, factor.clone())).collect::<Vec<_>>(),
+        )
+    }
+
     fn mix<W: Weight>(&mut self, terms: &[Term<W>]) -> Result<Sums<W>> {
         let (mut low, mut high, mut products) = (i64::MAX, i64::MIN, 0);
         for (sums, shift, factor) in terms {

@@ -23,10 +23,25 @@ impl<W: Weight> Urn<W> {
     }
 
     pub fn kinds(&self) -> impl Iterator<Item = Id> {
-        (0..self.len()).map(move |kind| match self {
-            Self::Dice(faces) => faces[kind].0,
-            Self::Cards(cards) => cards[kind].0,
-        })
+        (0..self.len()).filter_map(move |kind| self.kind(kind))
+    }
+
+    pub fn kind(&self, kind: usize) -> Option<Id> {
+        match self {
+            Self::Dice(faces) => faces.get(kind).map(|(id, _)| *id),
+            Self::Cards(cards) => cards.get(kind).map(|(id, _)| *id),
+        }
+    }
+
+    /// The probability of each kind in one draw.
+    pub fn chances(&self) -> Vec<(Id, W)> {
+        match self {
+            Self::Dice(faces) => faces.clone(),
+            Self::Cards(cards) => {
+                let size = cards.iter().map(|(_, copies)| copies).sum();
+                cards.iter().map(|(id, copies)| (*id, W::ratio(*copies, size))).collect()
+            }
+        }
     }
 
     /// The most draws that can be of one kind.

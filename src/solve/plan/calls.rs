@@ -36,7 +36,7 @@ impl Flattener<'_> {
     pub(super) fn procedure(&mut self, unit: UnitId) -> Procedure {
         let routine = &self.linked.routines[&unit];
         let span = routine.body.span;
-        let (result, next) = (self.temporary(span), self.temporary(span));
+        let (result, next) = (self.full_temporary(span), self.temporary(span));
         let steps = self.gather(|this| {
             this.evaluate(int(0, span), Sink::Into(next));
             this.rounds(Pace::Free, span, |this, end, again| {
@@ -55,8 +55,7 @@ impl Flattener<'_> {
                 }
             });
         });
-        let mut footprint = self.effects.of_unit(unit).clone();
-        footprint.writes.extend(&footprint.reads & &self.effects.decks);
+        let footprint = self.effects.of_unit(unit).clone();
         Procedure {
             footprint,
             ..Procedure::new(routine.name.clone(), routine.params.clone(), result, steps)
@@ -80,6 +79,10 @@ impl Flattener<'_> {
             self.evaluate(int(at as i64, span), Sink::Into(next));
             self.push(StepKind::Leave(again), span);
         } else {
+            for (param, arg) in self.linked.routines[&unit].params.iter().zip(&args) {
+                self.lazy.depth(*arg).into_iter().for_each(|depth| self.lazy.mark(*param, depth));
+                self.lazy.link([*param, *arg]);
+            }
             let (procedure, target) =
                 (position_or_push(&mut self.called, unit), self.target(sink, span));
             self.act(Action::Call { target, procedure, args }, span);

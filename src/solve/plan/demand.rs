@@ -1,14 +1,14 @@
 //! How much of a value the rest of the game can tell.
 //!
 //! A variable with no demand on it is dead. For an array there are degrees of being alive: the game
-//! may never look at its order, or may use only its sum, or its three highest, or only whether each
-//! element is above 4. A draw then makes one array for each class that the game can tell apart, and
-//! a store replaces an array with the plainest of its class. Other values are never changed.
+//! may never look at its order, or may use only its sum, or its three highest. A store replaces an
+//! array with the plainest of those that the game cannot tell from it, and a lazy array is drawn in
+//! no more detail than is wanted. Other values are never changed.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use crate::tree::{Node, Variable};
+use crate::tree::Variable;
 use crate::value::Value;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -20,8 +20,8 @@ pub struct Demand {
     pub elements: Elements,
     /// If present, only the entries at these indices or keys matter.
     pub parts: Option<Vec<Value>>,
-    /// If present, the value as a whole matters only through the views of these numbers.
-    pub seen: Option<Vec<usize>>,
+    /// Whether the keys of a dictionary matter, and not only its values.
+    pub keys: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,63 +33,41 @@ pub enum Detail {
     Variety,
     /// Which elements there are.
     Kinds,
+    /// The sizes of its sets of equal elements, or some of those, but not what is in each.
+    Matches(Option<Keep>),
     /// How many there are of each.
     Counts,
     Order,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Keep {
     pub end: End,
-    pub count: Quantity,
+    pub count: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum End {
     Highest,
     Lowest,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Quantity {
-    Fixed(u64),
-    /// The value of the view of this number.
-    Computed(usize),
-}
-
 /// What matters of each element.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Elements {
-    /// Only what the views of these numbers give for it.
-    Through(Vec<usize>),
+    Nothing,
     Each(Rc<Demand>),
     Whole,
 }
 
-/// Pure code from later in the game that can be run early, because nothing in between writes what
-/// it reads.
-pub struct View {
-    pub node: Node,
-    pub subject: Subject,
-    /// Its other inputs.
-    pub reads: Vec<Variable>,
-}
-
-/// Where a view takes the element that it is to see.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Subject {
-    None,
-    /// In this variable.
-    Element(Variable),
-    /// As the only element of an array in this variable.
-    Array(Variable),
-}
-
-impl Subject {
-    pub fn variable(self) -> Option<Variable> {
-        match self {
-            Self::None => None,
-            Self::Element(variable) | Self::Array(variable) => Some(variable),
+impl Detail {
+    /// The least detail that gives both.
+    fn join(self, other: Self) -> Self {
+        match (self.min(other), self.max(other)) {
+            (low, high) if low == high || low == Self::Nothing => high,
+            (Self::Variety, Self::Kinds) => Self::Kinds,
+            (Self::Variety | Self::Matches(_), Self::Matches(_)) => Self::Matches(None),
+            (_, high) => high.max(Self::Counts),
         }
     }
 }
@@ -100,14 +78,14 @@ impl Demand {
         keep: None,
         detail: Detail::Nothing,
         length: true,
-        elements: Elements::Through(Vec::new()),
+        elements: Elements::Nothing,
         parts: None,
-        seen: None,
+        keys: false,
     };
 
     pub const fn of(detail: Detail) -> Self {
         let length = matches!(detail, Detail::Counts | Detail::Order);
-        Self { keep: None, detail, length, elements: Elements::Whole, parts: None, seen: None }
+        Self { keep: None, detail, length, elements: Elements::Whole, parts: None, keys: true }
     }
 
     pub fn with(self, elements: Elements) -> Self {
@@ -116,7 +94,7 @@ impl Demand {
 
     /// Only the entry at `key` matters, if that is known.
     pub fn only(self, key: Option<Value>) -> Self {
-        Self { parts: key.map(|key| vec![key]), seen: None, ..self }
+        Self { parts: key.map(|key| vec![key]), ..self }
     }
 
     /// Whether the entry at `key` matters. On an array, a text key names a column of every row.
@@ -129,11 +107,6 @@ impl Demand {
         self.detail == Detail::Order
     }
 
-    pub fn fixed_keep(&self) -> Option<(End, u64)> {
-        let Keep { end, count: Quantity::Fixed(count) } = self.keep? else { return None };
-        Some((end, count))
-    }
-
     /// The demand on each element.
     pub fn on_element(&self) -> Self {
         if let Elements::Each(each) = &self.elements { Self::clone(each) } else { Self::WHOLE }
@@ -143,7 +116,7 @@ impl Demand {
     /// deep, so that the analysis ends.
     pub fn as_elements(&self) -> Elements {
         match &self.elements {
-            _ if self.is_ordered() => self.seen.clone().map_or(Elements::Whole, Elements::Through),
+            _ if self.is_ordered() => Elements::Whole,
             Elements::Each(_) => Elements::Each(Rc::new(self.clone().with(Elements::Whole))),
             _ => Elements::Each(Rc::new(self.clone())),
         }
@@ -153,6 +126,7 @@ impl Demand {
     pub fn on_piece(&self) -> Self {
         match self.detail {
             _ if self.keep.is_some() => Self { keep: self.keep, ..Self::of(Detail::Counts) },
+            Detail::Matches(_) => Self::of(Detail::Counts),
             Detail::Variety => Self { detail: Detail::Kinds, ..self.clone().only(None) },
             _ => self.clone().only(None),
         }
@@ -162,52 +136,28 @@ impl Demand {
     pub fn before_mapping(&self) -> Self {
         match self.detail {
             Detail::Order => Self::WHOLE,
-            Detail::Counts | Detail::Total => Self::of(Detail::Counts),
+            Detail::Counts | Detail::Matches(_) | Detail::Total => Self::of(Detail::Counts),
             _ if self.keep.is_some() => Self::of(Detail::Counts),
             _ => Self { length: self.length, ..Self::of(Detail::Kinds) },
         }
     }
 
     pub fn join(&self, other: &Self) -> Self {
-        let (low, high) = (self.detail.min(other.detail), self.detail.max(other.detail));
+        let mut detail = self.detail.join(other.detail);
         if self.keep != other.keep {
-            return Self::of(high.max(Detail::Counts));
+            return Self::of(detail.max(Detail::Counts));
         }
-        let is_mixed = low == Detail::Total && high != low;
-        let detail = if is_mixed { high.max(Detail::Counts) } else { high };
         let length = self.length || other.length || detail >= Detail::Counts;
-        let seen = self.seen.as_ref().zip(other.seen.as_ref()).map(|(a, b)| union(a, b));
-        let parts = self.parts.as_ref().zip(other.parts.as_ref()).map(|(a, b)| union(a, b));
+        if length && matches!(detail, Detail::Matches(_)) {
+            detail = Detail::Matches(None);
+        }
         Self {
             keep: self.keep,
             detail,
             length,
             elements: self.elements.join(&other.elements),
-            parts,
-            seen,
-        }
-    }
-
-    /// The views that it relies on.
-    pub fn views(&self) -> Vec<usize> {
-        let mut views = match &self.elements {
-            Elements::Through(views) => views.clone(),
-            Elements::Each(each) => each.views(),
-            Elements::Whole => Vec::new(),
-        };
-        if let Some(Keep { count: Quantity::Computed(view), .. }) = self.keep {
-            views.push(view);
-        }
-        views
-    }
-
-    /// Stops relying on views, if any of them `is_stale`.
-    pub fn drop_views(&mut self, is_stale: impl Fn(usize) -> bool) {
-        if self.views().into_iter().any(is_stale) {
-            *self = match self.keep {
-                Some(_) => Self::of(Detail::Counts),
-                None => self.clone().with(Elements::Whole),
-            };
+            parts: self.parts.as_ref().zip(other.parts.as_ref()).map(|(a, b)| union(a, b)),
+            keys: self.keys || other.keys,
         }
     }
 }
@@ -215,17 +165,14 @@ impl Demand {
 impl Elements {
     fn join(&self, other: &Self) -> Self {
         match (self, other) {
-            (Self::Through(none), some) | (some, Self::Through(none)) if none.is_empty() => {
-                some.clone()
-            }
-            (Self::Through(a), Self::Through(b)) => Self::Through(union(a, b)),
+            (Self::Nothing, some) | (some, Self::Nothing) => some.clone(),
             (Self::Each(a), Self::Each(b)) => a.join(b).as_elements(),
             _ => Self::Whole,
         }
     }
 }
 
-pub fn union<T: Ord + Clone>(a: &[T], b: &[T]) -> Vec<T> {
+fn union<T: Ord + Clone>(a: &[T], b: &[T]) -> Vec<T> {
     let mut all = [a, b].concat();
     all.sort_unstable();
     all.dedup();
@@ -248,6 +195,11 @@ impl Demands {
     pub fn add(&mut self, variable: Variable, demand: &Demand) {
         let joined = self.get(variable).map_or_else(|| demand.clone(), |old| old.join(demand));
         self.0.insert(variable, joined);
+    }
+
+    /// Passes back over a store to the whole of `variable`, and gives the demand on what is stored.
+    pub fn kill(&mut self, variable: Variable) -> Option<Demand> {
+        self.0.remove(&variable)
     }
 
     pub fn join(&mut self, other: &Self) {

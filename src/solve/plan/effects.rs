@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::link::Routine;
 use super::shapes::{self, named};
 use crate::builtins::Effect;
+use crate::builtins::Primitive;
 use crate::eval::Machine;
 use crate::ir::Reach;
 use crate::tree::{LocalId, Node, NodeKind, Variable};
@@ -50,10 +51,6 @@ pub struct Effects {
     commands: BTreeSet<Variable>,
     /// The variables that may hold a quote or a function, at any depth.
     pub coded: BTreeSet<Variable>,
-    /// The variables that may hold a deck.
-    pub decks: BTreeSet<Variable>,
-    /// The plan's bets on what will turn out to matter, each as the doubt that would undo it.
-    pub bets: super::Doubts,
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -133,12 +130,8 @@ impl Effects {
                 self.coded.insert((*global).into());
                 self.has_loose_quotes |= routines[&code.unit].params.is_empty();
             }
-            NodeKind::Set { target, value } => {
-                if self.gives_code(value) {
-                    target.each_place(&mut |place| _ = self.coded.insert(place.variable));
-                }
-                let whole = shapes::as_whole(target).filter(|_| self.gives_deck(value));
-                self.decks.extend(whole);
+            NodeKind::Set { target, value } if self.gives_code(value) => {
+                target.each_place(&mut |place| _ = self.coded.insert(place.variable));
             }
             NodeKind::For { variable, items, .. } if self.gives_code(items) => {
                 self.coded.insert((*variable).into());
@@ -160,7 +153,6 @@ impl Effects {
         }
         if let Some((unit, args)) = self.callee(node) {
             for (param, arg) in routines[&unit].params.iter().zip(args) {
-                self.decks.extend(self.gives_deck(arg).then_some(param));
                 self.coded.extend(self.gives_code(arg).then_some(param));
             }
         }
@@ -250,9 +242,16 @@ impl Effects {
             }
             Builtin { builtin, .. } if builtin.effect == Effect::Commands => true,
             Builtin { .. } => match named(node) {
-                Some(("len" | "sum" | "count" | "any" | "all", _)) => false,
-                Some(("filter" | "sort", [items, ..])) => self.gives_code(items),
-                Some(("map", [items, Node { kind: Lambda(code), .. }])) => {
+                Some((
+                    Primitive::Len
+                    | Primitive::Sum
+                    | Primitive::Count
+                    | Primitive::Any
+                    | Primitive::All,
+                    _,
+                )) => false,
+                Some((Primitive::Filter | Primitive::Sort, [items, ..])) => self.gives_code(items),
+                Some((Primitive::Map, [items, Node { kind: Lambda(code), .. }])) => {
                     self.gives_code(items) || self.units[&code.unit].gives_code
                 }
                 _ => any_child(),
@@ -261,19 +260,6 @@ impl Effects {
             Index { base, .. } | Field { base, .. } => self.gives_code(base),
             _ => false,
         }
-    }
-
-    /// Whether its value may be an array that need not be drawn until it is looked at.
-    pub fn gives_deck(&self, node: &Node) -> bool {
-        shapes::any_result(node, &|node| match (&node.kind, named(node)) {
-            (NodeKind::Read(variable), _) => self.decks.contains(variable),
-            (NodeKind::Repeat { body, .. }, _) => self.draws(body),
-            (NodeKind::Inlined { body, .. }, _) => {
-                shapes::any_returned(body, &|end| self.gives_deck(end))
-            }
-            (_, Some(("shuffle" | "sample", _))) => true,
-            _ => matches!(shapes::window(node), Some((base, true)) if self.gives_deck(base)),
-        })
     }
 
     /// Whether `node` itself draws, leaving its children aside.

@@ -5,7 +5,7 @@
 
 use super::demand::{Demand, Demands, Detail};
 use super::order::is_plainly_single;
-use super::shapes::{self, as_read, named};
+use super::shapes::{self, as_read};
 use super::uses::Uses;
 use super::{Doubt, intrinsics};
 use crate::syntax::ast::{BinaryOp, UnaryOp};
@@ -38,7 +38,7 @@ impl Uses<'_> {
         if wanted.is_ordered() && !is_column {
             return false;
         }
-        let (roots, demand) = match &node.kind {
+        let (roots, mut demand) = match &node.kind {
             NodeKind::Index { base, index } if gives_flags(index) => {
                 (vec![&**base, index], Demand::of(Detail::Counts))
             }
@@ -63,8 +63,6 @@ impl Uses<'_> {
             }
             self.visit(side, Some(&Demand::WHOLE), live);
         }
-        let sides: Vec<&Node> = spine.sides.iter().map(|(side, _)| *side).collect();
-        let mut demand = demand.with(self.seen_through(node, spine.arrays[0], &sides, live));
         if let (NodeKind::Field { name, .. }, true) = (&node.kind, is_column) {
             demand = demand.only(Some(shapes::field_key(name)));
         }
@@ -72,12 +70,12 @@ impl Uses<'_> {
         true
     }
 
-    /// The first choice of an array, decks first, that rests on nothing in doubt.
+    /// The first choice of an array, lazy ones first, that rests on nothing in doubt.
     fn choose_spine<'n>(&self, roots: &[&'n Node]) -> Option<Spine<'n>> {
         let mut candidates = Vec::new();
         roots.iter().for_each(|root| gather_leaves(root, &mut candidates));
         candidates.retain(|leaf| !is_plainly_single(leaf));
-        candidates.sort_by_key(|leaf| !self.effects.gives_deck(leaf));
+        candidates.sort_by_key(|leaf| !as_read(leaf).is_some_and(|it| self.lazy.is_array(it)));
         let is_credible = |(side, kind): &(&Node, Side)| match (&side.kind, kind) {
             (_, Side::Anything) | (NodeKind::Const(Datum::Int(_) | Datum::Float(_)), _) => true,
             (NodeKind::Const(Datum::Array(_)), _) | (NodeKind::Const(_), Side::Number) => false,
@@ -142,11 +140,12 @@ pub fn paired_operands(node: &Node) -> Vec<&Node> {
         | NodeKind::Logic(..)
         | NodeKind::Unary(..)
         | NodeKind::Field { .. } => node.children(),
-        _ => match named(node) {
-            Some(("abs" | "sign" | "floor" | "ceil" | "sqrt" | "round" | "clamp", args))
-            | Some(("min" | "max", args @ [_, _, ..])) => args.iter().collect(),
-            _ => Vec::new(),
-        },
+        NodeKind::Builtin { builtin, args } if builtin.accepts(args.len()) => {
+            let has_callback = args.iter().any(|arg| matches!(arg.kind, NodeKind::Callback { .. }));
+            let count = if has_callback { 0 } else { builtin.paired_args(args.len()) };
+            args[..count].iter().collect()
+        }
+        _ => Vec::new(),
     }
 }
 
@@ -157,7 +156,7 @@ fn gather_leaves<'a>(node: &'a Node, leaves: &mut Vec<&'a Node>) {
     }
 }
 
-fn gives_flags(node: &Node) -> bool {
+pub fn gives_flags(node: &Node) -> bool {
     match &node.kind {
         NodeKind::Binary(op, ..) => {
             op.is_comparison() || matches!(op, BinaryOp::In | BinaryOp::NotIn)

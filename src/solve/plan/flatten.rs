@@ -1,22 +1,25 @@
 //! Splitting a tree into steps.
 //!
-//! A node is *lively* if it draws, looks into a deck, jumps out of itself or may loop for ever.
-//! Each lively operand is moved out into a temporary, so that states can merge between one draw and
-//! the next. Everything else is calm, and goes to the evaluator in one piece.
+//! A node *needs steps* if it draws, reads a lazy value, jumps out of itself or may loop for ever.
+//! Each such operand is moved out into a temporary, so that states can merge between one draw and
+//! the next. Everything else is *plain*, and goes to the evaluator in one piece.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::effects::Effects;
-use super::elementwise::paired_operands;
+use super::laziness::Laziness;
 use super::link::Linked;
-use super::rewrite::temporary;
-use super::shapes::{self, apply, as_store, branch, named, read};
+use super::shapes::{self, apply, as_store, named, read, temporary};
 use super::step::{Action, Game, Interface, Label, Pace, Procedure, Step, StepKind};
 use super::{Doubts, intrinsics, loops};
+use crate::builtins::Primitive;
 use crate::diagnostic::Span;
 use crate::syntax::ast::LogicOp;
 use crate::tree::{Local, Node, NodeKind, Variable};
 use crate::value::{Datum, UnitId};
+
+const LONGEST_CHAIN: usize = 16;
 
 /// Where a node's value goes.
 #[derive(Clone, Copy)]
@@ -40,6 +43,10 @@ pub struct Flattener<'a> {
     pub linked: &'a Linked,
     pub doubts: &'a Doubts,
     pub effects: Effects,
+    pub lazy: Laziness,
+    /// The variables that are never lazy.
+    pub drawn_in_full: BTreeSet<Variable>,
+    pub guesses: Doubts,
     pub locals: Vec<Local>,
     pub steps: Vec<Step>,
     step_count: usize,
@@ -53,11 +60,29 @@ pub struct Flattener<'a> {
     pub tail_calls: super::calls::TailCalls,
 }
 
+/// A variable may be found to be lazy after code that reads it, so this repeats until none is.
 pub fn flatten(linked: &Linked, doubts: &Doubts) -> (Game, Effects) {
+    let is_named =
+        |it: Variable| it.as_local().is_none_or(|it| (it.0 as usize) < linked.locals.len());
+    let mut known = Laziness::default();
+    loop {
+        let (game, effects) = flatten_once(linked, doubts, known.clone());
+        let found = game.lazy.restricted(is_named);
+        if found == known {
+            return (game, effects);
+        }
+        known = found;
+    }
+}
+
+fn flatten_once(linked: &Linked, doubts: &Doubts, lazy: Laziness) -> (Game, Effects) {
     let mut this = Flattener {
         linked,
         doubts,
         effects: linked.effects.clone(),
+        lazy,
+        drawn_in_full: BTreeSet::new(),
+        guesses: Doubts::default(),
         locals: linked.locals.clone(),
         steps: Vec::new(),
         step_count: 0,
@@ -67,7 +92,7 @@ pub fn flatten(linked: &Linked, doubts: &Doubts) -> (Game, Effects) {
         called: Vec::new(),
         tail_calls: Default::default(),
     };
-    let result = this.temporary(linked.main.span);
+    let result = this.full_temporary(linked.main.span);
     let steps =
         this.gather(|this| this.function(None, &linked.main, Sink::Into(result), linked.main.span));
     let main = Procedure::new("".into(), Vec::new(), result, steps);
@@ -75,9 +100,19 @@ pub fn flatten(linked: &Linked, doubts: &Doubts) -> (Game, Effects) {
     while let Some(&unit) = this.called.get(procedures.len()) {
         procedures.push(this.procedure(unit));
     }
-    let Flattener { effects, locals, step_count, label_count, .. } = this;
-    let (labels, decks) = (vec![Vec::new(); label_count as usize], effects.decks.clone());
-    (Game { main, procedures, locals, labels, views: Vec::new(), decks, step_count }, effects)
+    let Flattener { effects, lazy, guesses, locals, step_count, label_count, .. } = this;
+    // A procedure is given each lazy global that shares with anything that some procedure sees.
+    let seen = procedures
+        .iter()
+        .flat_map(|it| it.params.iter().chain(&it.footprint.reads).chain(&it.footprint.writes));
+    let mut globals = lazy.sharers(seen.copied());
+    globals.retain(|variable| variable.as_local().is_none());
+    for procedure in &mut procedures {
+        procedure.footprint.reads.extend(&globals);
+        procedure.footprint.writes.extend(&globals);
+    }
+    let labels = vec![Vec::new(); label_count as usize];
+    (Game { main, procedures, locals, labels, lazy, guesses, step_count }, effects)
 }
 
 impl Flattener<'_> {
@@ -86,23 +121,19 @@ impl Flattener<'_> {
     }
 
     fn has_lively_part(&self, node: &Node) -> bool {
-        let is_deck = |node| self.effects.gives_deck(node);
         let is_lively_itself = match &node.kind {
             _ if shapes::is_study(node) => return false,
-            _ if matches!(named(node), Some(("all", [flags])) if shapes::compared_with_own_element(flags).is_some()) =>
-            {
-                return false;
-            }
             NodeKind::While { condition, body } => {
                 !matches!(loops::pace(condition, body), Pace::Bounded(_))
             }
-            NodeKind::For { items, .. } => is_deck(items),
-            NodeKind::Set { .. } => as_store(node).is_some_and(|(_, value)| is_deck(value)),
-            _ => {
-                self.effects.draws_here(node)
-                    || self.scan(node).is_some()
-                    || shapes::window(node).is_some_and(|(base, _)| is_deck(base))
+            NodeKind::Set { target, .. } => {
+                let mut is_lazy = false;
+                target.each_place(&mut |it| {
+                    is_lazy |= !it.path.is_empty() && self.lazy.contains(it.variable)
+                });
+                is_lazy
             }
+            _ => self.as_lazy(node).is_some() || self.effects.draws_here(node),
         };
         is_lively_itself || node.children().into_iter().any(|child| self.has_lively_part(child))
     }
@@ -110,14 +141,19 @@ impl Flattener<'_> {
     /// Adds the steps that work out `node`.
     pub fn lower(&mut self, node: &Node, sink: Sink) {
         let span = node.span;
-        let moves_deck = sink.variable().is_some() && self.effects.gives_deck(node);
-        if !moves_deck && !self.is_lively(node) {
+        if let Some(statements) = self.shorter_chains(node) {
+            return self.block(&statements, sink);
+        }
+        if !self.is_lively(node) {
             return self.evaluate(node.clone(), sink);
+        }
+        if self.question(node, sink) {
+            return;
         }
         match &node.kind {
             NodeKind::Block(statements) => self.block(statements, sink),
             NodeKind::If { arms, otherwise } => self.branch(arms, otherwise, sink, span),
-            NodeKind::Logic(op, left, right) if self.is_lively(right) => {
+            NodeKind::Logic(op, left, right) if self.is_lively(right) && !self.maps_pool(node) => {
                 self.logic(*op, left, right, sink, span);
             }
             NodeKind::While { condition, body } => {
@@ -159,6 +195,37 @@ impl Flattener<'_> {
         }
     }
 
+    /// A long chain of operators as several short ones, since planning looks at each node again for
+    /// each one above it.
+    fn shorter_chains(&mut self, node: &Node) -> Option<Vec<Node>> {
+        let left = |node| {
+            if let &Node { kind: NodeKind::Binary(_, ref left, _), .. } = node {
+                Some(&**left)
+            } else {
+                None
+            }
+        };
+        let mut chain: Vec<&Node> = std::iter::successors(Some(node), |node| left(*node)).collect();
+        if chain.len() <= 2 * LONGEST_CHAIN {
+            return None;
+        }
+        let (mut so_far, mut statements) = (chain.pop()?.clone(), Vec::new());
+        for (at, link) in chain.into_iter().rev().enumerate() {
+            if at % LONGEST_CHAIN == LONGEST_CHAIN - 1 {
+                let (span, held) = (so_far.span, self.temporary(so_far.span));
+                statements.push(Node::set(
+                    held,
+                    std::mem::replace(&mut so_far, read(held, span)),
+                    span,
+                ));
+            }
+            let right = link.children()[1].clone();
+            so_far = Node::new(link.with_children(vec![so_far, right]), link.span);
+        }
+        statements.push(so_far);
+        Some(statements)
+    }
+
     fn may_store_directly(&self, variable: Variable, value: &Node, sink: Sink) -> bool {
         let can_read_back = sink.variable().is_none() || !shapes::gives_bare_quote(value);
         can_read_back && !self.linked.pinned.contains(&variable)
@@ -166,6 +233,7 @@ impl Flattener<'_> {
 
     /// A node that evaluates all its operands, and then does one thing.
     fn operation(&mut self, node: &Node, sink: Sink) {
+        use Primitive::{Choose, Deal, Sample, Shuffle};
         let span = node.span;
         if node.children().into_iter().any(shapes::gives_bare_quote) {
             return self.evaluate_whole(node, sink);
@@ -176,22 +244,26 @@ impl Flattener<'_> {
         if let Some(scan) = self.scan(node) {
             return self.lower_scan(node, &scan, sink);
         }
-        if let Some((deck, window)) = self.window(node, true) {
-            let target = self.target(sink, span);
-            return self.act(Action::Look { target, deck, window }, span);
-        }
-
-        let is_draw = self.effects.hidden(node).is_none()
-            && (matches!(node.kind, NodeKind::Dice(_))
-                || matches!(named(node), Some(("shuffle" | "sample" | "deal" | "choose", _))));
-        let calm = self.with_calm_operands(node, is_draw);
-        match named(&calm) {
-            Some(("deal", _)) if is_draw => self.deal(&calm, sink),
-            _ if is_draw => {
-                let target = self.target(sink, span);
-                self.act(Action::Draw { target, node: calm }, span);
-            }
-            _ => self.evaluate(calm, sink),
+        let draws = self.effects.hidden(node).is_none()
+            && matches!(
+                (&node.kind, named(node)),
+                (NodeKind::Dice(_), _) | (_, Some((Shuffle | Sample | Deal | Choose, _)))
+            )
+            || shapes::huge_die(node).is_some();
+        let calm = self.with_calm_operands(node, draws);
+        if draws {
+            let depth = match named(node) {
+                Some((Shuffle | Sample, _)) => Some(1),
+                Some((Deal, _)) => Some(2),
+                _ => shapes::huge_die(node).map(|_| 0),
+            };
+            let target = self.lazy_target(sink, depth, node);
+            self.act(Action::Draw { target, node: calm }, span);
+        } else if !(self.question(&calm, sink)
+            || self.lazy_store(&calm, sink)
+            || self.lazy_operation(&calm, sink))
+        {
+            self.evaluate(calm, sink);
         }
     }
 
@@ -221,8 +293,11 @@ impl Flattener<'_> {
             let writes = !own.writes.is_empty();
             let is_disturbed =
                 later.as_ref().is_some_and(|later| writes || !later.writes.is_disjoint(&own.reads));
+            // A store would otherwise change the very variable that it unpacks.
+            let stays =
+                self.as_lazy(operand).is_some() && !matches!(node.kind, NodeKind::Set { .. });
             is_hoisted[at] = !is_function(operand)
-                && (is_disturbed || hoists_writes && writes || self.is_lively(operand));
+                && (is_disturbed || hoists_writes && writes || !stays && self.is_lively(operand));
             if is_hoisted[at] {
                 later.get_or_insert_default().include(own);
             }
@@ -230,7 +305,7 @@ impl Flattener<'_> {
         let has_writes = footprints.iter().any(|own| !own.writes.is_empty());
         let calm =
             operands.into_iter().zip(is_hoisted).map(|(operand, is_hoisted)| match is_hoisted {
-                true if !has_writes && self.maps_deck(operand) => {
+                true if !has_writes && self.stays_within(node, operand) => {
                     self.with_calm_operands(operand, false)
                 }
                 true => read(self.hold(operand), operand.span),
@@ -239,27 +314,10 @@ impl Flattener<'_> {
         Node::new(node.with_children(calm.collect()), node.span)
     }
 
-    /// Whether it works on each card of a deck. Left in place, it shows which cards are one kind.
-    fn maps_deck(&self, node: &Node) -> bool {
-        let is_on_deck =
-            |operand: &Node| self.effects.gives_deck(operand) || self.maps_deck(operand);
-        !matches!(node.kind, NodeKind::Logic(..))
-            && self.effects.hidden(node).is_none()
-            && self.scan(node).is_none()
-            && !node.children().into_iter().any(shapes::gives_bare_quote)
-            && paired_operands(node).into_iter().any(is_on_deck)
-    }
-
     fn block(&mut self, statements: &[Node], sink: Sink) {
         for (at, statement) in statements.iter().enumerate() {
-            let rest = &statements[at + 1..];
-            if rest.is_empty() {
-                self.part(statement.span, |this| this.lower(statement, sink));
-            } else if let Some(rest) = self.without_alias(statement, rest) {
-                return self.block(&rest, sink);
-            } else {
-                self.part(statement.span, |this| this.lower(statement, Sink::Nowhere));
-            }
+            let sink = if at + 1 == statements.len() { sink } else { Sink::Nowhere };
+            self.part(statement.span, |this| this.lower(statement, sink));
         }
     }
 
@@ -290,10 +348,18 @@ impl Flattener<'_> {
         let left = read(self.hold(left), left.span);
         let deciding = Node::new(NodeKind::Const(Datum::Bool(op == LogicOp::Or)), span);
         let decides = apply(&intrinsics::DECIDES, vec![left.clone(), deciding.clone()], left.span);
-        let held = self.temporary_for(right);
-        let both = NodeKind::Logic(op, Box::new(left), Box::new(read(held, right.span)));
-        let undecided = vec![Node::set(held, right.clone(), right.span), Node::new(both, span)];
-        self.lower(&branch(decides, deciding, shapes::block(undecided, span)), sink);
+        self.scope(None, span, |this, end| {
+            this.scope(None, span, |this, undecided| {
+                this.test(&decides, undecided);
+                this.evaluate(deciding, sink);
+                this.push(StepKind::Leave(end), span);
+            });
+            let right = read(this.hold(right), right.span);
+            let both = Node::new(NodeKind::Logic(op, Box::new(left), Box::new(right)), span);
+            if !this.lazy_operation(&both, sink) {
+                this.evaluate(both, sink);
+            }
+        });
     }
 
     /// The body of a call, which `return` leaves.
@@ -329,10 +395,16 @@ impl Flattener<'_> {
         temporary(&mut self.locals, span)
     }
 
+    /// A temporary that is never lazy.
+    pub fn full_temporary(&mut self, span: Span) -> Variable {
+        let held = self.temporary(span);
+        self.drawn_in_full.insert(held);
+        held
+    }
+
     /// A temporary that can hold whatever `node` gives.
     pub fn temporary_for(&mut self, node: &Node) -> Variable {
         let held = self.temporary(node.span);
-        self.effects.decks.extend(self.effects.gives_deck(node).then_some(held));
         self.effects.coded.extend(self.effects.gives_code(node).then_some(held));
         held
     }

@@ -6,8 +6,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::rewrite::temporary;
+use super::shapes::temporary;
 use super::shapes::{self, as_int, as_read, as_store, binary, block, call, int, named, read};
+use crate::builtins::Primitive;
 use crate::syntax::ast::{BinaryOp, LogicOp, UnaryOp};
 use crate::tree::{Local, Node, NodeKind, Variable};
 use crate::value::{Datum, Value};
@@ -77,8 +78,10 @@ pub fn split_histories(
 fn look_at_end(node: &Node) -> Option<(Variable, i64)> {
     let from_end = |index: i64| index.checked_neg().filter(|back| *back > 0);
     match (&node.kind, named(node)) {
-        (_, Some(("last", [history]))) => Some((as_read(history)?, 1)),
-        (_, Some(("take", [history, count]))) => as_read(history).zip(from_end(as_int(count)?)),
+        (_, Some((Primitive::Last, [history]))) => Some((as_read(history)?, 1)),
+        (_, Some((Primitive::Take, [history, count]))) => {
+            as_read(history).zip(from_end(as_int(count)?))
+        }
         (NodeKind::Index { base, index }, _) => {
             let reach = match &index.kind {
                 NodeKind::Const(Datum::Array(indices)) => {
@@ -111,14 +114,16 @@ fn sought_text(node: &Node) -> Option<(Variable, &Arc<str>)> {
 
 /// `x`, if `node` is `len(x)`.
 fn measured(node: &Node) -> Option<Variable> {
-    if let ("len", [only]) = named(node)? { as_read(only) } else { None }
+    if let (Primitive::Len, [only]) = named(node)? { as_read(only) } else { None }
 }
 
 /// What `node` adds to the end of, what it adds, and the kind of thing that grows so.
 fn growth(node: &Node) -> Option<(&Node, &Node, Sequence)> {
     match (&node.kind, named(node)) {
         (NodeKind::Binary(BinaryOp::Add, old, new), _) => Some((old, new, Sequence::Text)),
-        (_, Some(("append" | "concat", [old, new]))) => Some((old, new, Sequence::Array)),
+        (_, Some((Primitive::Append | Primitive::Concat, [old, new]))) => {
+            Some((old, new, Sequence::Array))
+        }
         _ => None,
     }
 }
@@ -211,8 +216,9 @@ impl Shadows {
             let onto = |old| Node::new(value.with_children(vec![old, read(held, new.span)]), span);
             let empty = Node::new(NodeKind::Const(self.kind.empty()), span);
             statements.push(Node::set(grown, onto(read(self.end, span)), span));
-            statements
-                .extend(self.grow_to(&read(grown, span), call("len", vec![onto(empty)], span)));
+            statements.extend(
+                self.grow_to(&read(grown, span), call(Primitive::Len, vec![onto(empty)], span)),
+            );
             stored = onto(read(self.history, span));
         } else {
             statements.extend(self.start_from(&stored));
@@ -222,7 +228,7 @@ impl Shadows {
     }
 
     fn start_from(&self, whole: &Node) -> Vec<Node> {
-        let length = call("len", vec![whole.clone()], whole.span);
+        let length = call(Primitive::Len, vec![whole.clone()], whole.span);
         self.updates(whole, length, |_, search| search)
     }
 
@@ -243,7 +249,7 @@ impl Shadows {
         is_found: impl Fn(Variable, Node) -> Node,
     ) -> Vec<Node> {
         let span = latest.span;
-        let end = call("take", vec![latest.clone(), int(-self.reach, span)], span);
+        let end = call(Primitive::Take, vec![latest.clone(), int(-self.reach, span)], span);
         let searches = self.found.iter().map(|(text, found)| {
             let text = Node::new(NodeKind::Const(Datum::Text(text.clone())), span);
             (*found, is_found(*found, binary(BinaryOp::In, text, latest.clone())))

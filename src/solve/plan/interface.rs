@@ -4,18 +4,20 @@ use std::collections::BTreeSet;
 
 use super::counters::Additions;
 use super::effects::{Effects, Footprint};
+use super::laziness::Laziness;
 use super::step::{Action, Game, Label, Step, StepKind};
-use super::{Doubt, Doubts, View};
+use super::{Doubt, Doubts};
 use crate::tree::{Local, Variable};
 
-/// What a step may read and write. Looking into a deck writes it. `calls` has that of each
-/// procedure.
+/// What a step may read and set. `calls` has that of each procedure.
 pub fn footprint(step: &Step, effects: &Effects, calls: &[&Footprint]) -> Footprint {
     let mut all = own_footprint(step, effects, calls);
+    all.writes.extend(stored(step));
     step.children().iter().for_each(|child| all.include(&footprint(child, effects, calls)));
     all
 }
 
+/// What the code in a step does, leaving aside its inner steps and its target.
 fn own_footprint(step: &Step, effects: &Effects, calls: &[&Footprint]) -> Footprint {
     let StepKind::Act(action) = &step.kind else { return Footprint::default() };
     let mut own = action.node().map(|node| effects.of(node)).unwrap_or_default();
@@ -29,9 +31,16 @@ fn own_footprint(step: &Step, effects: &Effects, calls: &[&Footprint]) -> Footpr
     if let Action::Attempt(attempt) = action {
         own.writes.extend(attempt.asked.into_iter().chain([attempt.trail]));
     }
-    own.writes.extend(&own.reads & &effects.decks);
-    own.writes.extend(action.target());
     own
+}
+
+/// The variables that the walk itself stores to in a step.
+fn stored(step: &Step) -> Vec<Variable> {
+    match &step.kind {
+        StepKind::Act(Action::Each { target, param, .. }) => vec![*target, *param],
+        StepKind::Act(action) => action.target().into_iter().collect(),
+        _ => Vec::new(),
+    }
 }
 
 /// What is known of a run of steps.
@@ -48,7 +57,7 @@ struct Context<'a> {
     effects: &'a Effects,
     doubts: &'a Doubts,
     calls: Vec<&'a Footprint>,
-    views: &'a [View],
+    lazy: &'a Laziness,
     locals: &'a [Local],
     labels: &'a [Vec<Variable>],
     /// The variables that the study writes. The others stay in the machine, and are in no state.
@@ -70,8 +79,8 @@ pub fn complete(game: &mut Game, effects: &Effects, doubts: &Doubts) {
     let in_state =
         |variables: &mut Vec<Variable>| variables.retain(|variable| columns.contains(variable));
     game.labels.iter_mut().for_each(in_state);
-    let Game { main, procedures, locals, labels, views, .. } = game;
-    let context = Context { effects, doubts, calls, views, locals, labels, columns: &columns };
+    let Game { main, procedures, locals, labels, lazy, .. } = game;
+    let context = Context { effects, doubts, calls, lazy, locals, labels, columns: &columns };
     for procedure in procedures.iter_mut().chain([main]) {
         in_state(&mut procedure.entry);
         in_state(&mut procedure.exit);
@@ -95,8 +104,9 @@ impl Context<'_> {
     fn step(&self, step: &mut Step) -> Summary {
         let mut summary = step.children_mut().map(|steps| self.steps(steps)).unwrap_or_default();
         let mut own = own_footprint(step, self.effects, &self.calls);
-        let views = step.interface.wanted.iter().flat_map(|wanted| wanted.views());
-        own.reads.extend(views.flat_map(|view| &self.views[view].reads));
+        step.interface.writes = own.writes.iter().copied().chain(stored(step)).collect();
+        self.lazy.widen(&mut own);
+        own.writes.extend(stored(step));
         summary.footprint.include(&own);
         match &step.kind {
             StepKind::Act(Action::Evaluate(node)) => {
@@ -129,7 +139,7 @@ impl Context<'_> {
         let is_counter = |variable: &Variable| {
             !matches!(step.kind, StepKind::Act(_))
                 && summary.additions.only_adds_to(*variable)
-                && !self.effects.decks.contains(variable)
+                && !self.lazy.contains(*variable)
                 && !self.doubts.contains(&Doubt::counter(*variable, self.locals))
         };
         let touched =

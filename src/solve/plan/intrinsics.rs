@@ -1,13 +1,49 @@
 //! Built-ins that only plans call. No script can write their names.
 
-use crate::builtins::{Args, Builtin};
+use crate::builtins::{Args, Builtin, Effect};
 use crate::diagnostic::{Cause, Diagnostic, Result};
 use crate::eval;
-use crate::value::{Value, ops};
+use crate::tree::{Node, NodeKind};
+use crate::value::{Value, index, ops};
 
 const fn intrinsic(signature: &'static str, code: fn(Args) -> Result<Value>) -> Builtin {
     Builtin::pure(signature, "", ("", ""), code)
 }
+
+impl Builtin {
+    pub(super) fn is_called_by(&'static self, node: &Node) -> bool {
+        matches!(node.kind, NodeKind::Builtin { builtin, .. } if std::ptr::eq(builtin, self))
+    }
+}
+
+/// `node` without the check of an assumption that may be round it.
+pub fn unguarded(node: &Node) -> &Node {
+    let guards = [&NOT_AN_ARRAY, &NUMBER, &NO_TIES, &ONE_LAYOUT, &NO_ROUNDING];
+    match guards.iter().any(|guard| guard.is_called_by(node)) {
+        true => node.children()[0],
+        false => node,
+    }
+}
+
+/// Those that can tell nothing of an array but its length.
+pub static SEE_ONLY_LENGTH: [&Builtin; 4] = [&DECIDES, &HAS_ELEMENTS, &IS_SINGLE, &UNPACKS];
+
+/// `items[at] set value`, worth the new `items`.
+pub static STORE: Builtin = intrinsic("#store(items, value, at)", |mut args| {
+    let (mut items, value) = (args.take(0), args.take(1));
+    index::put(&mut items, &args[2], value).map(|()| items)
+});
+
+/// Fails unless `x` can be stored in so many names.
+pub static UNPACKS: Builtin =
+    Builtin::hosted(Effect::Checks, "#unpacks(x, count)", "", ("", ""), |_, args| {
+        eval::unpack(&args[0], args[1].to_i64().unwrap_or_default() as usize).map(|_| Value::Null)
+    });
+
+/// Whether it is a value that an operator pairs with each element of an array.
+pub static IS_SINGLE: Builtin = intrinsic("#is_single(x)", |args| {
+    Ok((!matches!(args[0], Value::Array(_) | Value::Text(_))).into())
+});
 
 /// What `for` goes over.
 pub static ITEMS: Builtin =
@@ -46,9 +82,64 @@ pub static WHOLE: Builtin = intrinsic("#whole(x)", |args| {
     assume(matches!(args[0], Value::Int(_) | Value::Big(_) | Value::True | Value::False), args)
 });
 
-/// An array of single values.
-pub static FLAT: Builtin = intrinsic("#flat(x)", |args| {
-    let is_flat =
-        matches!(&args[0], Value::Array(items) if !items.iter().any(Value::is_collection));
-    assume(is_flat, args)
+/// No two elements are equal and yet can be told apart, so it cannot show which came first.
+pub static NO_TIES: Builtin = intrinsic("#no_ties(x)", |args| assume(!has_ties(&args[0]), args));
+
+/// The elements add up to the same in any order: all their dictionaries have their keys in one order.
+pub static ONE_LAYOUT: Builtin = intrinsic("#one_layout(x)", |args| {
+    let items = elements(&args[0]);
+    let first = items.iter().find(|item| item.is_collection());
+    let holds = first.is_none_or(|first| items.iter().all(|item| is_laid_out_like(item, first)));
+    assume(holds, args)
 });
+
+/// The elements multiply to the same in any order.
+pub static NO_ROUNDING: Builtin = intrinsic("#no_rounding(x)", |args| {
+    // Halves and quarters multiply without rounding, as long as there is room for their digits.
+    fn bits(item: &Value) -> Option<u32> {
+        match item {
+            Value::Array(items) => {
+                items.iter().try_fold(0, |most, item| Some(bits(item)?.max(most)))
+            }
+            Value::Dict(_) => None,
+            _ => {
+                let digits = item.to_f64()?.to_bits() | 1 << 52;
+                Some(53 - digits.trailing_zeros()).filter(|_| !matches!(item, Value::Fraction(_)))
+            }
+        }
+    }
+    fn is_exact(item: &Value) -> bool {
+        match item {
+            Value::Array(items) => items.iter().all(is_exact),
+            _ => !matches!(item, Value::Float(_) | Value::Dict(_)),
+        }
+    }
+    let items = elements(&args[0]);
+    let digits =
+        items.iter().try_fold(0, |sum: u32, item| Some(sum.saturating_add(bits(item)? - 1)));
+    assume(items.iter().all(is_exact) || digits.is_some_and(|digits| digits < 26), args)
+});
+
+fn elements(value: &Value) -> &[Value] {
+    if let Value::Array(items) = value { items } else { &[] }
+}
+
+fn has_ties(value: &Value) -> bool {
+    let is_plain =
+        |item: &&Value| matches!(item, Value::Int(_) | Value::Text(_) | Value::True | Value::False);
+    let mut others: Vec<&Value> = elements(value).iter().filter(|item| !is_plain(item)).collect();
+    others.sort_unstable();
+    others.windows(2).any(|pair| pair[0] == pair[1] && !pair[0].is_identical(pair[1]))
+}
+
+fn is_laid_out_like(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Array(a), Value::Array(b)) => {
+            a.iter().zip(b.iter()).all(|(a, b)| is_laid_out_like(a, b))
+        }
+        (Value::Dict(a), Value::Dict(b)) => {
+            a.iter().zip(b.iter()).all(|(a, b)| a.0.is_identical(b.0) && is_laid_out_like(a.1, b.1))
+        }
+        _ => !a.is_collection() && !b.is_collection(),
+    }
+}

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use super::effects::Effects;
 use super::histories::split_histories;
 use super::remainders::split_remainders;
-use super::rewrite::rewrite;
 use crate::diagnostic::Diagnostic;
 use crate::eval::Machine;
 use crate::ir::{Module, Reach};
@@ -35,14 +34,6 @@ pub struct Routine {
     pub body: Node,
 }
 
-impl Linked {
-    /// How many mentions of `variable` there are in all.
-    pub fn reads_of(&self, variable: Variable) -> usize {
-        let bodies = self.routines.values().map(|routine| &routine.body).chain([&self.main]);
-        super::shapes::count_reads(bodies, variable)
-    }
-}
-
 pub fn link(module: &Module, m: &Machine) -> Linked {
     let (mut main, mut locals) = (module.body.clone(), module.locals.clone());
     let (program, world) = (&*m.shared.program, &m.world);
@@ -60,7 +51,6 @@ pub fn link(module: &Module, m: &Machine) -> Linked {
     }
     for body in routines.values_mut().map(|routine| &mut routine.body).chain([&mut main]) {
         find_builtins(body, m, &reach);
-        rewrite(body, &mut locals);
     }
     let mut in_routines = BTreeSet::new();
     for routine in routines.values() {

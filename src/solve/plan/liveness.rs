@@ -1,12 +1,11 @@
 //! The backward walk through a game's steps, which records what matters at each.
 
-use std::collections::BTreeSet;
-
 use foldhash::HashMap;
 
 use super::demand::{Demand, Demands, Detail};
 use super::effects::{Effects, Footprint};
 use super::interface::footprint;
+use super::laziness::Laziness;
 use super::step::{Action, Game, Interface, Label, Procedure, Step, StepKind};
 use super::uses::Uses;
 use super::{Doubt, Doubts};
@@ -15,6 +14,8 @@ use crate::tree::{NodeKind, Variable};
 
 struct Liveness<'a> {
     uses: Uses<'a>,
+    lazy: &'a Laziness,
+    guesses: &'a Doubts,
     labels: Vec<Demands>,
     /// What matters at the head of each loop, by the id of its step.
     heads: HashMap<usize, Demands>,
@@ -40,22 +41,22 @@ pub fn analyse(game: &mut Game, effects: &Effects, doubts: &Doubts) -> Doubts {
         exit: Demands::default(),
     };
     let mut this = Liveness {
-        uses: Uses::new(effects, doubts),
+        uses: Uses::new(effects, doubts, &game.lazy),
+        lazy: &game.lazy,
+        guesses: &game.guesses,
         labels: vec![Demands::default(); game.labels.len()],
         heads: HashMap::default(),
         calls: game.procedures.iter().map(boundary).collect(),
     };
-    let view_reads =
-        |this: &Liveness| this.uses.views.iter().map(|view| view.reads.len()).sum::<usize>();
     loop {
-        let before = (this.calls.clone(), view_reads(&this));
+        let before = this.calls.clone();
         this.procedure(&mut game.main, Demands::default());
         for (number, procedure) in game.procedures.iter_mut().enumerate() {
             let entry = this.procedure(procedure, this.calls[number].exit.clone());
-            this.calls[number].entry.join(&without_views(entry));
+            this.calls[number].entry.join(&entry);
             procedure.entry = this.calls[number].entry.variables();
         }
-        if before == (this.calls.clone(), view_reads(&this)) {
+        if before == this.calls {
             break;
         }
     }
@@ -63,13 +64,7 @@ pub fn analyse(game: &mut Game, effects: &Effects, doubts: &Doubts) -> Doubts {
         this.edit(&mut procedure.steps);
     }
     game.labels = this.labels.iter().map(Demands::variables).collect();
-    game.views = this.uses.views;
     this.uses.found
-}
-
-fn without_views(mut demands: Demands) -> Demands {
-    demands.0.values_mut().for_each(|demand| demand.drop_views(|_| true));
-    demands
 }
 
 impl Liveness<'_> {
@@ -140,18 +135,39 @@ impl Liveness<'_> {
         }
         if let Action::Attempt(attempt) = action {
             live.join(self.at(attempt.suspended));
-            attempt.asked.iter().for_each(|asked| _ = self.uses.kill(*asked, live));
+            attempt.asked.iter().for_each(|asked| _ = live.kill(*asked));
             live.add(attempt.trail, &Demand::WHOLE);
         }
-        let wanted = action.target().and_then(|target| self.uses.kill(target, live));
+        let wanted = action.target().and_then(|target| live.kill(target));
         interface.demands_after = live.clone();
         interface.wanted.clone_from(&wanted);
+        let mut inputs = Vec::new();
         let wanted = match action {
             Action::Test { .. } => Some(Demand::WHOLE),
             Action::Pool { element, steps, .. } => {
                 let each = wanted.as_ref().map_or(Demand::WHOLE, Demand::on_element);
-                self.pool(id, span, (*element, &each), steps, live);
+                self.settle(id, live, |this, live| {
+                    live.add(*element, &each);
+                    this.steps(steps, live);
+                });
+                inputs = self.independent_inputs(span, steps, live);
                 Some(Demand::WHOLE)
+            }
+            Action::Each { filters, param, element, steps, .. } => {
+                let wanted = wanted.unwrap_or(Demand::LENGTH);
+                let (each, mut given) =
+                    (if *filters { Demand::WHOLE } else { wanted.on_element() }, None);
+                self.settle(id, live, |this, live| {
+                    live.add(*element, &each);
+                    this.steps(steps, live);
+                    given = live.kill(*param);
+                });
+                self.independent_inputs(span, steps, live);
+                let items = Demand::of(wanted.detail.max(Detail::Counts));
+                Some(match given {
+                    Some(given) if !*filters => items.with(given.as_elements()),
+                    _ => items,
+                })
             }
             Action::Call { procedure, args, .. } => {
                 self.call(*procedure, args, live);
@@ -162,58 +178,61 @@ impl Liveness<'_> {
                 self.labels[pause.label.0 as usize] = live.clone();
                 None
             }
-            Action::Look { deck, .. } => {
-                if live.get(*deck).is_some_and(|later| later.detail != Detail::Nothing) {
-                    self.uses.settle_bet(Doubt::Scan(span));
+            Action::Operate { node, .. } if self.guesses.contains(&Doubt::Scan(span)) => {
+                let is_live = |deck: &Variable| {
+                    live.get(*deck).is_some_and(|it| it.detail != Detail::Nothing)
+                };
+                if super::intrinsics::ITEMS.is_called_by(node)
+                    && self.uses.effects.of(node).reads.iter().any(is_live)
+                {
+                    self.uses.found.insert(Doubt::Scan(span));
                 }
                 wanted
             }
             _ => wanted,
         };
+        interface.looks = Demands::default();
         if let Some(node) = action.node() {
-            let decks = self.unwritten_decks(node);
-            if !decks.is_empty() {
-                interface.looks = live.clone();
-                interface.looks.0.retain(|variable, _| !decks.contains(variable));
-                self.uses.visit(node, wanted.as_ref(), &mut interface.looks);
-                interface.looks.0.retain(|variable, _| decks.contains(variable));
+            if !self.lazy.is_empty() {
+                // What it sets it must have whole, in case it leaves some of that as it was.
+                let Footprint { reads, writes, .. } = self.uses.effects.of(node);
+                let is_only_read = |it: &Variable| self.lazy.contains(*it) && !writes.contains(it);
+                if reads.iter().any(is_only_read) {
+                    interface.looks = live.clone();
+                    interface.looks.0.retain(|variable, _| !is_only_read(variable));
+                    self.uses.visit(node, wanted.as_ref(), &mut interface.looks);
+                    interface.looks.0.retain(|variable, _| is_only_read(variable));
+                }
+                inputs.extend(writes.into_iter().filter(|it| self.lazy.contains(*it)));
             }
             self.uses.visit(node, wanted.as_ref(), live);
+        }
+        for input in inputs {
+            live.get(input).into_iter().for_each(|demand| interface.looks.add(input, demand));
         }
         interface.demands_before = live.clone();
     }
 
-    fn unwritten_decks(&self, node: &crate::tree::Node) -> BTreeSet<Variable> {
-        let Footprint { reads, writes, .. } = self.uses.effects.of(node);
-        &(&reads & &self.uses.effects.decks) - &writes
-    }
-
-    fn pool(
-        &mut self,
-        id: usize,
-        span: Span,
-        (element, each): (Variable, &Demand),
-        steps: &mut [Step],
-        live: &mut Demands,
-    ) {
-        self.settle(id, live, |this, live| {
-            live.add(element, each);
-            this.steps(steps, live);
-        });
+    /// The lazy variables that repetitions of `steps` read, which are drawn once before them. If the
+    /// repetitions may affect one another, they must be taken in turn instead.
+    fn independent_inputs(&mut self, span: Span, steps: &[Step], live: &Demands) -> Vec<Variable> {
         let calls: Vec<&Footprint> = self.calls.iter().map(|call| &call.footprint).collect();
         let mut body = Footprint::default();
         steps.iter().for_each(|step| body.include(&footprint(step, self.uses.effects, &calls)));
-        if body.writes.iter().any(|written| live.is_live(*written)) {
+        body.reads.retain(|read| self.lazy.contains(*read) && live.is_live(*read));
+        if body.writes.iter().any(|written| live.is_live(*written))
+            || body.reads.iter().any(|read| self.lazy.is_array(*read))
+        {
             self.uses.found.insert(Doubt::Repetition(span));
         }
+        body.reads.into_iter().collect()
     }
 
     fn call(&mut self, procedure: usize, args: &[Variable], live: &mut Demands) {
         let Boundary { params, footprint, entry, exit } = &mut self.calls[procedure];
-        footprint.writes.iter().for_each(|written| self.uses.outdate_all(live, *written));
         let mut after = live.clone();
         after.0.retain(|variable, _| footprint.writes.contains(variable));
-        exit.join(&without_views(after));
+        exit.join(&after);
         for (variable, demand) in &entry.0 {
             let position = params.iter().position(|param| param == variable);
             live.add(position.map_or(*variable, |at| args[at]), demand);
@@ -229,9 +248,7 @@ impl Liveness<'_> {
         }
         steps.retain(|step| match &step.kind {
             StepKind::Act(
-                Action::Evaluate(node)
-                | Action::Draw { node, .. }
-                | Action::Look { window: node, .. },
+                Action::Evaluate(node) | Action::Draw { node, .. } | Action::Operate { node, .. },
             ) => !matches!(node.kind, NodeKind::Const(_)),
             StepKind::Part(steps) => !steps.is_empty(),
             _ => true,

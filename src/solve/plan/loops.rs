@@ -1,18 +1,17 @@
-//! Every form of repetition as steps: `while`, `for`, `#`, `deal`, and built-ins that call a
+//! Every form of repetition as steps: `while`, `for`, `#`, and built-ins that call a
 //! function.
 
 use super::flatten::{Flattener, Sink};
 use super::shapes::{
     self, add_to, apply, as_int, as_read, as_store, binary, block, call, int, named, read,
 };
-use super::step::{Action, Countdown, Label, Pace, StepKind};
+use super::step::{Action, Countdown, Label, Operation, Pace, Quantifier, StepKind};
 use super::{Doubt, intrinsics};
+use crate::builtins::Primitive;
 use crate::diagnostic::Span;
 use crate::syntax::ast::{BinaryOp, LogicOp};
 use crate::tree::{Node, NodeKind, Variable};
 use crate::value::Datum;
-
-const MOST_SEPARATE_HANDS: i64 = 12;
 
 /// Looks for a variable that each round moves by a constant, and nothing else in the loop sets.
 pub fn pace(condition: &Node, body: &Node) -> Pace {
@@ -142,17 +141,15 @@ impl Flattener<'_> {
     fn deal_out(&mut self, variable: Variable, items: &Node) -> (Node, Node) {
         let at = items.span;
         let rest = self.hold(&apply(&intrinsics::ITEMS, vec![items.clone()], at));
-        let take_first = if self.effects.gives_code(items) {
+        let [mut take_first, drop_first] = shapes::take_first(variable, rest, at);
+        if self.effects.gives_code(items) {
             // `first` would evaluate a quote.
             let place = crate::tree::Place { variable, path: Vec::new(), span: at };
             let target = crate::tree::Target::Each(vec![crate::tree::Target::Place(place)]);
-            let value = Box::new(call("take", vec![read(rest, at), int(1, at)], at));
-            Node::new(NodeKind::Set { target, value }, at)
-        } else {
-            Node::set(variable, call("first", vec![read(rest, at)], at), at)
-        };
-        let drop_first = Node::set(rest, call("drop", vec![read(rest, at), int(1, at)], at), at);
-        let has_next = binary(BinaryOp::Greater, call("len", vec![read(rest, at)], at), int(0, at));
+            let value = Box::new(call(Primitive::Take, vec![read(rest, at), int(1, at)], at));
+            take_first = Node::new(NodeKind::Set { target, value }, at);
+        }
+        let has_next = call(Primitive::Len, vec![read(rest, at)], at);
         (has_next, block(vec![take_first, drop_first], at))
     }
 
@@ -164,10 +161,9 @@ impl Flattener<'_> {
         if self.is_lively(&count) || !self.effects.of(&count).writes.is_empty() {
             count = read(self.hold(&count), count.span);
         }
-        // An element is never a deck: it goes in an array.
-        let element = self.temporary(body.span);
+        let element = self.full_temporary(body.span);
         let steps = self.gather(|this| this.lower(body, Sink::Into(element)));
-        let target = self.target(sink, span);
+        let target = self.lazy_target(sink, Some(1), body);
         self.act(Action::Pool { target, count, element, steps }, span);
     }
 
@@ -181,12 +177,13 @@ impl Flattener<'_> {
                 Sink::Into(left),
             );
             let element = read(this.hold(body), body.span);
-            this.evaluate(
-                call("append", vec![read(results, span), element], span),
-                Sink::Into(results),
-            );
+            let longer = call(Primitive::Append, vec![read(results, span), element], span);
+            match this.effects.gives_code(body) {
+                true => this.evaluate(longer, Sink::Into(results)),
+                false => this.lower(&longer, Sink::Into(results)),
+            }
         });
-        self.evaluate(read(results, span), sink);
+        self.lower(&read(results, span), sink);
     }
 
     /// An empty array, for values like those of `element`.
@@ -196,55 +193,34 @@ impl Flattener<'_> {
         results
     }
 
-    /// Draws the cards of `deal(a, hands, each)` as one deck, and takes each hand from it in turn.
-    pub(super) fn deal(&mut self, node: &Node, sink: Sink) {
-        let span = node.span;
-        let args = node.children();
-        let (hands, each) = (read(self.hold(args[1]), span), read(self.hold(args[2]), span));
-        let cards = self.temporary_for(node);
-        self.effects.decks.insert(cards);
-        let whole = call("deal", vec![args[0].clone(), hands.clone(), each.clone()], span);
-        self.act(Action::Draw { target: cards, node: whole }, span);
-        let slice = |name| call(name, vec![read(cards, span), each.clone()], span);
-        let next_hand = |this: &mut Self| {
-            let hand = this.temporary_for(node);
-            let statements = vec![
-                Node::set(hand, slice("take"), span),
-                Node::set(cards, slice("drop"), span),
-                read(hand, span),
-            ];
-            block(statements, span)
-        };
-        // With a variable for each hand, those that the game never looks at are not drawn.
-        if let Some(count @ 1..=MOST_SEPARATE_HANDS) = as_int(args[1])
-            && !self.doubts.contains(&Doubt::Hands(span))
-        {
-            self.effects.bets.insert(Doubt::Hands(span));
-            let hands = (0..count).map(|_| next_hand(self)).collect();
-            return self.lower(&Node::new(NodeKind::Array(hands), span), sink);
-        }
-        let (count, hand) = (apply(&intrinsics::REPETITIONS, vec![hands], span), next_hand(self));
-        self.repeat_in_turn(&count, &hand, sink, span);
-    }
-
-    /// Lowers `map`, `filter`, `count` or `reduce` as a loop, if its function is lively.
+    /// Lowers `map`, `filter`, `count` or `reduce`, if its function needs steps or its array is lazy.
     pub(super) fn loop_of_builtin(&mut self, node: &Node, sink: Sink) -> bool {
-        let Some((name @ ("map" | "filter" | "count" | "reduce"), [_, function, ..])) = named(node)
-        else {
+        use Primitive::{Count, Filter, Map, Reduce};
+        let Some((name @ (Map | Filter | Count | Reduce), [_, function, ..])) = named(node) else {
             return false;
         };
         let NodeKind::Callback { name: callee, params, body } = &function.kind else {
             return false;
         };
-        let param_count = if name == "reduce" { 2 } else { 1 };
-        if !self.is_lively(function) || self.effects.gives_code(node) || params.len() != param_count
-        {
+        let param_count = if name == Reduce { 2 } else { 1 };
+        if self.effects.gives_code(node) || params.len() != param_count {
             return false;
         }
         let span = node.span;
         let mut args: Vec<Node> = node.children().into_iter().cloned().collect();
         for arg in args.iter_mut().step_by(2) {
             *arg = read(self.hold(arg), arg.span);
+        }
+        let whole = Node::new(node.with_children(args.clone()), span);
+        let is_lazy = self.depth(&args[0]).is_some_and(|depth| depth > 0);
+        if !is_lazy && !self.is_lively(function) {
+            self.evaluate(whole, sink);
+            return true;
+        }
+        let is_apart = is_lazy && name != Reduce && !self.doubts.contains(&Doubt::Repetition(span));
+        if is_apart && self.lazy_reads(function).is_empty() {
+            self.each_apart(name, whole, sink);
+            return true;
         }
         let (item, so_far) = (self.temporary(args[0].span), self.temporary(span));
         let inlined = NodeKind::Inlined { name: callee.clone(), body: body.clone() };
@@ -268,9 +244,47 @@ impl Flattener<'_> {
                 this.lower(&block(as_loop, span), sink);
                 this.push(StepKind::Leave(end), span);
             });
-            this.evaluate(Node::new(node.with_children(args.clone()), span), sink);
+            this.evaluate(whole, sink);
         });
         true
+    }
+
+    /// Lowers a call of a function for each element of a lazy array, each apart from the others.
+    fn each_apart(&mut self, name: Primitive, node: Node, sink: Sink) {
+        let span = node.span;
+        let [items, function] = node.children()[..] else { return self.evaluate(node, sink) };
+        let (NodeKind::Callback { name: callee, params, body }, Some(array)) =
+            (&function.kind, as_read(items))
+        else {
+            return self.evaluate(node, sink);
+        };
+        if !self.is_lively(function) && self.is_pure(function) {
+            let (operation, depth) = match name {
+                Primitive::Map => (Operation::Elementwise(vec![array]), Some(1)),
+                Primitive::Filter => (Operation::Select(vec![array]), Some(1)),
+                _ => (Operation::Count(array, Quantifier::HowMany), None),
+            };
+            return self.operate(operation, node, depth, sink);
+        }
+        let inlined = NodeKind::Inlined { name: callee.clone(), body: body.clone() };
+        let (mut result, filters) = (Node::new(inlined, function.span), name != Primitive::Map);
+        if filters {
+            let [yes, no] =
+                [true, false].map(|it| Node::new(NodeKind::Const(Datum::Bool(it)), span));
+            result = shapes::branch(result, yes, no);
+        }
+        let (param, element) = (params[0].into(), self.full_temporary(function.span));
+        let steps = self.gather(|this| this.lower(&result, Sink::Into(element)));
+        let is_count = name == Primitive::Count;
+        let target = self.lazy_target(if is_count { Sink::Nowhere } else { sink }, Some(1), &node);
+        self.lazy.link([array, target]);
+        self.act(
+            Action::Each { target, items: items.clone(), filters, param, element, steps },
+            span,
+        );
+        if is_count {
+            self.evaluate(call(Primitive::Len, vec![read(target, span)], span), sink);
+        }
     }
 }
 
@@ -284,7 +298,7 @@ fn count_up(next: Variable, last: Node, bind: Node) -> (Node, Node) {
 /// A built-in as a fold into `so_far`: its start, its items, and its step given the function's
 /// `result`.
 fn fold(
-    name: &str,
+    name: Primitive,
     args: &[Node],
     result: Node,
     item: Node,
@@ -292,17 +306,19 @@ fn fold(
 ) -> (Node, Node, Node) {
     let (span, items) = (result.span, args[0].clone());
     let store = |value| Node::set(so_far, value, span);
-    let append = |element| store(call("append", vec![read(so_far, span), element], span));
+    let append = |element| store(call(Primitive::Append, vec![read(so_far, span), element], span));
     let when = |condition, then| shapes::branch(condition, then, Node::null(span));
     let empty = Node::new(NodeKind::Array(Vec::new()), span);
     match (name, args.get(2)) {
-        ("map", _) => (empty, items, append(result)),
-        ("filter", _) => (empty, items, when(result, append(item))),
-        ("count", _) => (int(0, span), items, when(result, add_to(so_far, int(1, span), span))),
+        (Primitive::Map, _) => (empty, items, append(result)),
+        (Primitive::Filter, _) => (empty, items, when(result, append(item))),
+        (Primitive::Count, _) => {
+            (int(0, span), items, when(result, add_to(so_far, int(1, span), span)))
+        }
         (_, Some(start)) => (start.clone(), items, store(result)),
         (_, None) => {
-            let first = call("first", vec![items.clone()], span);
-            (first, call("drop", vec![items, int(1, span)], span), store(result))
+            let first = call(Primitive::First, vec![items.clone()], span);
+            (first, call(Primitive::Drop, vec![items, int(1, span)], span), store(result))
         }
     }
 }

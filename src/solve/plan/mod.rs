@@ -1,8 +1,8 @@
 //! From a study's tree to the steps that the solver walks.
 //!
 //! 1. [`link`] gathers the code that the study can reach, and finds what each piece may do.
-//! 2. [`flatten`] splits it where it draws, loops or jumps. The rest stays whole, for the
-//!    evaluator.
+//! 2. [`flatten`] splits it where it draws, loops, jumps or uses a lazy value. The rest stays
+//!    whole, for the evaluator.
 //! 3. [`liveness`] goes backwards to find what can still matter at each step: see [`Demand`].
 //! 4. [`interface`] works out what each step depends on, so that its results can be remembered.
 //!
@@ -20,29 +20,32 @@ mod flatten;
 mod histories;
 mod interface;
 mod intrinsics;
+mod laziness;
 mod link;
 mod liveness;
 mod loops;
+mod operations;
 mod order;
 mod pauses;
 mod remainders;
 mod rewards;
-mod rewrite;
 mod scans;
 mod shapes;
 mod step;
 mod stores;
 mod uses;
-mod windows;
 
 use foldhash::HashSet;
 
-pub use demand::{Demand, Detail, Elements, End, Keep, Quantity, Subject, View};
+pub use demand::{Demand, Demands, Detail, End, Keep};
+pub use intrinsics::unguarded;
 pub use link::{Linked, link};
 pub use pauses::{Attempt, Pause, PauseKind};
 pub use rewards::{Key, Term};
-pub use shapes::named;
-pub use step::{Action, Countdown, Game, Label, Pace, Procedure, Step, StepKind};
+pub use shapes::{huge_die, mentions, named};
+pub use step::{
+    Action, Countdown, Game, Label, Operation, Pace, Procedure, Quantifier, Step, StepKind,
+};
 
 use crate::diagnostic::Span;
 use crate::tree::{Local, Variable};
@@ -53,17 +56,18 @@ use crate::world::GlobalId;
 pub enum Doubt {
     /// The operand here is not the plain value that it was taken for.
     Operand(Span),
-    /// The repetitions of the `#` here affect one another.
+    /// The repetitions of the `#` or the `map` here must be taken in turn.
     Repetition(Span),
-    /// Every hand of the `deal` here matters, so states merge better if they are dealt in a loop.
-    Hands(Span),
+    /// The operators here must go through their arrays pair by pair. It has a bit for each operand
+    /// that is an array.
+    Pairing(Span, u64),
+    /// Each card is asked something else here, so that states merge better if the cards are drawn.
+    Question(Span),
     /// The deck here is looked at again after its scan, so it must be drawn in full anyway.
     Scan(Span),
     /// The variable cannot be carried beside the state as a counter.
     GlobalCounter(GlobalId),
     LocalCounter(Span),
-    /// Cards that were taken as a hand are later looked at in the deck.
-    HandOrder,
 }
 
 pub type Doubts = HashSet<Doubt>;

@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
-use super::demand::{Demand, Demands, Detail, Elements, End, Keep, Quantity, Subject};
-use super::shapes::{self, as_int, as_read, named};
-use super::uses::Uses;
+use super::demand::{Demand, Demands, Detail, Elements, End, Keep};
+use super::shapes::{self, as_int, named};
+use super::uses::{Uses, as_elements};
 use super::{Doubt, intrinsics};
+use crate::builtins::{Builtin, Order, Primitive};
 use crate::syntax::ast::BinaryOp;
 use crate::tree::{Node, NodeKind};
 use crate::value::{Datum, Value};
@@ -23,9 +24,6 @@ impl Uses<'_> {
         }
         match &node.kind {
             NodeKind::Array(elements) => {
-                if wanted.parts.is_none() {
-                    self.settle_bet(Doubt::Hands(node.span));
-                }
                 let each = wanted.on_element();
                 for (at, element) in elements.iter().enumerate().rev() {
                     self.visit(element, wanted.includes(&at.into(), true).then_some(&each), live);
@@ -44,11 +42,14 @@ impl Uses<'_> {
                 self.visit(base, Some(&Demand::WHOLE.only(Some(shapes::field_key(name)))), live);
             }
             NodeKind::Binary(BinaryOp::In | BinaryOp::NotIn, sought, items) => {
-                self.visit_viewed(node, items, sought, Demand::of(Detail::Kinds), live);
+                self.visit(items, Some(&Demand::of(Detail::Kinds)), live);
+                self.visit(sought, Some(&Demand::WHOLE), live);
             }
             NodeKind::Index { base, index } => {
-                let elements = match shapes::window(node) {
-                    Some((_, true)) => wanted.elements.clone(),
+                let elements = match shapes::picks_by_position(node) {
+                    Some(true) if !matches!(index.kind, NodeKind::Array(_)) => {
+                        wanted.elements.clone()
+                    }
                     _ if wanted.as_elements() == Elements::Whole || !self.assume_single(index) => {
                         Elements::Whole
                     }
@@ -67,146 +68,77 @@ impl Uses<'_> {
     }
 
     fn visit_builtin(&mut self, node: &Node, wanted: &Demand, live: &mut Demands) -> bool {
-        let Some((name, [items, rest @ ..])) = named(node) else { return false };
-        let counts = Demand::of(Detail::Counts);
-        let demand = match (name, rest) {
-            (_, [Node { kind: NodeKind::Callback { .. }, .. }, ..]) => {
-                return self.visit_calls(node, name, items, rest, wanted, live);
+        let NodeKind::Builtin { builtin, args } = &node.kind else { return false };
+        let [items, rest @ ..] = &args[..] else { return false };
+        let (counts, primitive) = (Demand::of(Detail::Counts), named(node).map(|(it, _)| it));
+        let mut others = Demand::WHOLE;
+        let mut demand = match (primitive, rest) {
+            (Some(primitive), [function @ Node { kind: NodeKind::Callback { .. }, .. }]) => {
+                return self.visit_calls(primitive, items, function, wanted, live);
             }
-            ("count", [sought]) => {
-                self.visit_viewed(node, items, sought, counts, live);
-                return true;
+            _ if rest.iter().any(|arg| matches!(arg.kind, NodeKind::Callback { .. })) => {
+                return false;
             }
-            ("all", []) if self.visit_all_alike(items, live) => return true,
-            ("concat", _) => {
-                let each = wanted.on_piece();
-                rest.iter()
-                    .rev()
-                    .chain([items])
-                    .for_each(|piece| self.visit(piece, Some(&each), live));
-                return true;
+            _ if intrinsics::SEE_ONLY_LENGTH.iter().any(|it| it.is_called_by(node)) => {
+                Demand::LENGTH
             }
-            ("append", [last]) => {
-                self.visit(last, Some(&wanted.on_element()), live);
-                self.visit(items, Some(&wanted.on_piece()), live);
-                return true;
+            _ if intrinsics::ITEMS.is_called_by(node) => {
+                Demand { keys: true, ..wanted.clone().only(None) }
             }
-            ("without", [removed]) => {
-                self.visit(removed, Some(&counts), live);
-                self.visit(items, Some(&Demand::of(wanted.detail.max(Detail::Counts))), live);
-                return true;
+            (Some(Primitive::Concat), _) => {
+                others = wanted.on_piece();
+                wanted.on_piece()
             }
-            ("highest" | "lowest", [count]) => {
-                self.visit(count, Some(&Demand::WHOLE), live);
-                let end = if name == "highest" { End::Highest } else { End::Lowest };
-                let demand = self.on_pool(end, count, wanted, live);
-                self.visit(items, Some(&demand), live);
-                return true;
+            (Some(Primitive::Append), _) => {
+                others = wanted.on_element();
+                wanted.on_piece()
             }
-            _ if let Some(demand) = on_first_argument(name, rest.len(), wanted) => demand,
+            (Some(Primitive::Without), _) => {
+                others = counts;
+                Demand::of(wanted.detail.max(Detail::Counts))
+            }
+            (Some(primitive), _)
+                if let Some(demand) = on_first_argument(primitive, rest, wanted) =>
+            {
+                demand
+            }
+            _ if builtin.order != Order::Matters && builtin.paired_args(args.len()) == 0 => counts,
             _ => return false,
         };
-        rest.iter().rev().for_each(|arg| self.visit(arg, Some(&Demand::WHOLE), live));
+        if let Some(check) = hides_order(builtin).filter(|_| !demand.is_ordered()) {
+            match self.doubts.contains(&Doubt::Operand(items.span)) {
+                true => demand = Demand::WHOLE,
+                false => self.guard(items, check),
+            }
+        }
+        rest.iter().rev().for_each(|arg| self.visit(arg, Some(&others), live));
         self.visit(items, Some(&demand), live);
         true
     }
 
-    /// The demand on a pool of which `count` are kept.
-    fn on_pool(&mut self, end: End, count: &Node, wanted: &Demand, live: &Demands) -> Demand {
-        let count = match as_int(count) {
-            Some(count) => u64::try_from(count).ok().map(Quantity::Fixed),
-            None => self.view(count, Subject::None, live).map(Quantity::Computed),
-        };
-        let keep = count.map(|count| Keep { end, count });
-        match (keep, wanted) {
-            (Some(_), Demand { keep: None, detail: Detail::Total, .. }) => {
-                Demand { keep, ..wanted.clone().only(None) }
-            }
-            _ => Demand { keep, ..Demand::of(Detail::Counts) },
-        }
-    }
-
-    /// Visits an operation that tells the elements of `items` apart only by what it gives for each
-    /// alone.
-    fn visit_viewed(
-        &mut self,
-        node: &Node,
-        items: &Node,
-        other: &Node,
-        demand: Demand,
-        live: &mut Demands,
-    ) {
-        let is_rewritten =
-            as_read(items).is_none_or(|items| self.effects.of(node).writes.contains(&items));
-        if is_rewritten {
-            for operand in node.children().into_iter().rev() {
-                let is_items = std::ptr::eq(operand, items);
-                self.visit(
-                    operand,
-                    Some(&if is_items { demand.clone() } else { Demand::WHOLE }),
-                    live,
-                );
-            }
-            return;
-        }
-        self.visit(other, Some(&Demand::WHOLE), live);
-        let elements = self.seen_through(node, items, &[other], live);
-        self.visit(items, Some(&demand.with(elements)), live);
-    }
-
-    /// What `node` can tell of each element of `items`. `others` are the rest of its operands.
-    pub fn seen_through(
-        &mut self,
-        node: &Node,
-        items: &Node,
-        others: &[&Node],
-        live: &Demands,
-    ) -> Elements {
-        let subject = as_read(items)
-            .filter(|items| !others.iter().any(|other| shapes::mentions(other, *items)));
-        let view = subject.and_then(|subject| self.view(node, Subject::Array(subject), live));
-        view.map_or(Elements::Whole, |view| Elements::Through(vec![view]))
-    }
-
     fn visit_calls(
         &mut self,
-        node: &Node,
-        name: &str,
+        primitive: Primitive,
         items: &Node,
-        rest: &[Node],
+        function: &Node,
         wanted: &Demand,
         live: &mut Demands,
     ) -> bool {
-        let ("map" | "filter" | "count" | "sort", [function]) = (name, rest) else { return false };
-        let result = if name == "map" { wanted.on_element() } else { Demand::WHOLE };
-        let each = self.visit_function(function, &result, live);
+        use Primitive::{Count, Filter, Map, Sort};
+        let (Map | Filter | Count | Sort) = primitive else { return false };
+        let result = if primitive == Map { wanted.on_element() } else { Demand::WHOLE };
+        let each = as_elements(self.visit_function(function, &result, live));
         let has_effect =
             self.effects.of(function).writes.iter().any(|written| live.is_live(*written));
-        let demand = match name {
+        let unsorted = Demand::of(wanted.detail.max(Detail::Counts));
+        let demand = match primitive {
             _ if has_effect => Demand::WHOLE,
-            "map" => wanted.before_mapping(),
-            "count" => Demand::of(Detail::Counts),
-            _ => Demand::of(wanted.detail.max(Detail::Counts)),
+            Map => Demand { keys: wanted.keys, ..wanted.before_mapping().with(each) },
+            Count => Demand { keys: false, ..Demand::of(Detail::Counts).with(each) },
+            Filter => Demand { keys: wanted.keys, ..unsorted },
+            _ => unsorted,
         };
-        let elements = match (name, self.steady_elements(each)) {
-            ("sort", _) => Elements::Whole,
-            ("map" | "count", each @ Elements::Each(_)) => each,
-            _ => self.seen_through(node, items, &[function], live),
-        };
-        self.visit(items, Some(&demand.with(elements)), live);
-        true
-    }
-
-    /// `all(a = a[0])` asks whether the elements are all alike, whichever of them is first.
-    fn visit_all_alike(&mut self, flags: &Node, live: &mut Demands) -> bool {
-        let Some(items) = shapes::compared_with_own_element(flags) else { return false };
-        if self.doubts.contains(&Doubt::Operand(items.span)) || self.effects.hidden(items).is_some()
-        {
-            return false;
-        }
-        flags.walk(&mut |node| self.keep(node));
-        self.guard(items, &intrinsics::FLAT);
-        self.visit(items, Some(&Demand::of(Detail::Kinds)), live);
+        self.visit(items, Some(&demand), live);
         true
     }
 
@@ -223,37 +155,66 @@ impl Uses<'_> {
 pub fn is_plainly_single(node: &Node) -> bool {
     match &node.kind {
         NodeKind::Const(datum) => !matches!(datum, Datum::Array(_)),
-        _ => matches!(named(node), Some(("len" | "count" | "any" | "all", _))),
+        _ => matches!(
+            named(node),
+            Some((Primitive::Len | Primitive::Count | Primitive::Any | Primitive::All, _))
+        ),
+    }
+}
+
+/// What must hold of an array for `builtin` to give the same whatever its order.
+fn hides_order(builtin: &Builtin) -> Option<&'static Builtin> {
+    use Primitive::*;
+    match (builtin.primitive, builtin.order) {
+        (Some(Sum | Mean | Variance | Sd | Summary), _) => Some(&intrinsics::ONE_LAYOUT),
+        (Some(Unique | Without), _) | (_, Order::BreaksTies) => Some(&intrinsics::NO_TIES),
+        (_, Order::Rounds) => Some(&intrinsics::NO_ROUNDING),
+        (_, Order::Matters | Order::Ignored) => None,
     }
 }
 
 /// For a built-in that needs the whole of its `others` arguments.
-fn on_first_argument(name: &str, others: usize, wanted: &Demand) -> Option<Demand> {
+fn on_first_argument(primitive: Primitive, others: &[Node], wanted: &Demand) -> Option<Demand> {
+    use Primitive::*;
     let counts = Demand::of(Detail::Counts);
     let same_elements = |demand: Demand| demand.with(wanted.elements.clone());
-    let extreme =
-        |end| Demand { keep: Some(Keep { end, count: Quantity::Fixed(1) }), ..counts.clone() };
-    let is_length = wanted.detail == Detail::Nothing;
-    Some(match (name, others) {
-        ("len" | "#has_elements", _) => Demand::LENGTH,
-        ("sum", _) => Demand::of(Detail::Total),
-        ("mean", _) => Demand { length: true, ..Demand::of(Detail::Total) },
-        ("any" | "all", _) => Demand::of(Detail::Kinds),
-        ("max", 0) => extreme(End::Highest),
-        ("min", 0) => extreme(End::Lowest),
-        ("count" | "product" | "tally" | "freq" | "variance" | "sd" | "choose", _) => counts,
-        ("median" | "quantile" | "modes" | "at_least" | "at_most" | "summary", _) => counts,
-        ("sort", 0) if wanted.is_ordered() => counts,
-        ("sort", 0) | ("reverse" | "#items", _) => wanted.clone().only(None),
-        ("unique", _) if is_length => Demand::of(Detail::Variety),
-        ("unique", _) if !wanted.is_ordered() => Demand::of(Detail::Kinds),
-        ("flatten", _) if !wanted.is_ordered() => {
-            counts.clone().with(Elements::Each(Rc::new(counts)))
+    let kept = |end, count: Option<i64>| {
+        let keep = count.and_then(|count| Some(Keep { end, count: u64::try_from(count).ok()? }));
+        match (keep, wanted) {
+            (Some(_), Demand { keep: None, detail: Detail::Total, .. }) if !others.is_empty() => {
+                Demand { keep, ..wanted.clone().only(None) }
+            }
+            _ => Demand { keep, ..counts.clone() },
         }
-        ("shuffle" | "sample" | "deal", _) => same_elements(counts),
-        ("take" | "drop" | "rotate" | "remove_at", _) => same_elements(Demand::WHOLE),
-        ("first", _) => Demand::WHOLE.with(wanted.as_elements()).only(Some(Value::Int(0))),
-        ("last", _) => Demand::WHOLE.with(wanted.as_elements()),
+    };
+    let is_length = wanted.detail == Detail::Nothing;
+    let is_unordered = !wanted.is_ordered();
+    Some(match (primitive, others) {
+        (Len, _) => Demand::LENGTH,
+        (Sum, []) => Demand::of(Detail::Total),
+        (Mean, _) => Demand { length: true, ..Demand::of(Detail::Total) },
+        (Any | All, []) => Demand::of(Detail::Kinds),
+        (Max, []) => kept(End::Highest, Some(1)),
+        (Min, []) => kept(End::Lowest, Some(1)),
+        (Highest, [count]) => kept(End::Highest, as_int(count)),
+        (Lowest, [count]) => kept(End::Lowest, as_int(count)),
+        (Unique | Tally | Freq, _) if is_length => Demand::of(Detail::Variety),
+        (Tally, _) if is_unordered && !wanted.keys => Demand::of(Detail::Matches(wanted.keep)),
+        (Freq, _) if is_unordered && !wanted.keys => Demand::of(Detail::Matches(None)),
+        (Values, _) if is_length => Demand::LENGTH,
+        (Values, _) if is_unordered => Demand { keep: wanted.keep, keys: false, ..counts },
+        (Keys, _) if is_length => Demand::LENGTH,
+        (Where, _) if is_length => counts,
+        (Choose, _) => counts,
+        (Sort, []) if wanted.is_ordered() => counts,
+        (Sort, []) | (Reverse, _) => Demand { keys: true, ..wanted.clone().only(None) },
+        (Unique, _) if is_unordered => Demand::of(Detail::Kinds),
+        (Flatten, _) if is_unordered => counts.clone().with(Elements::Each(Rc::new(counts))),
+        (Shuffle | Sample, _) => same_elements(counts),
+        (Deal, _) => counts,
+        (Take | Drop | Rotate | RemoveAt, _) => same_elements(Demand::WHOLE),
+        (First, _) => Demand::WHOLE.with(wanted.as_elements()).only(Some(Value::Int(0))),
+        (Last, _) => Demand::WHOLE.with(wanted.as_elements()),
         _ => return None,
     })
 }

@@ -8,10 +8,10 @@
 use std::collections::BTreeSet;
 
 use super::effects::Effects;
+use super::laziness::Laziness;
 use super::link::Linked;
 use super::rewards::Terms;
-use super::rewrite::temporary;
-use super::shapes::{self, apply, as_store, block, read};
+use super::shapes::{self, apply, as_store, block, read, temporary};
 use super::step::{Action, Game, Interface, Label, Pace, Step, StepKind};
 use super::{Doubt, Doubts};
 use crate::builtins::decisions::parts::OPEN;
@@ -63,6 +63,7 @@ impl Pause {
 
 struct Cutter<'a> {
     effects: &'a Effects,
+    lazy: &'a Laziness,
     has_hidden_decisions: bool,
     locals: &'a mut Vec<Local>,
     labels: &'a mut Vec<Vec<Variable>>,
@@ -74,11 +75,11 @@ struct Cutter<'a> {
 
 /// Adds the pauses. If it gives any doubts, the game must be planned again.
 pub fn insert(game: &mut Game, linked: &Linked, effects: &Effects) -> Doubts {
-    let Game { main, procedures, locals, labels, step_count, .. } = game;
+    let Game { main, procedures, locals, labels, lazy, step_count, .. } = game;
     let has_hidden_decisions = linked.routines.values().any(|it| it.body.any(is_decision));
     let (pausing, found) = Default::default();
     let mut this =
-        Cutter { effects, has_hidden_decisions, locals, labels, step_count, pausing, found };
+        Cutter { effects, lazy, has_hidden_decisions, locals, labels, step_count, pausing, found };
     procedures.iter_mut().chain([&mut *main]).for_each(|it| this.decisions(&mut it.steps));
     while let Some(number) = (0..procedures.len()).find(|it| {
         !this.pausing.contains(it) && procedures[*it].steps.iter().any(|it| this.pauses(it))
@@ -97,7 +98,8 @@ fn is_decision(node: &Node) -> bool {
 fn is_long(step: &Step) -> bool {
     matches!(
         step.kind,
-        StepKind::Loop { .. } | StepKind::Act(Action::Call { .. } | Action::Pool { .. })
+        StepKind::Loop { .. }
+            | StepKind::Act(Action::Call { .. } | Action::Pool { .. } | Action::Each { .. })
     ) || step.children().iter().any(is_long)
 }
 
@@ -143,7 +145,7 @@ impl Cutter<'_> {
             NodeKind::Const(_) => args[at].clone(),
             NodeKind::Read(variable @ Variable::Local(_))
                 if !(has_writes
-                    || self.effects.decks.contains(variable)
+                    || self.lazy.contains(*variable)
                     || self.effects.coded.contains(variable)) =>
             {
                 args[at].clone()
@@ -204,8 +206,18 @@ impl Cutter<'_> {
                 continue;
             }
             match &mut step.kind {
-                StepKind::Act(Action::Call { .. }) => steps.push(self.pause(PauseKind::Call, span)),
-                StepKind::Act(Action::Pool { .. }) => {
+                StepKind::Act(Action::Call { args, .. }) => {
+                    // The caller's locals wait unchanged, so they must share nothing with the callee.
+                    let given = args.iter().copied().chain(self.lazy.globals());
+                    for local in
+                        self.lazy.sharers(given).into_iter().filter(|it| it.as_local().is_some())
+                    {
+                        let drawn = Node::set(local, read(local, span), span);
+                        steps.push(self.act(Action::Evaluate(drawn), span));
+                    }
+                    steps.push(self.pause(PauseKind::Call, span));
+                }
+                StepKind::Act(Action::Pool { .. } | Action::Each { .. }) => {
                     _ = self.found.insert(Doubt::Repetition(span))
                 }
                 StepKind::Loop { pace, steps } => {
@@ -264,9 +276,7 @@ fn hoist_addends(node: &mut Node, effects: &Effects, locals: &mut Vec<Local>) {
     let Some(addend) = super::rewards::addend(node).filter(|it| effects.draws(it)) else { return };
     let NodeKind::Set { target: Target::Place(_), value } = &node.kind else { return };
     let NodeKind::Binary(BinaryOp::Add | BinaryOp::Subtract, part, _) = &value.kind else { return };
-    if effects.gives_code(addend)
-        || effects.gives_deck(addend)
-        || !effects.of(addend).writes.is_disjoint(&effects.of(part).reads)
+    if effects.gives_code(addend) || !effects.of(addend).writes.is_disjoint(&effects.of(part).reads)
     {
         return;
     }

@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::rewrite::temporary;
+use super::shapes::temporary;
 use super::shapes::{self, as_int, as_read, as_store, binary, block, int, read};
 use crate::syntax::ast::BinaryOp;
 use crate::tree::{Local, Node, NodeKind, Variable};

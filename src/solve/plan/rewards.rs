@@ -303,10 +303,11 @@ impl Analysis<'_> {
                 return self.opaque(&attempt.node, facts);
             }
             Action::Call { procedure, args, .. } => self.call(*procedure, args, wanted, facts),
-            Action::Pool { element, steps, .. } => self.settle(facts, |this, facts| {
-                add(facts, *element, LOOKED_AT);
-                this.steps(steps, facts);
-            }),
+            Action::Pool { element, steps, .. } | Action::Each { element, steps, .. } => self
+                .settle(facts, |this, facts| {
+                    add(facts, *element, LOOKED_AT);
+                    this.steps(steps, facts);
+                }),
             _ => {}
         }
         action.node().into_iter().for_each(|node| self.visit(node, LOOKED_AT, facts));
@@ -529,7 +530,7 @@ fn operands<'a>(node: &'a Node, wanted: &[Term]) -> Option<Vec<(&'a Node, Terms)
             if let ([items], true) = (&args[..], builtin.is(Primitive::Sum))
                 && wanted.iter().all(|it| it.pays.is_some()) =>
         {
-            vec![(items, under(&Key::Sum, wanted))]
+            vec![(super::intrinsics::unguarded(items), under(&Key::Sum, wanted))]
         }
         NodeKind::Builtin { builtin, args }
             if let ([items, item], true) = (&args[..], builtin.is(Primitive::Append))

@@ -6,6 +6,7 @@
 use super::flatten::{Flattener, Sink};
 use super::shapes::{self, add_to, apply, binary, block, branch, call, int, named, read};
 use super::{Doubt, intrinsics};
+use crate::builtins::Primitive;
 use crate::diagnostic::{Cause, Diagnostic};
 use crate::syntax::ast::BinaryOp;
 use crate::tree::{Node, NodeKind, Variable};
@@ -25,8 +26,6 @@ enum Stage<'a> {
     Total,
     /// An operator with a constant number on its right.
     Each(BinaryOp, &'a Node),
-    /// An operator with so many constant numbers on its right, one for each card.
-    Paired(BinaryOp, &'a Node, usize),
 }
 
 enum Goal<'a> {
@@ -42,17 +41,11 @@ impl Stage<'_> {
     fn of(node: &Node) -> Option<(&Node, Stage<'_>)> {
         let is_number = |datum: &Datum| matches!(datum, Datum::Int(_) | Datum::Float(_));
         match (&node.kind, named(node)) {
-            (_, Some(("cumsum", [items]))) => Some((items, Stage::Total)),
+            (_, Some((Primitive::Cumsum, [items]))) => Some((items, Stage::Total)),
             (NodeKind::Binary(BinaryOp::In | BinaryOp::NotIn | BinaryOp::Range, ..), _) => None,
-            (NodeKind::Binary(op, items, other), _) => match &other.kind {
-                NodeKind::Const(Datum::Array(numbers)) if numbers.iter().all(is_number) => {
-                    Some((items, Stage::Paired(*op, other, numbers.len())))
-                }
-                NodeKind::Const(number) if is_number(number) => {
-                    Some((items, Stage::Each(*op, other)))
-                }
-                _ => None,
-            },
+            (NodeKind::Binary(op, items, other), _) if matches!(&other.kind, NodeKind::Const(number) if is_number(number)) => {
+                Some((items, Stage::Each(*op, other)))
+            }
             _ => None,
         }
     }
@@ -62,8 +55,10 @@ impl Flattener<'_> {
     /// `node` as a scan, if it uses the order of a deck in a way that a loop can.
     pub(super) fn scan<'n>(&self, node: &'n Node) -> Option<Scan<'n>> {
         let (mut deck, goal) = match named(node) {
-            Some(("index_of", [items, sought])) => (items, Goal::IndexOf(sought)),
-            Some(("first", [places])) if let Some(("where", [flags])) = named(places) => {
+            Some((Primitive::IndexOf, [items, sought])) => (items, Goal::IndexOf(sought)),
+            Some((Primitive::First, [places]))
+                if let Some((Primitive::Where, [flags])) = named(places) =>
+            {
                 (flags, Goal::FirstTrue)
             }
             _ => (node, Goal::Array),
@@ -76,12 +71,20 @@ impl Flattener<'_> {
         let uses_order = !matches!(goal, Goal::Array)
             || stages.iter().any(|stage| !matches!(stage, Stage::Each(..)));
         let is_scan = uses_order
-            && self.effects.gives_deck(deck)
+            && deck.any(|node| self.is_deck(node))
             && !self.effects.gives_code(deck)
             && !self.doubts.contains(&Doubt::Operand(node.span))
             && !self.doubts.contains(&Doubt::Scan(node.span))
             && !matches!(goal, Goal::IndexOf(sought) if !self.is_steady(sought));
         is_scan.then_some(Scan { deck, stages, goal })
+    }
+
+    fn is_deck(&self, node: &Node) -> bool {
+        match (&node.kind, named(node)) {
+            (NodeKind::Repeat { body, .. }, _) => self.effects.draws(body),
+            (_, Some((Primitive::Shuffle | Primitive::Sample | Primitive::Deal, _))) => true,
+            _ => self.depth(node).is_some_and(|depth| depth > 0),
+        }
     }
 
     /// Whether it gives the same data however often it is evaluated.
@@ -97,9 +100,9 @@ impl Flattener<'_> {
             Some(_) if self.effects.hidden(scan.deck).is_none() => scan.deck.clone(),
             _ => read(self.hold(scan.deck), scan.deck.span),
         };
-        // The loop is right only for whole numbers in a total, and for an array of the right length.
+        // The loop is right only for whole numbers in a total, and for an array.
         let doubt = Node::new(NodeKind::Fail(Diagnostic::new(Cause::AssumptionFailed, "")), span);
-        let mut assumptions = vec![apply(&intrinsics::HAS_ELEMENTS, vec![deck.clone()], span)];
+        let is_array = apply(&intrinsics::HAS_ELEMENTS, vec![deck.clone()], span);
         let (card, at) = (self.temporary(scan.deck.span), self.hold(&int(0, span)));
         let mut element = read(card, span);
         for stage in &scan.stages {
@@ -110,28 +113,21 @@ impl Flattener<'_> {
                     add_to(total, whole, span)
                 }
                 Stage::Each(op, number) => operate(*op, element, Node::clone(number), node),
-                Stage::Paired(op, numbers, count) => {
-                    let length = call("len", vec![deck.clone()], span);
-                    assumptions.push(binary(BinaryOp::Equal, length, int(*count as i64, span)));
-                    operate(*op, element, shapes::element_at(numbers, at, span), node)
-                }
             };
         }
-        for assumption in assumptions {
-            self.evaluate(branch(assumption, Node::null(span), doubt.clone()), Sink::Nowhere);
-        }
+        self.evaluate(branch(is_array, Node::null(span), doubt), Sink::Nowhere);
         let (result, step) = self.gatherer(scan, element, at);
         let advance = add_to(at, int(1, span), span);
-        // The look that starts the loop takes this span, by which the bet is settled. The looks
-        // inside it must not.
-        self.effects.bets.insert(Doubt::Scan(span));
+        // A loop pays only if it uses the deck up. The step that starts it has this span, so the
+        // backward pass can see there whether the deck is still live.
+        self.guesses.insert(Doubt::Scan(span));
         let cards = self.temporary_for(scan.deck);
         self.lower(&apply(&intrinsics::ITEMS, vec![deck], span), Sink::Into(cards));
         self.for_loop(card, &read(cards, scan.deck.span), &block(vec![step, advance], span), span);
         let result = read(result, span);
         match scan.goal {
-            Goal::FirstTrue => self.evaluate(call("first", vec![result], span), sink),
-            _ => self.evaluate(result, sink),
+            Goal::FirstTrue => self.lower(&call(Primitive::First, vec![result], span), sink),
+            _ => self.lower(&result, sink),
         }
     }
 
@@ -143,24 +139,26 @@ impl Flattener<'_> {
         let result = self.hold(&start);
         let (is_sought, found) = match goal {
             Goal::Array => {
-                let longer = call("append", vec![read(result, span), element], span);
+                let longer = call(Primitive::Append, vec![read(result, span), element], span);
                 return (result, Node::set(result, longer, span));
             }
             Goal::IndexOf(sought) => {
-                (call("same", vec![element, Node::clone(sought)], span), read(at, span))
+                (call(Primitive::Same, vec![element, Node::clone(sought)], span), read(at, span))
             }
             Goal::FirstTrue => {
-                let places = call("where", vec![array(vec![element])], span);
-                (call("len", vec![places], span), array(vec![read(at, span)]))
+                let places = call(Primitive::Where, vec![array(vec![element])], span);
+                (call(Primitive::Len, vec![places], span), array(vec![read(at, span)]))
             }
         };
         let store = Node::set(result, found, span);
         // Only a plain search may stop early: any other could still fail on a later card.
         let on_finding = match (goal, &scan.stages[..]) {
             (Goal::IndexOf(_), []) => block(vec![store, Node::new(NodeKind::Break, span)], span),
-            _ => {
-                branch(call("same", vec![read(result, span), start], span), store, Node::null(span))
-            }
+            _ => branch(
+                call(Primitive::Same, vec![read(result, span), start], span),
+                store,
+                Node::null(span),
+            ),
         };
         (result, branch(is_sought, on_finding, Node::null(span)))
     }

@@ -1,22 +1,21 @@
 //! Making nodes, and recognising their shapes.
 
-use crate::builtins::{self, Builtin, Code, Effect};
+use crate::builtins::{Code, Primitive};
 use crate::diagnostic::Span;
+pub use crate::ir::build::{
+    apply, as_int, as_primitive as named, as_read, as_store, as_whole, binary, block, branch, int,
+    read,
+};
 use crate::syntax::ast::BinaryOp;
-use crate::tree::{Node, NodeKind, Place, Target, Variable};
+use crate::tree::{Local, Node, NodeKind, Role, Variable};
 use crate::value::{Datum, Text, Value};
 
-pub fn read(variable: Variable, span: Span) -> Node {
-    Node::new(NodeKind::Read(variable), span)
-}
+/// A die with more faces than this is not listed until the game needs its very face.
+const HUGE_DIE: u64 = 4_096;
 
-pub fn int(n: i64, span: Span) -> Node {
-    Node::new(NodeKind::Const(Datum::Int(n)), span)
-}
-
-pub fn binary(op: BinaryOp, left: Node, right: Node) -> Node {
-    let span = left.span;
-    Node::new(NodeKind::Binary(op, Box::new(left), Box::new(right)), span)
+/// A new local, for a part of the expression at `span`.
+pub fn temporary(locals: &mut Vec<Local>, span: Span) -> Variable {
+    crate::ir::build::new_local(locals, "", Role::Temporary, span).into()
 }
 
 /// `variable += amount`
@@ -30,56 +29,34 @@ pub fn element_at(items: &Node, position: Variable, span: Span) -> Node {
     Node::new(NodeKind::Index { base, index }, span)
 }
 
-pub fn block(statements: Vec<Node>, span: Span) -> Node {
-    Node::new(NodeKind::Block(statements), span)
+pub fn call(primitive: Primitive, args: Vec<Node>, span: Span) -> Node {
+    apply(primitive.builtin(), args, span)
 }
 
-pub fn branch(condition: Node, then: Node, otherwise: Node) -> Node {
-    let span = condition.span;
-    Node::new(NodeKind::If { arms: vec![(condition, then)], otherwise: Box::new(otherwise) }, span)
+/// The statements that move the first element of `rest` to `item`.
+pub fn take_first(item: Variable, rest: Variable, span: Span) -> [Node; 2] {
+    let first = call(Primitive::First, vec![read(rest, span)], span);
+    let others = call(Primitive::Drop, vec![read(rest, span), int(1, span)], span);
+    [Node::set(item, first, span), Node::set(rest, others, span)]
 }
 
-pub fn apply(builtin: &'static Builtin, args: Vec<Node>, span: Span) -> Node {
-    Node::new(NodeKind::Builtin { builtin, args }, span)
-}
-
-/// A call of the language's built-in of this name.
-pub fn call(name: &str, args: Vec<Node>, span: Span) -> Node {
-    apply(builtins::find(name).expect("the language has it"), args, span)
-}
-
-/// The name and arguments of a well-formed call of one of the language's built-ins.
-pub fn named(node: &Node) -> Option<(&'static str, &[Node])> {
-    let NodeKind::Builtin { builtin, args } = &node.kind else { return None };
-    let is_modules = matches!(builtin.effect, Effect::Plays | Effect::Commands);
-    (builtin.accepts(args.len()) && !is_modules).then_some((builtin.name, args))
+/// The least and the greatest face, if `node` is one roll of a huge die.
+pub fn huge_die(node: &Node) -> Option<(i64, i64)> {
+    let (least, faces) = match (&node.kind, named(node)) {
+        (NodeKind::Dice(dice), _) => {
+            let is_one =
+                dice.count == 1 && !dice.explodes && dice.keep == crate::syntax::ast::Keep::All;
+            is_one.then_some((dice.lowest, dice.faces))?
+        }
+        (_, Some((Primitive::D, [faces]))) => (1, u64::try_from(as_int(faces)?).ok()?),
+        _ => return None,
+    };
+    (faces > HUGE_DIE).then_some((least, least.checked_add_unsigned(faces - 1)?))
 }
 
 pub fn is_study(node: &Node) -> bool {
     matches!(node.kind, NodeKind::Builtin { builtin, .. } | NodeKind::Apply { builtin: Some(builtin), .. }
         if matches!(builtin.code, Code::Study(_)))
-}
-
-pub fn as_read(node: &Node) -> Option<Variable> {
-    if let NodeKind::Read(variable) = node.kind { Some(variable) } else { None }
-}
-
-pub fn as_int(node: &Node) -> Option<i64> {
-    if let NodeKind::Const(Datum::Int(n)) = node.kind { Some(n) } else { None }
-}
-
-/// The variable, if the target is the whole of one.
-pub fn as_whole(target: &Target) -> Option<Variable> {
-    match target {
-        Target::Place(Place { variable, path, .. }) if path.is_empty() => Some(*variable),
-        _ => None,
-    }
-}
-
-/// `variable set value`
-pub fn as_store(node: &Node) -> Option<(Variable, &Node)> {
-    let NodeKind::Set { target, value } = &node.kind else { return None };
-    Some((as_whole(target)?, value))
 }
 
 /// Whether `test` is true of one of the nodes that the value of `node` may come from.
@@ -142,40 +119,20 @@ pub fn mentions(node: &Node, variable: Variable) -> bool {
     })
 }
 
-/// The array that `node` picks from by position alone, and whether it picks an array.
-pub fn window(node: &Node) -> Option<(&Node, bool)> {
-    if let NodeKind::Index { base, index } = &node.kind {
-        let is_slice = matches!(
+/// If `node` picks from its first operand by position alone, whether it plainly picks an array.
+pub fn picks_by_position(node: &Node) -> Option<bool> {
+    use Primitive::*;
+    match (&node.kind, named(node)) {
+        (NodeKind::Index { index, .. }, _) => Some(matches!(
             index.kind,
-            NodeKind::Binary(BinaryOp::Range, ..) | NodeKind::Const(Datum::Array(_))
-        );
-        let is_selection = as_read(base).is_some_and(|array| looks_into(index, array));
-        return (!is_selection).then_some((base, is_slice));
+            NodeKind::Binary(BinaryOp::Range, ..)
+                | NodeKind::Const(Datum::Array(_))
+                | NodeKind::Array(_)
+        )),
+        (_, Some((First | Last, _))) => Some(false),
+        (_, Some((Take | Drop | Rotate | RemoveAt | Reverse, _))) => Some(true),
+        _ => super::intrinsics::ITEMS.is_called_by(node).then_some(true),
     }
-    match named(node)? {
-        ("first" | "last", [base]) => Some((base, false)),
-        ("take" | "drop" | "rotate" | "remove_at" | "reverse" | "#items", [base, ..]) => {
-            Some((base, true))
-        }
-        _ => None,
-    }
-}
-
-/// Whether it uses more of `array` than its length.
-pub fn looks_into(node: &Node, array: Variable) -> bool {
-    match named(node) {
-        Some(("len", [only])) if as_read(only).is_some() => false,
-        _ if node.children().is_empty() => mentions(node, array),
-        _ => node.children().into_iter().any(|child| looks_into(child, array)),
-    }
-}
-
-pub fn count_reads<'a>(nodes: impl IntoIterator<Item = &'a Node>, variable: Variable) -> usize {
-    let mut count = 0;
-    for node in nodes {
-        node.walk(&mut |node| count += usize::from(as_read(node) == Some(variable)));
-    }
-    count
 }
 
 /// Makes every mention of `from` one of `to`.
@@ -184,28 +141,6 @@ pub fn rename(node: &mut Node, from: Variable, to: Variable) {
         node.kind = NodeKind::Read(to);
     }
     node.each_child_mut(&mut |child| rename(child, from, to));
-}
-
-/// `a`, if `node` is `a = a[0]` or `a = first(a)`, and `a` is a variable or a column of one.
-pub fn compared_with_own_element(node: &Node) -> Option<&Node> {
-    fn column(node: &Node) -> (&Node, Option<&str>) {
-        match &node.kind {
-            NodeKind::Field { base, name } => (base, Some(name)),
-            _ => (node, None),
-        }
-    }
-    let NodeKind::Binary(BinaryOp::Equal, items, element) = &node.kind else { return None };
-    let (picked, field_after) = column(element);
-    let is_an_end = match &picked.kind {
-        NodeKind::Index { index, .. } => matches!(as_int(index), Some(0 | -1)),
-        _ => matches!(named(picked), Some(("first" | "last", _))),
-    };
-    let (picked_from, field_before) = column(window(picked).filter(|_| is_an_end)?.0);
-    let (array, field) = column(items);
-    let is_same = as_read(array).is_some() && as_read(array) == as_read(picked_from);
-    let has_same_field = [field_before, field_after] == [field, None]
-        || [field_before, field_after] == [None, field];
-    (is_same && has_same_field).then_some(items)
 }
 
 /// The index or key that `node` is, if it is a constant that names one entry whatever the length.

@@ -1,10 +1,11 @@
 //! The steps of a game, as the solver walks them.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::demand::{Demand, Demands, View};
+use super::Doubts;
+use super::demand::{Demand, Demands};
 use super::effects::Footprint;
+use super::laziness::Laziness;
 use super::pauses::{Attempt, Pause};
 use crate::diagnostic::Span;
 use crate::tree::{Local, Node, Variable};
@@ -17,9 +18,9 @@ pub struct Game {
     pub locals: Vec<Local>,
     /// The variables that are live where each label leads.
     pub labels: Vec<Vec<Variable>>,
-    pub views: Vec<View>,
-    /// The variables that may hold a deck.
-    pub decks: BTreeSet<Variable>,
+    pub lazy: Laziness,
+    /// The plan's guesses at what will turn out to matter, each as the doubt that would undo it.
+    pub(super) guesses: Doubts,
     pub step_count: usize,
 }
 
@@ -106,11 +107,20 @@ pub enum Action {
         element: Variable,
         steps: Vec<Step>,
     },
-    /// `window` picks elements of `deck` by their positions alone.
-    Look {
+    /// `node` does one thing to operands that may be lazy. It neither draws nor sets anything.
+    Operate {
         target: Variable,
-        deck: Variable,
-        window: Node,
+        operation: Operation,
+        node: Node,
+    },
+    /// `map` or `filter` with a function that draws: `steps` set `element` from `param`.
+    Each {
+        target: Variable,
+        items: Node,
+        filters: bool,
+        param: Variable,
+        element: Variable,
+        steps: Vec<Step>,
     },
     Call {
         target: Variable,
@@ -120,6 +130,35 @@ pub enum Action {
     /// Only for `best`. Every state leaves, and may be resumed at the next step.
     Pause(Box<Pause>),
     Attempt(Attempt),
+}
+
+/// The ways to use a lazy value without drawing all of it. Each operand is a variable or a constant.
+pub enum Operation {
+    Copy,
+    /// Picks from its first operand by position alone, as `take` and an index do.
+    Pick,
+    /// Picks from its first operand by rank alone, as `sort` and `median` do.
+    Rank,
+    /// An array in brackets, `append` or `concat`.
+    Gather,
+    /// `update`, or a store at an index.
+    Store,
+    Without,
+    /// Operators or `map`, on the elements of those of these variables that hold arrays.
+    Elementwise(Vec<Variable>),
+    /// The same, to decide which elements of the first of them stay: `filter`, or a selection.
+    Select(Vec<Variable>),
+    /// Asks the same of each element of the array in this variable.
+    Count(Variable, Quantifier),
+    /// Any function of the die or card in this variable.
+    Function(Variable),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Quantifier {
+    HowMany,
+    Any,
+    All,
 }
 
 /// What is known of how a loop goes round. It picks the method, and never changes the answer.
@@ -160,7 +199,9 @@ pub struct Interface {
     pub demands_after: Demands,
     /// What matters of the value that it stores in its target.
     pub wanted: Option<Demand>,
-    /// What the action itself looks at in each deck.
+    /// What the action itself sets. Its other outputs are lazy, and change only by being looked at.
+    pub writes: Vec<Variable>,
+    /// What the action itself looks at in each lazy variable.
     pub looks: Demands,
 }
 
@@ -170,7 +211,7 @@ impl Step {
             StepKind::Part(steps)
             | StepKind::Scope { steps, .. }
             | StepKind::Loop { steps, .. }
-            | StepKind::Act(Action::Pool { steps, .. }) => steps,
+            | StepKind::Act(Action::Pool { steps, .. } | Action::Each { steps, .. }) => steps,
             _ => &[],
         }
     }
@@ -180,7 +221,7 @@ impl Step {
             StepKind::Part(steps)
             | StepKind::Scope { steps, .. }
             | StepKind::Loop { steps, .. }
-            | StepKind::Act(Action::Pool { steps, .. }) => Some(steps),
+            | StepKind::Act(Action::Pool { steps, .. } | Action::Each { steps, .. }) => Some(steps),
             _ => None,
         }
     }
@@ -195,7 +236,8 @@ impl Action {
             | Self::Draw { node, .. }
             | Self::Pool { count: node, .. }
             | Self::Attempt(Attempt { node, .. })
-            | Self::Look { window: node, .. } => Some(node),
+            | Self::Each { items: node, .. }
+            | Self::Operate { node, .. } => Some(node),
             Self::Call { .. } | Self::Pause(_) => None,
         }
     }
@@ -207,7 +249,8 @@ impl Action {
             | Self::Draw { node, .. }
             | Self::Pool { count: node, .. }
             | Self::Attempt(Attempt { node, .. })
-            | Self::Look { window: node, .. } => Some(node),
+            | Self::Each { items: node, .. }
+            | Self::Operate { node, .. } => Some(node),
             Self::Call { .. } | Self::Pause(_) => None,
         }
     }
@@ -218,7 +261,8 @@ impl Action {
             Self::Pause(ref pause) => pause.target(),
             Self::Draw { target, .. }
             | Self::Pool { target, .. }
-            | Self::Look { target, .. }
+            | Self::Each { target, .. }
+            | Self::Operate { target, .. }
             | Self::Call { target, .. } => Some(target),
         }
     }

@@ -2,7 +2,7 @@
 
 use super::demand::{Demand, Demands};
 use super::shapes;
-use super::uses::Uses;
+use super::uses::{Uses, as_elements};
 use crate::tree::{Node, NodeKind, Place, Step, Target};
 
 impl Uses<'_> {
@@ -14,13 +14,10 @@ impl Uses<'_> {
         live: &mut Demands,
     ) {
         let stored = self.visit_target(target, live);
-        let mut demand = match (stored, wanted) {
+        let demand = match (stored, wanted) {
             (Some(stored), Some(wanted)) => Some(stored.join(wanted)),
             (stored, wanted) => stored.or_else(|| wanted.cloned()),
         };
-        if let Some(demand) = &mut demand {
-            target.each_place(&mut |place| self.outdate(demand, place.variable));
-        }
         match target {
             Target::Each(_) => self.visit(value, Some(&demand.unwrap_or(Demand::WHOLE)), live),
             Target::Place(place) => {
@@ -36,7 +33,7 @@ impl Uses<'_> {
     /// The demand on the value that is stored in `target`.
     fn visit_target(&mut self, target: &Target, live: &mut Demands) -> Option<Demand> {
         match target {
-            Target::Place(place) if place.path.is_empty() => self.kill(place.variable, live),
+            Target::Place(place) if place.path.is_empty() => live.kill(place.variable),
             Target::Place(place) => self.visit_part(place, live).then_some(Demand::WHOLE),
             Target::Each(targets) => {
                 let (mut each, mut parts): (Option<Demand>, _) = (None, Vec::new());
@@ -53,14 +50,13 @@ impl Uses<'_> {
                     }
                 }
                 let parts = (parts.len() < targets.len()).then_some(parts);
-                Some(Demand { parts, ..Demand::WHOLE.with(self.steady_elements(each)) })
+                Some(Demand { parts, ..Demand::WHOLE.with(as_elements(each)) })
             }
         }
     }
 
     /// Passes back over a store into a part of a variable, and says whether that part matters.
     fn visit_part(&self, place: &Place, live: &mut Demands) -> bool {
-        self.outdate_all(live, place.variable);
         let key = match &place.path[0] {
             Step::Index(index) => shapes::as_key(index),
             Step::Field(name) => Some(shapes::field_key(name)),

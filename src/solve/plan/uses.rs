@@ -2,12 +2,13 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::demand::{Demand, Demands, Elements, Subject, View, union};
+use super::Doubts;
+use super::demand::{Demand, Demands, Elements};
 use super::effects::{Effects, reads_here};
+use super::laziness::Laziness;
 use super::shapes::{self, apply};
-use super::{Doubt, Doubts};
 use crate::builtins::{Builtin, Effect};
-use crate::tree::{LocalId, Node, NodeKind, Variable};
+use crate::tree::{LocalId, Node, NodeKind};
 
 /// A node's identity. Nothing moves while the analysis runs.
 type Address = *const Node;
@@ -15,12 +16,9 @@ type Address = *const Node;
 pub struct Uses<'a> {
     pub effects: &'a Effects,
     pub doubts: &'a Doubts,
+    pub lazy: &'a Laziness,
     /// The doubts that this walk has found, which call for a new plan.
     pub found: Doubts,
-    pub views: Vec<View>,
-    view_numbers: HashMap<(Address, Subject), usize>,
-    /// Whether the walk is inside a function of one card.
-    is_in_view: bool,
     needed: HashSet<Address>,
     /// The check that each assumption about an operand calls for.
     guards: HashMap<Address, &'static Builtin>,
@@ -32,15 +30,18 @@ pub struct Uses<'a> {
     returns: Vec<(Demands, Option<Demand>)>,
 }
 
+/// What matters of the elements of an array, if `each` matters of the variable that takes them.
+pub fn as_elements(each: Option<Demand>) -> Elements {
+    each.map_or(Elements::Whole, |each| each.as_elements())
+}
+
 impl<'a> Uses<'a> {
-    pub fn new(effects: &'a Effects, doubts: &'a Doubts) -> Self {
+    pub fn new(effects: &'a Effects, doubts: &'a Doubts, lazy: &'a Laziness) -> Self {
         Self {
             effects,
             doubts,
+            lazy,
             found: Doubts::default(),
-            views: Vec::new(),
-            view_numbers: HashMap::default(),
-            is_in_view: false,
             needed: HashSet::default(),
             guards: HashMap::default(),
             heads: HashMap::default(),
@@ -54,48 +55,15 @@ impl<'a> Uses<'a> {
         if wanted.is_none() && self.is_idle(node, live) {
             return;
         }
-        let Some(card) = self.only_input(node).filter(|_| wanted.is_some()) else {
-            return self.visit_needed(node, wanted, live);
-        };
-        let later = live.get(card).map_or(Some(Vec::new()), |demand| demand.seen.clone());
-        self.is_in_view = true;
-        self.visit_needed(node, wanted, live);
-        self.is_in_view = false;
-        let view = self.view(node, Subject::Element(card), live);
-        if let Some(demand) = live.0.get_mut(&card) {
-            demand.seen = later.zip(view).map(|(later, view)| union(&later, &[view]));
-        }
-    }
-
-    /// The variable, if `node` is a function of just one, which may hold a card from a deck. Cards
-    /// that agree in all such functions are one kind.
-    fn only_input(&self, node: &Node) -> Option<Variable> {
-        if self.is_in_view || self.effects.decks.is_empty() || node.children().is_empty() {
-            return None;
-        }
-        let footprint = self.effects.of(node);
-        let is_function =
-            footprint.reads.len() == 1 && footprint.writes.is_empty() && !shapes::jumps_out(node);
-        footprint
-            .reads
-            .first()
-            .copied()
-            .filter(|read| is_function && !self.effects.decks.contains(read))
-    }
-
-    fn visit_needed(&mut self, node: &Node, wanted: Option<&Demand>, live: &mut Demands) {
         self.needed.insert(node);
-        let mut wanted = wanted.cloned();
-        if let Some(wanted) = wanted.as_mut().filter(|wanted| !wanted.views().is_empty()) {
-            self.effects.of(node).writes.iter().for_each(|written| self.outdate(wanted, *written));
-        }
+        let is_check = super::intrinsics::UNPACKS.is_called_by(node);
+        let mut wanted = wanted.cloned().or(is_check.then_some(Demand::WHOLE));
         if shapes::is_study(node) {
             let footprint = self.effects.of(node);
             node.walk(&mut |node| _ = self.needed.insert(node));
             return footprint.reads.iter().for_each(|read| live.add(*read, &Demand::WHOLE));
         }
         if let Some(hidden) = self.effects.hidden(node) {
-            hidden.writes.iter().for_each(|written| self.outdate_all(live, *written));
             hidden.reads.iter().for_each(|read| live.add(*read, &Demand::WHOLE));
             wanted = Some(Demand::WHOLE);
         } else if let Some(wanted) = &wanted
@@ -142,9 +110,9 @@ impl<'a> Uses<'a> {
                 let mut each = None;
                 self.visit_loop(node, live, |this, after, live| {
                     this.visit_body(body, after, live);
-                    each = this.kill((*variable).into(), live);
+                    each = live.kill((*variable).into());
                 });
-                self.visit(items, Some(&whole.clone().with(self.steady_elements(each))), live);
+                self.visit(items, Some(&whole.clone().with(as_elements(each))), live);
             }
             NodeKind::Repeat { count, body } => {
                 let each = wanted.map(Demand::on_element);
@@ -161,7 +129,7 @@ impl<'a> Uses<'a> {
             NodeKind::Inlined { body, .. } => self.visit_call(body, wanted, live),
             NodeKind::Set { target, value } => self.visit_store(target, value, wanted, live),
             NodeKind::Define { global, .. } => {
-                self.kill((*global).into(), live);
+                live.kill((*global).into());
                 reads_here(node).into_iter().for_each(|captured| live.add(captured, whole));
             }
             _ => {
@@ -177,15 +145,6 @@ impl<'a> Uses<'a> {
                 reads_here(node).into_iter().for_each(|read| live.add(read, whole));
             }
         }
-    }
-
-    /// What matters of the elements of an array, if `each` matters of the variable that takes them.
-    /// The loop may change what a view reads, so none is kept.
-    pub fn steady_elements(&self, each: Option<Demand>) -> Elements {
-        each.map_or(Elements::Whole, |mut each| {
-            each.drop_views(|view| !self.views[view].reads.is_empty());
-            each.as_elements()
-        })
     }
 
     /// Finds what matters at the head of a loop. `round` takes that back through one round, given
@@ -235,30 +194,13 @@ impl<'a> Uses<'a> {
         let (mut first, hidden) = (None, self.effects.hidden(function));
         self.visit_loop(function, live, |this, _, live| {
             if let Some(hidden) = hidden {
-                hidden.writes.iter().for_each(|written| this.outdate_all(live, *written));
                 hidden.reads.iter().for_each(|read| live.add(*read, &Demand::WHOLE));
             }
             this.visit_call(body, Some(wanted), live);
-            let mut kill = |param: &LocalId| this.kill((*param).into(), live);
+            let mut kill = |param: &LocalId| live.kill((*param).into());
             first = params.iter().rev().map(&mut kill).collect::<Vec<_>>().pop().flatten();
         });
         first
-    }
-
-    /// Passes back over a store to the whole of `variable`, and gives the demand on what is stored.
-    pub fn kill(&self, variable: Variable, live: &mut Demands) -> Option<Demand> {
-        self.outdate_all(live, variable);
-        live.0.remove(&variable)
-    }
-
-    pub fn outdate_all(&self, live: &mut Demands, written: Variable) {
-        if !self.views.is_empty() {
-            live.0.values_mut().for_each(|demand| self.outdate(demand, written));
-        }
-    }
-
-    pub fn outdate(&self, demand: &mut Demand, written: Variable) {
-        demand.drop_views(|view| self.views[view].reads.contains(&written));
     }
 
     /// Whether leaving `node` out would change nothing but its value, and errors.
@@ -278,35 +220,6 @@ impl<'a> Uses<'a> {
             NodeKind::Fail(_) => true,
             _ => self.effects.hidden(node).is_some(),
         }
-    }
-
-    /// The number of `node` as a view, if it is pure. `live` is what matters before it.
-    pub fn view(&mut self, node: &Node, subject: Subject, live: &Demands) -> Option<usize> {
-        let footprint = self.effects.of(node);
-        let is_input = |read: &Variable| live.is_live(*read) && Some(*read) != subject.variable();
-        let reads: Vec<Variable> = footprint.reads.iter().copied().filter(is_input).collect();
-        let is_pure = !footprint.draws
-            && !node.any(|node| self.may_stop(node))
-            && !footprint.writes.iter().any(|written| live.is_live(*written))
-            && !reads.iter().any(|read| self.effects.decks.contains(read));
-        if !is_pure {
-            return None;
-        }
-        let next = self.views.len();
-        let number = *self.view_numbers.entry((node, subject)).or_insert(next);
-        if number == next {
-            self.views.push(View { node: node.clone(), subject, reads: Vec::new() });
-        }
-        let view = &mut self.views[number];
-        view.reads.extend(reads);
-        view.reads.sort_unstable();
-        view.reads.dedup();
-        Some(number)
-    }
-
-    /// Notes the doubt, if the plan has bet against it.
-    pub fn settle_bet(&mut self, doubt: Doubt) {
-        self.found.extend(self.effects.bets.get(&doubt));
     }
 
     pub fn guard(&mut self, operand: &Node, check: &'static Builtin) {

@@ -10,7 +10,7 @@ mod weight;
 mod wide;
 
 pub use rows::Rows;
-pub use store::{Deck, Id, Stock, Store};
+pub use store::{Id, Store};
 pub use table::{ORIGIN, Table};
 pub use weight::{Weight, total};
 pub use wide::Wide;

@@ -1,7 +1,6 @@
 //! Interned values. Two ids are equal exactly when no program could tell their values apart.
 
 use std::hash::{Hash, Hasher};
-use std::rc::Rc;
 
 use foldhash::fast::FixedState;
 use indexmap::IndexSet;
@@ -32,7 +31,7 @@ impl Id {
     }
 
     #[inline(always)]
-    fn as_small(self) -> Option<i64> {
+    pub fn as_small(self) -> Option<i64> {
         (self.0 & 1 == 0).then_some(i64::from(self.0 as i32 >> 1))
     }
 
@@ -50,29 +49,11 @@ impl Id {
     }
 }
 
-/// An array of which some elements have not been drawn yet: a shuffled deck, or a row of dice.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Deck {
-    pub len: usize,
-    /// The elements that have been seen, by position. `None` is one of a hand that was drawn
-    /// without its order, so that it can no longer be told.
-    pub seen: Vec<(usize, Option<Id>)>,
-    pub stock: Stock,
-}
-
-/// Where a deck's other elements come from.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Stock {
-    /// Kinds of card with their counts. Cards that were dropped unseen are still among them.
-    Cards(Vec<(Id, u64)>),
-    /// Independent rolls of the solver's die of this number.
-    Die(usize),
-}
-
 enum Cell {
     Unset,
     Value(Value),
-    Deck(Rc<Deck>),
+    /// A value that is not fully drawn, by the number of its scene.
+    Lazy(usize),
 }
 
 impl PartialEq for Cell {
@@ -80,7 +61,7 @@ impl PartialEq for Cell {
         match (self, other) {
             (Self::Unset, Self::Unset) => true,
             (Self::Value(a), Self::Value(b)) => a.is_identical(b),
-            (Self::Deck(a), Self::Deck(b)) => a == b,
+            (Self::Lazy(a), Self::Lazy(b)) => a == b,
             _ => false,
         }
     }
@@ -93,7 +74,7 @@ impl Hash for Cell {
         match self {
             Self::Unset => {}
             Self::Value(value) => value.hash(state),
-            Self::Deck(deck) => deck.hash(state),
+            Self::Lazy(scene) => scene.hash(state),
         }
     }
 }
@@ -122,9 +103,9 @@ impl Store {
         }
     }
 
-    pub fn intern_deck(&mut self, deck: Deck) -> Id {
-        let kinds = if let Stock::Cards(kinds) = &deck.stock { kinds.len() } else { 0 };
-        self.insert((deck.seen.len() + kinds) as u64, Cell::Deck(Rc::new(deck)))
+    /// `items` is the size of the scene.
+    pub fn intern_lazy(&mut self, scene: usize, items: u64) -> Id {
+        self.insert(items, Cell::Lazy(scene))
     }
 
     fn insert(&mut self, items: u64, cell: Cell) -> Id {
@@ -138,7 +119,7 @@ impl Store {
         self.items
     }
 
-    /// `None` for an unset variable or a deck.
+    /// `None` for an unset variable or a lazy value.
     #[inline]
     pub fn get(&self, id: Id) -> Option<Value> {
         match id.as_small() {
@@ -154,9 +135,10 @@ impl Store {
         self.get(id).unwrap_or_default()
     }
 
-    pub fn deck(&self, id: Id) -> Option<&Rc<Deck>> {
+    /// The number of its scene, if it is lazy.
+    pub fn lazy(&self, id: Id) -> Option<usize> {
         match id.as_small() {
-            None if let Cell::Deck(deck) = &self.cells[id.position()] => Some(deck),
+            None if let Cell::Lazy(scene) = self.cells[id.position()] => Some(scene),
             _ => None,
         }
     }

@@ -32,6 +32,9 @@ pub trait Weight: Clone + 'static {
 
     fn is_zero(&self) -> bool;
 
+    /// Whether they are equal, but for the rounding of a few operations.
+    fn is_same(&self, other: &Self) -> bool;
+
     fn add(&mut self, other: &Self);
 
     fn times(&self, other: &Self) -> Self;
@@ -129,6 +132,11 @@ impl Weight for Wide {
         *self == Wide::ZERO
     }
 
+    fn is_same(&self, other: &Self) -> bool {
+        let slack = Wide::new(1.0 + 4.0 * f64::EPSILON);
+        *self <= *other * slack && *other <= *self * slack
+    }
+
     #[inline(always)]
     fn add(&mut self, other: &Self) {
         *self = *self + *other;
@@ -185,6 +193,10 @@ impl Weight for RBig {
 
     fn is_zero(&self) -> bool {
         RBig::is_zero(self)
+    }
+
+    fn is_same(&self, other: &Self) -> bool {
+        self == other
     }
 
     fn add(&mut self, other: &Self) {

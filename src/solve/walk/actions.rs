@@ -2,17 +2,22 @@
 
 use super::Walk;
 use super::memo::Outcomes;
+use super::rerolls::Each;
+use super::reveal::Values;
 use crate::diagnostic::Result;
-use crate::solve::plan::{Action, Label, Step};
+use crate::eval::Code;
+use crate::solve::lazy::Scene;
+use crate::solve::plan::{Action, Demand, Label, Step};
 use crate::solve::state::{Id, Weight};
-use crate::tree::{Node, Variable};
+use crate::tree::Variable;
 
-/// One key of an action, once its decks have been revealed as far as they must be.
+/// One key of an action, once its lazy inputs have been drawn as far as they must be.
 pub struct Case<'a, W> {
     pub step: &'a Step,
     pub key: &'a [Id],
-    /// The probability of what was revealed.
+    /// The probability of what was drawn, and what the lazy variables hold after it.
     share: &'a W,
+    settled: &'a [(Variable, Id)],
     outcomes: &'a mut Outcomes<W>,
 }
 
@@ -27,7 +32,12 @@ impl<W: Weight> Case<'_, W> {
         let (keys, key) = (&self.step.interface.keys, self.key);
         let unchanged = || keys.iter().copied().zip(key.iter().copied());
         let cell = |output: &Variable| {
-            let found = changes.iter().copied().chain(unchanged()).find(|(it, _)| it == output);
+            let found = changes
+                .iter()
+                .chain(self.settled)
+                .copied()
+                .chain(unchanged())
+                .find(|(it, _)| it == output);
             found.map_or(Id::ZERO, |(_, id)| id)
         };
         self.outcomes.push(
@@ -35,6 +45,16 @@ impl<W: Weight> Case<'_, W> {
             self.step.interface.outputs.iter().map(cell),
             weight.times(self.share),
         );
+    }
+
+    /// The same case, once its lazy inputs have fallen one way.
+    pub fn with<'b>(
+        &'b mut self,
+        key: &'b [Id],
+        share: &'b W,
+        settled: &'b [(Variable, Id)],
+    ) -> Case<'b, W> {
+        Case { step: self.step, key, share, settled, outcomes: self.outcomes }
     }
 
     pub fn give(&mut self, target: Variable, id: Id, weight: &W) {
@@ -52,6 +72,15 @@ impl<W: Weight> Case<'_, W> {
     }
 }
 
+/// A lazy variable that an action looks at, and the slot of the copy that is drawn for it.
+struct Input<'a> {
+    variable: Variable,
+    held: Variable,
+    demand: &'a Demand,
+}
+
+type Solve<'a, T, W> = dyn FnMut(&mut T, &mut Case<W>) -> Result<()> + 'a;
+
 impl<W: Weight> Walk<'_, W> {
     pub(super) fn solve_action(
         &mut self,
@@ -60,54 +89,125 @@ impl<W: Weight> Walk<'_, W> {
         key: &[Id],
         outcomes: &mut Outcomes<W>,
     ) -> Result<()> {
-        self.solve_revealed(action, &mut Case { step, key, share: &W::ONE, outcomes })
+        let case = &mut Case { step, key, share: &W::ONE, settled: &[], outcomes };
+        match *action {
+            Action::Operate { target, ref operation, ref node } => {
+                self.operate(target, operation, node, case)
+            }
+            Action::Each { target, ref items, filters, param, element, ref steps } => {
+                let scene = self.open(case)?;
+                self.each(
+                    &Each { target, items, filters, param, element, steps },
+                    scene,
+                    W::ONE,
+                    case,
+                )
+            }
+            Action::Call { target, procedure, ref args } => {
+                let scene = self.open(case)?;
+                self.call_with(target, procedure, args, scene, W::ONE, case)
+            }
+            _ if self.looks_at_scene(case) => {
+                let scene = self.open(case)?;
+                self.with_inputs(scene, W::ONE, case, &mut |this, case| {
+                    this.solve_plain(action, case)
+                })
+            }
+            _ => self.solve_plain(action, case),
+        }
     }
 
-    /// Reveals the first deck that the action cannot take as it is, and goes on with each result.
-    fn solve_revealed(&mut self, action: &Action, case: &mut Case<W>) -> Result<()> {
-        let Some(at) = (0..case.key.len()).find(|at| self.must_reveal(action, case, *at)) else {
-            return self.solve_case(action, case);
-        };
-        let (step, mut key) = (case.step, case.key.to_vec());
-        for (id, weight) in self.reveal_all(step, step.interface.keys[at], key[at])? {
-            key[at] = id;
-            let share = &weight.times(case.share);
-            self.solve_revealed(
-                action,
-                &mut Case { step, key: &key, share, outcomes: case.outcomes },
-            )?;
+    /// For an action whose inputs have been drawn.
+    fn solve_plain(&mut self, action: &Action, case: &mut Case<W>) -> Result<()> {
+        match action {
+            Action::Draw { target, node } => self.draw(*target, node, case),
+            Action::Pool { target, count, element, steps } => {
+                self.pool(*target, count, *element, steps, case)
+            }
+            Action::Attempt(attempt) => self.attempt(attempt, case),
+            _ => {
+                let codes = self.codes(case.step, action.node());
+                let otherwise = if let Action::Test { otherwise, .. } = action {
+                    Some(*otherwise)
+                } else {
+                    None
+                };
+                self.evaluate(&codes[0], otherwise, case)
+            }
+        }
+    }
+
+    /// Draws each lazy variable that the action looks at, as far as it looks, and gives `solve` a
+    /// case for each way that they can fall.
+    pub(super) fn with_inputs(
+        &mut self,
+        mut scene: Scene,
+        weight: W,
+        case: &mut Case<W>,
+        solve: &mut Solve<'_, Self, W>,
+    ) -> Result<()> {
+        let interface = &case.step.interface;
+        let mut inputs = Vec::new();
+        for (variable, demand) in &interface.looks.0 {
+            if let Some(mut term) = scene.get(*variable).cloned() {
+                self.weaken(&mut term, demand)?;
+                inputs.push(Input { variable: *variable, held: scene.hold(term), demand });
+            }
+        }
+        scene.slots.retain(|(variable, _)| !interface.writes.contains(variable));
+        let held: Vec<Variable> = inputs.iter().map(|input| input.held).collect();
+        self.limit_to(&mut scene, &interface.demands_after, &held)?;
+        self.draw_inputs(scene, &inputs, &mut Vec::new(), weight, case, solve)
+    }
+
+    /// `drawn` has the values of the first inputs.
+    fn draw_inputs(
+        &mut self,
+        scene: Scene,
+        inputs: &[Input],
+        drawn: &mut Vec<Values<W>>,
+        weight: W,
+        case: &mut Case<W>,
+        solve: &mut Solve<'_, Self, W>,
+    ) -> Result<()> {
+        if let Some(Input { held, demand, .. }) = inputs.get(drawn.len()) {
+            return self.reveal(scene, *held, demand, weight, &mut |this, scene, values| {
+                drawn.push(values);
+                let solved = this.draw_inputs(scene, inputs, drawn, W::ONE, case, solve);
+                drawn.pop();
+                solved
+            });
+        }
+        let step = case.step;
+        let ways: f64 = drawn.iter().map(|values| values.len() as f64).product();
+        self.check_count((case.count() as f64 + ways) / 4.0)?;
+        let settled = self.seal(scene, |it| step.interface.demands_after.get(it))?;
+        let mut key = case.key.to_vec();
+        for way in 0..ways as usize {
+            let (mut share, mut digits) = (weight.clone(), way);
+            for (input, values) in inputs.iter().zip(&*drawn) {
+                let (id, chance) = &values[digits % values.len()];
+                digits /= values.len();
+                let cells = key.iter_mut().zip(&step.interface.keys);
+                cells.filter(|(_, it)| **it == input.variable).for_each(|(cell, _)| *cell = *id);
+                share = share.times(chance);
+            }
+            solve(self, &mut case.with(&key, &share, &settled))?;
             self.spend(1, case.count() / 4)?;
         }
         Ok(())
     }
 
-    fn solve_case(&mut self, action: &Action, case: &mut Case<W>) -> Result<()> {
-        match action {
-            Action::Evaluate(node) => self.evaluate(node, None, case),
-            Action::Test { condition, otherwise } => {
-                self.evaluate(condition, Some(*otherwise), case)
-            }
-            Action::Draw { target, node } => self.draw(*target, node, case),
-            Action::Pool { target, count, element, steps } => {
-                self.pool(*target, count, *element, steps, case)
-            }
-            Action::Look { target, deck, window } => self.look(*target, *deck, window, case),
-            Action::Call { target, procedure, args } => self.call(*target, *procedure, args, case),
-            Action::Attempt(attempt) => self.attempt(attempt, case),
-            Action::Pause(_) => unreachable!("every state leaves at a pause"),
-        }
-    }
-
     /// Runs a statement, or else a condition that leads to `otherwise` if it is false.
-    fn evaluate(
+    pub(super) fn evaluate(
         &mut self,
-        node: &Node,
+        code: &Code,
         otherwise: Option<Label>,
         case: &mut Case<W>,
     ) -> Result<()> {
-        let (step, codes) = (case.step, self.codes(case.step, [node]));
+        let step = case.step;
         let mut changes = Vec::new();
-        self.enumerate(step, case.key, &codes[0], |this, ended, weight| {
+        self.enumerate(step, case.key, code, |this, ended, weight| {
             let label = match (ended, otherwise) {
                 (Err(label), _) => {
                     case.stop(label, &weight);
@@ -129,33 +229,12 @@ impl<W: Weight> Walk<'_, W> {
         changes: &mut Vec<(Variable, Id)>,
     ) -> Result<()> {
         changes.clear();
-        for output in step.interface.outputs.iter().filter(|it| !step.interface.looks.is_live(**it))
+        for output in step.interface.outputs.iter().filter(|it| step.interface.writes.contains(it))
         {
             let demand = step.interface.demands_after.get(*output);
             let id = self.peek(*output).map(|value| self.plainest(value, demand)).transpose()?;
             changes.push((*output, id.unwrap_or(Id::UNSET)));
         }
         Ok(())
-    }
-
-    /// Stores in `target` whatever the evaluator makes of the first of the step's codes.
-    pub(super) fn evaluate_into(
-        &mut self,
-        target: Variable,
-        code: &crate::eval::Code,
-        case: &mut Case<W>,
-    ) -> Result<()> {
-        let step = case.step;
-        self.enumerate(step, case.key, code, |this, ended, weight| {
-            match ended {
-                Ok(value) => case.give(
-                    target,
-                    this.plainest(value, step.interface.wanted.as_ref())?,
-                    &weight,
-                ),
-                Err(label) => case.stop(label, &weight),
-            }
-            Ok(())
-        })
     }
 }

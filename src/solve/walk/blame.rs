@@ -49,7 +49,8 @@ impl<W: Weight> Walk<'_, W> {
         action: &Action,
         table: &Table<W>,
     ) -> Diagnostic {
-        let is_deck = |key: &&Variable| self.game.decks.contains(key);
+        let is_deck =
+            |key: &&Variable| self.game.lazy.is_array(**key) && step.interface.looks.is_live(**key);
         let culprit = step.interface.keys.iter().find(is_deck).copied().or(action.target());
         let error = match culprit {
             Some(culprit) if needs_blame(&error) && table.len() < 1_000 => error.note(format!(

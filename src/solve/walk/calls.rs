@@ -13,10 +13,12 @@ use indexmap::IndexSet;
 
 use super::actions::Case;
 use super::memo::Outcomes;
+use super::operate::Need;
 use super::{Exits, Walk};
 use crate::diagnostic::Result;
 use crate::limits::CALL_DEPTH;
 use crate::solve::chain::{NEGLIGIBLE, Sequence};
+use crate::solve::lazy::Scene;
 use crate::solve::plan::{Label, Procedure};
 use crate::solve::refusal;
 use crate::solve::state::{Id, Table, Weight, Wide};
@@ -141,7 +143,57 @@ fn postpone_rare<W: Weight>(outcomes: &Outcomes<W>, least: Wide) -> Outcomes<W> 
 }
 
 impl<W: Weight> Walk<'_, W> {
-    pub(super) fn call(
+    /// Hands the callee the lazy values that it takes. One that shares with a value which stays
+    /// behind is drawn first, since the callee could not tell that one what it had learnt.
+    pub(super) fn call_with(
+        &mut self,
+        target: Variable,
+        number: usize,
+        args: &[Variable],
+        mut scene: Scene,
+        weight: W,
+        case: &mut Case<W>,
+    ) -> Result<()> {
+        let (procedure, interface) = (&self.game.procedures[number], &case.step.interface);
+        let source = |variable: Variable| {
+            procedure.params.iter().position(|it| *it == variable).map_or(variable, |at| args[at])
+        };
+        let name =
+            |passed: Variable| procedure.entry.iter().copied().find(|it| source(*it) == passed);
+        let passed: Vec<Variable> = procedure.entry.iter().map(|it| source(*it)).collect();
+        self.limit_to(&mut scene, &interface.demands_after, &passed)?;
+        scene.tidy(&mut self.faces, &mut self.store)?;
+        let (mut key, mut settled) = (case.key.to_vec(), Vec::new());
+        for mut part in scene.clone().into_parts(&mut self.faces) {
+            let given: Vec<Variable> =
+                part.slots.iter().map(|(it, _)| *it).filter(|it| passed.contains(it)).collect();
+            if given.is_empty() {
+                settled.extend(self.seal(part, |it| interface.demands_after.get(it))?);
+                continue;
+            }
+            if given.len() < part.slots.len() {
+                return self.meet(
+                    Need::Value(given[0]),
+                    scene,
+                    weight,
+                    case,
+                    &mut |this, scene, weight, case| {
+                        this.call_with(target, number, args, scene, weight, case)
+                    },
+                );
+            }
+            part.slots
+                .iter_mut()
+                .for_each(|(variable, _)| *variable = name(*variable).unwrap_or(*variable));
+            for (variable, id) in self.seal(part, |it| interface.demands_before.get(source(it)))? {
+                let cells = key.iter_mut().zip(&interface.keys);
+                cells.filter(|(_, it)| **it == source(variable)).for_each(|(cell, _)| *cell = id);
+            }
+        }
+        self.call(target, number, args, &mut case.with(&key, &weight, &settled))
+    }
+
+    fn call(
         &mut self,
         target: Variable,
         number: usize,

@@ -53,15 +53,10 @@ impl<W: Weight> Walk<'_, W> {
     }
 
     /// Gives the machine the values of the step's keys.
-    pub(super) fn load(&mut self, step: &Step, key: &[Id]) -> Result<()> {
+    pub(super) fn load(&mut self, step: &Step, key: &[Id]) {
         for (variable, id) in step.interface.keys.iter().zip(key) {
-            let value = match self.store.deck(*id) {
-                Some(deck) => Some(self.stand_in(deck)?),
-                None => self.store.get(*id),
-            };
-            self.put(*variable, value);
+            self.put(*variable, self.store.get(*id));
         }
-        Ok(())
     }
 
     /// The compiled `nodes` of a step, which are the same at each visit.
@@ -73,6 +68,15 @@ impl<W: Weight> Walk<'_, W> {
         let compile =
             || nodes.into_iter().map(|node| eval::compile(node, &self.game.locals)).collect();
         self.caches[step.id].codes.get_or_insert_with(compile).clone()
+    }
+
+    /// The same, for nodes that must first be made.
+    pub(super) fn made_codes(
+        &mut self,
+        step: &Step,
+        make: impl FnOnce() -> Vec<Node>,
+    ) -> Rc<[Code]> {
+        self.caches[step.id].codes.clone().unwrap_or_else(|| self.codes(step, &make()))
     }
 
     /// Runs `code`, with these answers to its first draws.
@@ -138,7 +142,7 @@ impl<W: Weight> Walk<'_, W> {
                         .map(|it| it.1),
                 );
                 answers.reverse();
-                self.load(step, key)?;
+                self.load(step, key);
                 let mut branch = |answer: usize, share: &W| {
                     next.push((runs.len(), weight.times(share)));
                     runs.push((run, answer as u64));
@@ -177,13 +181,5 @@ impl<W: Weight> Walk<'_, W> {
             }
         }
         Ok(())
-    }
-
-    /// The value of a view, with the machine's variables as they are. `None` if it has none.
-    pub(super) fn view(&mut self, number: usize) -> Option<Value> {
-        let compile = || Rc::new(eval::compile(&self.game.views[number].node, &self.game.locals));
-        let code = self.views[number].get_or_insert_with(compile).clone();
-        self.m.chance.probe()?.restart(&[]);
-        self.m.run_whole(&code).ok()
     }
 }

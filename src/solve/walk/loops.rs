@@ -34,7 +34,12 @@ impl<W: Weight> Walk<'_, W> {
             Pace::Clocked(clock) if step.interface.keys.contains(&clock) => {
                 self.go_round(step, steps, table, exits, pace)
             }
-            _ => self.solve_chain(step, steps, table, exits),
+            _ => {
+                self.open_chains += 1;
+                let solved = self.solve_chain(step, steps, table, exits);
+                self.open_chains -= 1;
+                solved
+            }
         }
     }
 

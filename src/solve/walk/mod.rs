@@ -7,25 +7,36 @@ mod actions;
 mod attempts;
 mod blame;
 mod calls;
-mod decks;
 mod evaluate;
 mod graph;
+mod intervals;
 mod join;
 mod loops;
 mod memo;
+mod operate;
+mod pairing;
 mod plainest;
 mod pools;
+mod positions;
+mod rerolls;
+mod reveal;
 mod revisits;
 mod rewards;
+mod scenes;
 mod stretches;
+mod summaries;
 
 use std::rc::Rc;
+
+use foldhash::fast::FixedState;
+use indexmap::IndexSet;
 
 pub use revisits::is_overflow;
 
 pub use stretches::{Arrival, Operand, Role, Stretches};
 
-use super::plan::{Action, Doubt, Doubts, Game, Label, Step, StepKind};
+use super::lazy::{Faces, Scene};
+use super::plan::{Action, Doubt, Game, Label, Step, StepKind};
 use super::refusal;
 use super::state::{Id, ORIGIN, Store, Table, Weight, Wide};
 use crate::diagnostic::{Cause, Diagnostic, Result, Span};
@@ -53,15 +64,16 @@ pub struct Ending<W> {
 struct Walk<'a, W> {
     m: &'a mut Machine,
     game: &'a Game,
-    doubts: &'a Doubts,
     store: Store,
     /// The share of its weight that one endless process may leave unexplored.
     cut: Wide,
     /// What is kept between visits to each step.
     caches: Vec<Cache<W>>,
-    views: Vec<Option<Rc<Code>>>,
-    /// The dice that decks roll, by number.
-    dice: Vec<Rc<[(Id, W)]>>,
+    faces: Faces<W>,
+    scenes: IndexSet<Rc<Scene>, FixedState>,
+    /// How many loops are being solved as chains, and how many new dice such loops have made.
+    open_chains: usize,
+    composed: usize,
     calls: calls::Calls<W>,
     /// States handled so far, which is the walk's measure of time.
     work: u64,
@@ -104,13 +116,8 @@ impl<W: Weight> Exits<W> {
     }
 }
 
-pub fn walk<W: Weight>(
-    m: &mut Machine,
-    game: &Game,
-    doubts: &Doubts,
-    cut: Wide,
-) -> Result<Walked<W>> {
-    let mut walk = Walk::new(m, game, doubts, cut);
+pub fn walk<W: Weight>(m: &mut Machine, game: &Game, cut: Wide) -> Result<Walked<W>> {
+    let mut walk = Walk::new(m, game, cut);
     match (walk.main(), walk.doubt) {
         (Err(_), Some(doubt)) => Ok(Walked::Doubted(doubt)),
         (ending, _) => ending.map(Walked::Ended),
@@ -121,18 +128,19 @@ pub fn walk<W: Weight>(
 const REPORT_EVERY: u64 = 1 << 14;
 
 impl<'a, W: Weight> Walk<'a, W> {
-    fn new(m: &'a mut Machine, game: &'a Game, doubts: &'a Doubts, cut: Wide) -> Self {
+    fn new(m: &'a mut Machine, game: &'a Game, cut: Wide) -> Self {
         let cache =
             |_| Cache { memo: None, graph: None, codes: None, declined: 0, is_endless: false };
         Self {
             m,
             game,
-            doubts,
             store: Store::default(),
             cut,
             caches: (0..game.step_count).map(cache).collect(),
-            views: vec![None; game.views.len()],
-            dice: Vec::new(),
+            faces: Faces::new(),
+            scenes: IndexSet::default(),
+            open_chains: 0,
+            composed: 0,
             calls: calls::Calls::new(game.procedures.len()),
             work: 0,
             next_report: 0,
@@ -221,10 +229,14 @@ impl<'a, W: Weight> Walk<'a, W> {
         }
         self.next_report = self.work + REPORT_EVERY;
         self.m.console.progress(Progress::States { held });
-        if held > EXACT_STATES || self.store.items() > VALUE_ITEMS {
+        if held > EXACT_STATES || self.store.items() + self.faces.items() > VALUE_ITEMS {
             return Err(refusal::too_many_states());
         }
         self.m.shared.guard.check()
+    }
+
+    fn check_count(&self, states: f64) -> Result<()> {
+        if states <= EXACT_STATES as f64 { Ok(()) } else { Err(refusal::too_many_states()) }
     }
 
     fn check_size(&self, table: &Table<W>) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use super::Walk;
 use crate::diagnostic::Result;
-use crate::solve::plan::{Demand, Detail, End, Keep, Quantity};
+use crate::solve::plan::{Demand, Detail, End, Keep};
 use crate::solve::state::{Id, Weight};
 use crate::value::Value;
 
@@ -40,16 +40,18 @@ fn plainest(mut items: Vec<Value>, demand: &Demand) -> Vec<Value> {
         return vec![Value::Null; items.len()];
     }
     items.sort();
-    match demand.keep {
-        Some(Keep { count: Quantity::Computed(_), .. }) => return items,
-        Some(Keep { end, count: Quantity::Fixed(count) }) => {
-            let extra = items.len().saturating_sub(usize::try_from(count).unwrap_or(usize::MAX));
-            match end {
-                End::Highest => _ = items.drain(..extra),
-                End::Lowest => items.truncate(items.len() - extra),
-            }
+    // A tie must stay, for the check of the assumption that there is none.
+    let has_tie =
+        || items.windows(2).any(|pair| pair[0] == pair[1] && !pair[0].is_identical(&pair[1]));
+    if let Some(Keep { end, count }) = demand.keep {
+        if has_tie() {
+            return items;
         }
-        None => {}
+        let extra = items.len().saturating_sub(usize::try_from(count).unwrap_or(usize::MAX));
+        match end {
+            End::Highest => _ = items.drain(..extra),
+            End::Lowest => items.truncate(items.len() - extra),
+        }
     }
     let len = items.len();
     match demand.detail {

@@ -5,21 +5,24 @@ use indexmap::IndexMap;
 
 use super::actions::Case;
 use super::evaluate::{Draw, Run};
-use super::plainest::{with_kinds, with_total};
 use super::{Exits, Walk};
+use crate::builtins::Primitive;
 use crate::diagnostic::Result;
 use crate::eval::Code;
-use crate::solve::draw::{self, Urn};
-use crate::solve::plan::{Demand, Detail, Elements, End, Label, Quantity, Step, Subject, named};
-use crate::solve::state::{Deck, Id, Stock, Table, Weight};
+use crate::solve::draw;
+use crate::solve::lazy::{Scene, Term, Usage};
+use crate::solve::plan::{Label, Step, huge_die, named};
+use crate::solve::state::{Id, Table, Weight};
 use crate::tree::{Node, NodeKind, Variable};
-use crate::value::{Array, Value};
-
-/// Some of a pool's elements, from one end of their order.
-pub type Kept = Option<(End, u64)>;
+use crate::value::Value;
 
 impl<W: Weight> Walk<'_, W> {
     pub(super) fn draw(&mut self, target: Variable, node: &Node, case: &mut Case<W>) -> Result<()> {
+        if let Some(faces) = huge_die(node) {
+            let mut scene = Scene::default();
+            scene.intervals.push(faces);
+            return self.store_term(scene, (target, Term::Between(0)), &W::ONE, case);
+        }
         if let NodeKind::Dice(dice) = &node.kind {
             let (sums, cut_off) = draw::roll(dice, self.cut)?;
             for (step, (sum, weight)) in sums.iter().enumerate() {
@@ -31,7 +34,7 @@ impl<W: Weight> Walk<'_, W> {
         }
         let (name, args) = named(node).expect("a draw is dice or a built-in");
         let codes = self.codes(case.step, [node].into_iter().chain(args));
-        self.load(case.step, case.key)?;
+        self.load(case.step, case.key);
         // The built-in itself checks its arguments, before it first draws.
         let first_draw = match self.run(&codes[0], &[])? {
             Run::Asked(draw) => draw,
@@ -39,8 +42,8 @@ impl<W: Weight> Walk<'_, W> {
                 case.stop(Label::REJECTED, &W::ONE);
                 return Ok(());
             }
-            Run::Gave(_) => {
-                case.give(target, self.store.intern(Value::array(Vec::new())?), &W::ONE);
+            Run::Gave(empty) => {
+                case.give(target, self.store.intern(empty), &W::ONE);
                 return Ok(());
             }
         };
@@ -59,17 +62,25 @@ impl<W: Weight> Walk<'_, W> {
             case.stop(Label::CUT_OFF, &cut_off);
             return Ok(());
         }
-        let cards = self.cards(&args[0])?;
+        let mut cards = self.cards(&args[0])?;
         let size: u64 = cards.iter().map(|(_, copies)| copies).sum();
-        if name == "choose" {
+        if name == Primitive::Choose {
             cards
                 .iter()
                 .for_each(|(card, copies)| case.give(target, *card, &W::ratio(*copies, size)));
             return Ok(());
         }
-        let len = args[1..].iter().filter_map(Value::to_i64).map(|n| n as u64).reduce(|a, b| a * b);
-        let cards = self.coarsen(cards, |sum, more| *sum += more, case)?;
-        self.give_array(target, Urn::Cards(cards), len.unwrap_or(size), &W::ONE, case)
+        cards.sort_by_cached_key(|(card, _)| (self.store.value(*card), *card));
+        let mut scene = Scene::default();
+        let kind = scene.add_stock(&cards, &mut self.faces);
+        let mut hand = |len| Term::Many(vec![scene.add_rows(kind.clone(), len)], Usage::Order);
+        let sizes: Vec<u64> =
+            args[1..].iter().filter_map(Value::to_i64).map(|n| n as u64).collect();
+        let term = match sizes[..] {
+            [hands, each] => Term::Tuple((0..hands).map(|_| hand(each)).collect()),
+            _ => hand(sizes.first().copied().unwrap_or(size)),
+        };
+        self.store_term(scene, (target, term), &W::ONE, case)
     }
 
     /// The kinds of card in an array or a dictionary of counts.
@@ -110,11 +121,10 @@ impl<W: Weight> Walk<'_, W> {
             (Table::certain(case.step.interface.keys.clone(), case.key), Exits::new());
         let die = self.steps(steps, start, &mut exits)?;
         // The pool stops at its first roll that does.
-        let (mut all_land, mut lands) = (W::ONE, W::ONE);
+        let mut all_land = W::ONE;
         if !exits.0.is_empty() {
-            lands = die.mass();
             let tries;
-            (tries, all_land) = draw::geometric(&lands, count);
+            (tries, all_land) = draw::geometric(&die.mass(), count);
             exits
                 .0
                 .iter()
@@ -123,26 +133,15 @@ impl<W: Weight> Walk<'_, W> {
         if die.is_empty() {
             return Ok(());
         }
-        let faces = die
-            .project(vec![element])
-            .iter()
-            .map(|(row, weight)| (row[0], weight.over(&lands)))
-            .collect();
-        let faces = self.coarsen(faces, W::add, case)?;
-        self.give_array(target, Urn::Dice(faces), count, &all_land, case)
+        let (faces, mut scene) = (die.project(vec![element]), Scene::default());
+        let kind = self.faces.die(faces.iter().map(|(row, weight)| (row.to_vec(), weight.clone())));
+        let pool = Term::Many(vec![scene.add_rows(kind, count)], Usage::Order);
+        self.store_term(scene, (target, pool), &all_land, case)
     }
 
     /// The value of code that does not draw. `None` if it was rejected, which ends the case.
-    pub(super) fn certain(&mut self, code: &Code, case: &mut Case<W>) -> Result<Option<Value>> {
-        self.load(case.step, case.key)?;
-        self.certain_as_loaded(code, case)
-    }
-
-    pub(super) fn certain_as_loaded(
-        &mut self,
-        code: &Code,
-        case: &mut Case<W>,
-    ) -> Result<Option<Value>> {
+    fn certain(&mut self, code: &Code, case: &mut Case<W>) -> Result<Option<Value>> {
+        self.load(case.step, case.key);
         match self.run(code, &[])? {
             Run::Gave(value) => Ok(Some(value)),
             Run::Rejected => {
@@ -151,146 +150,5 @@ impl<W: Weight> Walk<'_, W> {
             }
             Run::Asked(_) => Err(crate::solve::refusal::unsure()),
         }
-    }
-
-    /// Merges the kinds that the game cannot tell apart, and puts the rest in ascending order.
-    fn coarsen<T>(
-        &mut self,
-        mut kinds: Vec<(Id, T)>,
-        add: impl Fn(&mut T, &T),
-        case: &Case<W>,
-    ) -> Result<Vec<(Id, T)>> {
-        kinds.sort_by_cached_key(|(id, _)| self.store.value(*id));
-        let Some(Demand { elements: Elements::Through(views), .. }) = &case.step.interface.wanted
-        else {
-            return Ok(kinds);
-        };
-        let mut classes: IndexMap<Result<Vec<Id>, Id>, (Id, T), FixedState> = IndexMap::default();
-        for (id, amount) in kinds {
-            let (alone, mut seen) = (Value::array(vec![self.store.value(id)])?, Some(Vec::new()));
-            for view in views {
-                self.load(case.step, case.key)?;
-                match self.game.views[*view].subject {
-                    Subject::Array(variable) => self.put(variable, Some(alone.clone())),
-                    Subject::Element(variable) => self.put(variable, self.store.get(id)),
-                    Subject::None => {}
-                }
-                let sight = self.view(*view).map(|value| self.store.intern(value));
-                seen = seen.zip(sight).map(|(seen, sight)| [seen, vec![sight]].concat());
-            }
-            match classes.entry(seen.ok_or(id)) {
-                indexmap::map::Entry::Occupied(mut class) => add(&mut class.get_mut().1, &amount),
-                indexmap::map::Entry::Vacant(class) => _ = class.insert((id, amount)),
-            }
-            self.spend(1, classes.len())?;
-        }
-        Ok(classes.into_values().collect())
-    }
-
-    /// Stores in `target` an array of `len` draws from `urn`, in as little detail as will do.
-    fn give_array(
-        &mut self,
-        target: Variable,
-        urn: Urn<W>,
-        len: u64,
-        share: &W,
-        case: &mut Case<W>,
-    ) -> Result<()> {
-        let wanted = case.step.interface.wanted.as_ref().unwrap_or(const { &Demand::LENGTH });
-        let arrays = if wanted.is_ordered() {
-            Array::buffer(len)?;
-            let stock = match urn {
-                Urn::Cards(cards) => Stock::Cards(cards),
-                Urn::Dice(faces) => {
-                    self.dice.push(faces.into());
-                    Stock::Die(self.dice.len() - 1)
-                }
-            };
-            let deck = Deck { len: len as usize, seen: Vec::new(), stock };
-            match self.game.decks.contains(&target) {
-                true => vec![(self.store.intern_deck(deck), W::ONE)],
-                false => self.reveal_in_order(&deck)?,
-            }
-        } else {
-            let kept = self.kept(wanted, case)?;
-            self.unordered(&urn, len, wanted, kept)?
-        };
-        arrays.iter().for_each(|(id, weight)| case.give(target, *id, &weight.times(share)));
-        Ok(())
-    }
-
-    /// How many of a pool the game keeps, if it keeps only some and that can be told yet.
-    fn kept(&mut self, demand: &Demand, case: &Case<W>) -> Result<Kept> {
-        let Some(keep) = demand.keep else { return Ok(None) };
-        let count = match keep.count {
-            Quantity::Fixed(count) => Some(count),
-            Quantity::Computed(view) => {
-                self.load(case.step, case.key)?;
-                self.view(view).and_then(|count| u64::try_from(count.to_i64()?).ok())
-            }
-        };
-        Ok(count.map(|count| (keep.end, count)))
-    }
-
-    /// One array for each class that `demand` can tell apart, among those of `len` draws from
-    /// `urn`.
-    pub(super) fn unordered(
-        &mut self,
-        urn: &Urn<W>,
-        len: u64,
-        demand: &Demand,
-        kept: Kept,
-    ) -> Result<Vec<(Id, W)>> {
-        let is_keep_known = demand.keep.is_none() || kept.is_some();
-        let detail = if is_keep_known { demand.detail } else { Detail::Counts };
-        let (end, count) = kept.map_or((End::Lowest, len), |(end, count)| (end, count.min(len)));
-        let urn = &if end == End::Highest { urn.reversed() } else { urn.clone() };
-        let kinds: Vec<Value> = urn.kinds().map(|id| self.store.value(id)).collect();
-        if demand.length || detail > Detail::Kinds {
-            Array::buffer(count)?;
-        }
-        let mut arrays = Vec::new();
-        let mut add = |this: &mut Self, items: Vec<Value>, weight: W| {
-            this.spend(1, arrays.len())?;
-            arrays.push((this.store.intern(Value::array(items)?), weight));
-            Ok(())
-        };
-        let numbers = draw::summable(&kinds, len);
-        match (detail, numbers) {
-            (Detail::Nothing, _) => add(self, vec![Value::Null; count as usize], W::ONE)?,
-            (Detail::Total, Some(numbers)) => {
-                for (total, weight) in draw::totals(urn, &numbers, len, count)? {
-                    add(self, with_total(total, count as usize, demand), weight)?;
-                }
-            }
-            (Detail::Variety, _) if kinds.windows(2).all(|pair| pair[0] != pair[1]) => {
-                for (variety, weight) in draw::varieties(urn, len)? {
-                    add(
-                        self,
-                        with_kinds(kinds[..variety as usize].to_vec(), len as usize, demand),
-                        weight,
-                    )?;
-                }
-            }
-            _ => draw::multisets(urn, len, count, &mut |picks, weight| {
-                let copies = |(kind, copies): &(usize, u64)| {
-                    std::iter::repeat_n(
-                        kinds[*kind].clone(),
-                        if detail == Detail::Kinds { 1 } else { *copies as usize },
-                    )
-                };
-                let items = picks.iter().flat_map(copies).collect();
-                add(
-                    self,
-                    if detail == Detail::Kinds {
-                        with_kinds(items, count as usize, demand)
-                    } else {
-                        items
-                    },
-                    weight,
-                )
-            })?,
-        }
-        Ok(arrays)
     }
 }

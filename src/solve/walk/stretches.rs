@@ -11,9 +11,7 @@ use super::rewards::{Reward, pay_out};
 use super::{Exits, Walk, conform};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::eval::Machine;
-use crate::solve::plan::{
-    Action, Doubt, Doubts, Game, Label, Pause, PauseKind, Procedure, Step, StepKind,
-};
+use crate::solve::plan::{Action, Doubt, Game, Label, Pause, PauseKind, Procedure, Step, StepKind};
 use crate::solve::state::{Id, ORIGIN, Rows, Table, Weight, Wide};
 use crate::tree::{NodeKind, Variable};
 use crate::value::Value;
@@ -84,14 +82,9 @@ impl Site<'_> {
 }
 
 impl<'a> Stretches<'a> {
-    pub(in crate::solve) fn new(
-        m: &'a mut Machine,
-        game: &'a Game,
-        doubts: &'a Doubts,
-        cut: Wide,
-    ) -> Self {
+    pub(in crate::solve) fn new(m: &'a mut Machine, game: &'a Game, cut: Wide) -> Self {
         let (sites, by_label, procedures, waiting) = Default::default();
-        let walk = Walk::new(m, game, doubts, cut);
+        let walk = Walk::new(m, game, cut);
         let mut this =
             Self { walk, sites, by_label, procedures, waiting, rewards: vec![Vec::new()] };
         for procedure in [&game.main].into_iter().chain(&game.procedures) {
