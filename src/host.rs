@@ -21,6 +21,19 @@ pub trait Host {
     /// Whether this is inside `simulate`, `exact` or `fractions`.
     fn in_study(&self) -> bool;
 
+    /// Whether what the script shows goes nowhere, as it does in a study but for a replay.
+    fn is_silent(&self) -> bool {
+        self.in_study()
+    }
+
+    /// Plays the trial of the latest simulation that has this number.
+    fn replay(&mut self, _number: &Value) -> Result<Value> {
+        Err(Diagnostic::error("there is no trial to replay here"))
+    }
+
+    /// Notes what a list of variables holds, for the report on a failing trial.
+    fn watch(&mut self, _list: usize) {}
+
     fn console(&mut self) -> &mut dyn Console;
 
     fn files(&self) -> &dyn Files;
@@ -36,7 +49,7 @@ pub trait Host {
 
     /// Writes what the script prints. Inside a study it does nothing.
     fn print(&mut self, text: &str) -> Result<()> {
-        if self.in_study() {
+        if self.is_silent() {
             return Ok(());
         }
         self.console().write(Channel::Print, text).map_err(output_error)

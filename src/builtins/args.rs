@@ -2,6 +2,8 @@
 
 use super::Builtin;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::guard;
+use crate::host::Host;
 use crate::value::{Array, Dict, Value};
 
 /// Reads as a slice, whose length the signature allows.
@@ -37,7 +39,13 @@ impl<'a> Args<'a> {
                 .hint("`keys(x)` gives its outcomes and `values(x)` their weights")
                 .hint("for the chance of something, ask inside the study: `exact(2d6 = 7)[true]`"),
             value if value.is_numeric() => {
-                error.hint("`3d6` is one number, the sum; `3 # d6` is an array of the three dice")
+                let error = error
+                    .hint("`3d6` is one number, the sum; `3 # d6` is an array of the three dice");
+                if position > 0 {
+                    return error;
+                }
+                let name = self.builtin.name;
+                error.or_template(format!("`$roll` is one value, and `$pool` has one for each die: write `{name}($pool$rest)`"))
             }
             Value::Dict(_) => error.hint("use `values(d)` or `keys(d)`"),
             Value::Text(_) => error.hint("`split(t, \"\")` gives the characters of a text"),
@@ -89,6 +97,25 @@ impl<'a> Args<'a> {
                 .expected(position, "a function")
                 .hint(format!("for example, `{}`", self.builtin.example.code))),
         }
+    }
+
+    /// For the code of a built-in that has other code for when a function follows its first argument.
+    #[inline]
+    pub fn check_alone(&self) -> Result<()> {
+        if self.len() == 1 {
+            return Ok(());
+        }
+        Err(self.builtin.hint_at_usage(self.expected(1, "a function"), self.len()))
+    }
+
+    /// The elements or values of the first argument, each through the function that is the second.
+    pub fn mapped(&self, host: &mut dyn Host) -> Result<Vec<Value>> {
+        let (elements, function) = (self.elements(0)?, self.function(1)?);
+        let apply = |(step, element): (usize, &Value)| {
+            guard::poll_every(step)?;
+            host.call(&function, &mut [element.clone()])
+        };
+        elements.enumerate().map(apply).collect()
     }
 
     pub fn dict(&self, position: usize) -> Result<&Dict> {

@@ -105,6 +105,16 @@ pub const BUILTINS: &[Builtin] = &[
     )
     .primitive(Primitive::Transpose)
     .giving(Type::Array),
+    Builtin::pure(
+        "zip(a, b, …)",
+        "Pairs up the elements of arrays of one length.",
+        (r#"zip([1, 2], ["a", "b"])"#, r#"[[1, "a"], [2, "b"]]"#),
+        |args| columns("`zip` needs arrays", (0..args.len()).map(|at| Ok(&args.array(at)?[..])).collect::<Result<_>>()?),
+    )
+    .mistaken_for("to pair up the arrays inside one array, write `transpose(a)`")
+    .yielding()
+    .primitive(Primitive::Zip)
+    .giving(Type::Array),
 ];
 
 fn length(args: &Args) -> Result<usize> {
@@ -161,13 +171,18 @@ fn transpose(args: Args) -> Result<Value> {
         let Value::Array(cells) = row else {
             return Err(row
                 .mismatch("`transpose` needs an array for each row")
-                .hint("to pair two arrays, write `transpose([a, b])`"));
+                .hint("to pair two arrays, write `zip(a, b)`"));
         };
         rows.push(cells);
     }
+    columns("`transpose` needs rows", rows)
+}
+
+/// `needs` starts the message for rows that differ in length.
+fn columns(needs: &str, rows: Vec<&[Value]>) -> Result<Value> {
     let width = rows.first().map_or(0, |row| row.len());
     if let Some(odd) = rows.iter().find(|row| row.len() != width) {
-        bail!("`transpose` needs rows of one length, but got lengths {width} and {}", odd.len();
+        bail!("{needs} of one length, but got lengths {width} and {}", odd.len();
             "`take` shortens a row, and `concat` lengthens one");
     }
     guard::reserve((rows.len() + 1) * width * size_of::<Value>())?;

@@ -3,9 +3,10 @@
 use super::deck::Deck;
 use super::{Args, Builtin, Effect, Primitive, Type, statistics};
 use crate::chance::Draw;
-use crate::diagnostic::{Result, bail};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::guard;
 use crate::host::Host;
+use crate::syntax::Formula;
 use crate::value::{Array, Value, number};
 
 /// Up to this many, adding the weights up for each draw is as quick as keeping their totals.
@@ -26,8 +27,19 @@ pub const BUILTINS: &[Builtin] = &[
         },
     )
     .mistaken_for("for n dice with s faces, write `sum(n # d(s))`")
+    .meaning(&[(2, "for $0 dice with $1 faces, write `sum($0 # d($1))`")])
     .primitive(Primitive::D)
     .giving(Type::Int),
+    Builtin::hosted(
+        Effect::Draws,
+        "roll(text)",
+        "One roll of dice notation in a text, which may have whole numbers, `+`, `-`, `*` and parentheses. A number is itself.",
+        (r#"roll("2D6 + 1") in 3..13"#, "true"),
+        roll,
+    )
+    .yielding()
+    .primitive(Primitive::Roll)
+    .giving(Type::Number),
     Builtin::hosted(
         Effect::Draws,
         "choose(a)",
@@ -36,6 +48,11 @@ pub const BUILTINS: &[Builtin] = &[
         choose,
     )
     .mistaken_for("it picks from an array, as in `choose([1, 2])`; `sample(a, n)` picks n, and `combinations(n, k)` counts the ways")
+    .meaning(&[
+        (2, "write `choose([$all])` for one of these, or `combinations($number$rest)` to count the ways"),
+        (2, "write `sample($all)` to pick $1 from an array, or `choose([$all])` for one of these two"),
+        (0, "put the choices in an array: `choose([$all])`"),
+    ])
     .primitive(Primitive::Choose),
     Builtin::hosted(
         Effect::Draws,
@@ -45,9 +62,17 @@ pub const BUILTINS: &[Builtin] = &[
         |host, args| {
             let order = |bound| number::compare(&args[0], &Value::Int(bound));
             if !(order(0).is_some_and(|o| o.is_ge()) && order(1).is_some_and(|o| o.is_le())) {
-                return Err(args
+                let error = args
                     .expected(0, "a probability from 0 to 1")
-                    .hint("30% is `chance(0.3)`, and one in six is `chance(1 / 6)`"));
+                    .hint("30% is `chance(0.3)`, and one in six is `chance(1 / 6)`");
+                return Err(match order(1).is_some_and(|o| o.is_gt()) && order(100).is_some_and(|o| o.is_le()) {
+                    true => {
+                        let share = number::divide(&args[0], &Value::Int(100))?.brief();
+                        error.or_template(format!("$number% is `chance({share})`, and one in $0 is `chance(1 / $0)`"))
+                            .or_template("for a percentage, write `chance($0 / 100)`")
+                    }
+                    false => error,
+                });
             }
             host.chance().happens(&args[0]).map(Value::from)
         },
@@ -93,6 +118,7 @@ pub const BUILTINS: &[Builtin] = &[
         |host, _| Value::float(host.chance().random()?),
     )
     .mistaken_for("`d(n)` gives a whole number from 1 to n, and `choose(a..b)` one from a to b")
+    .meaning(&[(1, "`d(n)` gives a whole number from 1 to n: write `d($first)`"), (2, "`choose($0..$1)` gives a whole number from $0 to $1")])
     .primitive(Primitive::Random)
     .giving(Type::Number),
     Builtin::hosted(
@@ -126,6 +152,25 @@ pub const BUILTINS: &[Builtin] = &[
     .giving(Type::Null),
 ];
 
+fn roll(host: &mut dyn Host, mut args: Args) -> Result<Value> {
+    match &args[0] {
+        Value::Text(text) => host.chance().roll_formula(&Formula::parse(text)?),
+        number if number.is_numeric() && !matches!(number, Value::True | Value::False) => {
+            Ok(args.take(0))
+        }
+        other => {
+            let error = args.expected(0, "dice in a text, or a number");
+            Err(match other {
+                Value::Null => error.hint("an empty cell of a table is null"),
+                _ if other.is_collection() => error
+                    .hint("to roll each, write `map(a, roll)`")
+                    .or_template("to roll each, write `map($first, roll)`"),
+                _ => error.hint(r#"for example, `roll("2d6 + 1")`"#),
+            })
+        }
+    }
+}
+
 fn choose(host: &mut dyn Host, args: Args) -> Result<Value> {
     match &args[0] {
         Value::Array(items) if items.is_empty() => Err(statistics::no_results("choose")),
@@ -143,7 +188,8 @@ fn choose(host: &mut dyn Host, args: Args) -> Result<Value> {
         }
         Value::Int(_) => Err(args
             .expected(0, "an array or a dictionary of weights")
-            .hint("`d(n)` gives a whole number from 1 to n")),
+            .hint("`d(n)` gives a whole number from 1 to n")
+            .or_template("`d($first)` gives a whole number from 1 to $0")),
         _ => Err(args.expected_many(0, "an array or a dictionary of weights")),
     }
 }
@@ -152,8 +198,17 @@ fn choose(host: &mut dyn Host, args: Args) -> Result<Value> {
 fn draw_cards(host: &mut dyn Host, args: &Args, wanted: u64, asked: &Value) -> Result<Vec<Value>> {
     let deck = Deck::read(args)?;
     if wanted > deck.size() {
-        bail!("`{}` cannot draw {} cards from a deck of {}", args.builtin.name, asked.brief(), deck.size();
-            "cards are not put back; to draw with replacement, write `n # choose(a)`");
+        let (name, asked, size) = (args.builtin.name, asked.brief(), deck.size());
+        let hint = |deck| {
+            format!(
+                "cards are not put back; to draw with replacement, write `{asked} # choose({deck})`"
+            )
+        };
+        return Err(Diagnostic::error(format!(
+            "`{name}` cannot draw {asked} cards from a deck of {size}"
+        ))
+        .hint(hint("a"))
+        .or_template(hint("$first")));
     }
     deck.draw(wanted, host.chance())
 }

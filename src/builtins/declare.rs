@@ -20,12 +20,19 @@ pub struct Builtin {
     pub by_element: ByElement,
     pub order: Order,
     pub result: Type,
+    /// Whether a definition of its name takes its calls if that might give a function. Every built-in
+    /// that is new since the first release does, or it would take calls away from older scripts.
+    pub yields_to_definitions: bool,
     /// Present if it can take its first argument one element at a time.
     pub reducer: Option<StartFold>,
     /// The same, when its only other argument is a function that it calls on each element.
     pub reducer_with: Option<fn(Callback) -> Box<dyn Fold>>,
+    /// What runs in place of pure `code` when the second of two arguments is a function.
+    with_function: Option<HostedCode>,
     /// What someone who gives it the wrong number of arguments probably wanted.
     arity_hint: Option<&'static str>,
+    /// That hint for a call with so many arguments, as a template: see `syntax::tailor_hints`.
+    arity_templates: &'static [(usize, &'static str)],
     fewest_args: usize,
     most_args: usize,
 }
@@ -36,6 +43,8 @@ pub struct Example {
     pub code: &'static str,
     pub shows: &'static str,
 }
+
+type HostedCode = fn(&mut dyn Host, Args) -> Result<Value>;
 
 #[derive(Clone, Copy)]
 pub enum Code {
@@ -110,6 +119,11 @@ impl Builtin {
         Self { callback: Some(position), ..self }
     }
 
+    /// Lets a pure built-in of one array take a function after it, which `code` then applies.
+    pub const fn or_calling(self, code: HostedCode) -> Self {
+        Self { effect: Effect::Calls, with_function: Some(code), ..self.calling(1) }
+    }
+
     pub const fn by_element(self, by_element: ByElement) -> Self {
         Self { by_element, ..self }
     }
@@ -122,6 +136,10 @@ impl Builtin {
         Self { result, ..self }
     }
 
+    pub const fn yielding(self) -> Self {
+        Self { yields_to_definitions: true, ..self }
+    }
+
     pub const fn reducing(self, start: StartFold) -> Self {
         Self { reducer: Some(start), ..self }
     }
@@ -132,6 +150,11 @@ impl Builtin {
 
     pub const fn mistaken_for(self, hint: &'static str) -> Self {
         Self { arity_hint: Some(hint), ..self }
+    }
+
+    /// The count of 0 stands for any other.
+    pub const fn meaning(self, arity_templates: &'static [(usize, &'static str)]) -> Self {
+        Self { arity_templates, ..self }
     }
 
     const fn new(
@@ -156,9 +179,12 @@ impl Builtin {
             by_element: ByElement::None,
             order: Order::Matters,
             result: Type::Any,
+            yields_to_definitions: false,
             reducer,
             reducer_with: None,
+            with_function: None,
             arity_hint,
+            arity_templates: &[],
             fewest_args,
             most_args,
         }
@@ -206,9 +232,21 @@ impl Builtin {
             (fewest, most) if fewest == most => count_arguments(most),
             (fewest, most) => format!("{fewest} to {most} arguments"),
         };
+        let message = format!("`{}` takes {wanted}, but was given {given}", self.signature);
+        self.hint_at_usage(Diagnostic::error(message), given)
+    }
+
+    pub(super) fn hint_at_usage(&self, error: Diagnostic, given: usize) -> Diagnostic {
         let example = || format!("for example, `{}`", self.example.code);
-        Diagnostic::error(format!("`{}` takes {wanted}, but was given {given}", self.signature))
-            .hint(self.arity_hint.map_or_else(example, str::to_owned))
+        let error = error.hint(self.arity_hint.map_or_else(example, str::to_owned));
+        let templates = self.arity_templates.iter().filter(|(count, _)| [0, given].contains(count));
+        templates.fold(error, |error, (_, template)| error.or_template(*template))
+    }
+
+    /// The code for these arguments, if they give a function to a built-in that is otherwise pure.
+    #[inline]
+    pub fn code_with_function(&self, values: &[Value]) -> Option<HostedCode> {
+        self.with_function.filter(|_| matches!(values, [_, Value::Function(_)]))
     }
 
     /// Runs it on evaluated arguments, which it may move out of the slice.
@@ -218,8 +256,11 @@ impl Builtin {
             return Err(self.arity_error(values.len()));
         }
         match (self.code, self.effect) {
+            _ if let Some(code) = self.code_with_function(values) => {
+                code(host, Args::new(self, values))
+            }
             (Code::Pure(code), _) => code(Args::new(self, values)),
-            (Code::Hosted(_), Effect::Shows) if host.in_study() => Ok(Value::Null),
+            (Code::Hosted(_), Effect::Shows) if host.is_silent() => Ok(Value::Null),
             (Code::Hosted(_), Effect::Interacts) if host.in_study() => {
                 Err(Diagnostic::error(format!("`{}` cannot be used inside a study", self.name))
                     .hint("a study plays the game many times over: do this before or after it"))

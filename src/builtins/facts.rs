@@ -105,7 +105,7 @@ pub enum ByElement {
     None,
     First,
     All,
-    /// All if there are two or more. With one it is a reduction, as `max` is.
+    /// All if there are two or more. With one, or one and a function, it is a reduction, as `max` is.
     Several,
 }
 
@@ -150,6 +150,8 @@ pub enum Primitive {
     Sign,
     Floor,
     Ceil,
+    Trunc,
+    Float,
     Round,
     Sqrt,
     Exp,
@@ -173,6 +175,7 @@ pub enum Primitive {
     Rotate,
     Flatten,
     Transpose,
+    Zip,
     Append,
     Concat,
     Update,
@@ -191,6 +194,8 @@ pub enum Primitive {
     Unique,
     Map,
     Filter,
+    Find,
+    GroupBy,
     Reduce,
     Keys,
     Values,
@@ -208,6 +213,7 @@ pub enum Primitive {
     Pad,
     Percent,
     D,
+    Roll,
     Choose,
     Chance,
     Shuffle,

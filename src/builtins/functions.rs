@@ -1,6 +1,9 @@
 //! Applying a function to the elements of an array, or to the values of a dictionary, in order.
 
-use super::{Args, Builtin, Effect, Primitive, statistics};
+use foldhash::fast::FixedState;
+use indexmap::IndexMap;
+
+use super::{Args, Builtin, Effect, Primitive, Type, statistics};
 use crate::diagnostic::Result;
 use crate::guard;
 use crate::host::Host;
@@ -25,6 +28,27 @@ pub const BUILTINS: &[Builtin] = &[
     )
     .primitive(Primitive::Filter)
     .calling(1),
+    Builtin::hosted(
+        Effect::Calls,
+        "find(a, f)",
+        "The first element of an array, or value of a dictionary, that passes f. Null if none does.",
+        ("find([1, 4, 6], x -> x > 3)", "4"),
+        find,
+    )
+    .yielding()
+    .primitive(Primitive::Find)
+    .calling(1),
+    Builtin::hosted(
+        Effect::Calls,
+        "group_by(a, f)",
+        "A dictionary from each result of f, in the order that they first come, to the elements that give it.",
+        ("group_by(1..5, x -> x % 2)", "{1:[1,3,5],0:[2,4]}"),
+        group_by,
+    )
+    .yielding()
+    .primitive(Primitive::GroupBy)
+    .calling(1)
+    .giving(Type::Dictionary),
     Builtin::hosted(
         Effect::Calls,
         "reduce(a, f, start?)",
@@ -63,6 +87,31 @@ fn filter(host: &mut dyn Host, args: Args) -> Result<Value> {
         Value::Dict(_) => Value::dict(keys.into_iter().zip(kept)),
         _ => Value::array(kept),
     }
+}
+
+fn find(host: &mut dyn Host, args: Args) -> Result<Value> {
+    let elements = args.elements(0)?;
+    let test = args.function(1).map_err(|error| {
+        error
+            .hint("`index_of(a, x)` finds the place of a value")
+            .or_template("to find the place of a value, write `index_of($all)`")
+    })?;
+    for (step, element) in elements.enumerate() {
+        guard::poll_every(step)?;
+        if host.call(&test, &mut [element.clone()])?.truth()? {
+            return Ok(element.clone());
+        }
+    }
+    Ok(Value::Null)
+}
+
+fn group_by(host: &mut dyn Host, args: Args) -> Result<Value> {
+    let mut groups: IndexMap<Value, Vec<Value>, FixedState> = IndexMap::default();
+    for (key, element) in args.mapped(host)?.into_iter().zip(args.elements(0)?) {
+        groups.entry(key).or_default().push(element.clone());
+    }
+    let entries = groups.into_iter().map(|(key, group)| Ok((key, Value::array(group)?)));
+    Value::dict(entries.collect::<Result<Vec<_>>>()?)
 }
 
 fn reduce(host: &mut dyn Host, mut args: Args) -> Result<Value> {

@@ -19,6 +19,7 @@ mod reducers;
 #[cfg(test)]
 mod reference;
 mod searching;
+mod selections;
 mod statistics;
 mod studies;
 #[cfg(test)]
@@ -42,6 +43,7 @@ pub const GROUPS: &[(&str, &[Builtin])] = &[
     ("Changing arrays", editing::BUILTINS),
     ("Order", ordering::BUILTINS),
     ("Searching", searching::BUILTINS),
+    ("Every way to pick", selections::BUILTINS),
     ("Applying functions", functions::BUILTINS),
     ("Dictionaries", dictionaries::BUILTINS),
     ("Text", text::BUILTINS),

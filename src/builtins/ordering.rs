@@ -15,43 +15,47 @@ const SORTED_AT_ONCE: usize = 1 << 16;
 pub const BUILTINS: &[Builtin] = &[
     Builtin::pure(
         "min(x, …)",
-        "The smallest element of an array or outcome of a distribution; of several values, the smallest element by element.",
+        "The smallest element of an array or outcome of a distribution; of several values, the smallest element by element. `min(a, f)` is the first element with the smallest f.",
         ("[min([4, 2, 7]), min(9..12, 10)]", "[2, [9, 10, 10, 10]]"),
         |args| match *args {
             [Value::Int(a), Value::Int(b)] => Ok(Value::Int(a.min(b))),
             _ => extreme(args, Less),
         },
     )
+    .or_calling(|host, args| extreme_by_key(host, &args, Less))
     .reducing(|rest| Extreme::fold("min", Less, rest))
     .primitive(Primitive::Min)
     .by_element(ByElement::Several)
     .order(Order::BreaksTies),
     Builtin::pure(
         "max(x, …)",
-        "The largest element of an array or outcome of a distribution; of several values, the largest element by element.",
+        "The largest element of an array or outcome of a distribution; of several values, the largest element by element. `max(a, f)` is the first element with the largest f.",
         ("[max([4, 2, 7]), max(3 - 5, 0)]", "[7, 0]"),
         |args| match *args {
             [Value::Int(a), Value::Int(b)] => Ok(Value::Int(a.max(b))),
             _ => extreme(args, Greater),
         },
     )
+    .or_calling(|host, args| extreme_by_key(host, &args, Greater))
     .reducing(|rest| Extreme::fold("max", Greater, rest))
     .primitive(Primitive::Max)
     .by_element(ByElement::Several)
     .order(Order::BreaksTies),
     Builtin::pure(
-        "argmin(a)",
-        "The index or key of the smallest value, the first on a tie.",
+        "argmin(a, f?)",
+        "The index or key of the smallest value, or f of a value: the first on a tie.",
         ("argmin([4, 2, 7, 2])", "1"),
         |args| place_of_extreme(&args, Less),
     )
+    .or_calling(|host, args| place_by_key(host, &args, Less))
     .primitive(Primitive::Argmin),
     Builtin::pure(
-        "argmax(a)",
-        "The index or key of the largest value, the first on a tie.",
+        "argmax(a, f?)",
+        "The index or key of the largest value, or f of a value: the first on a tie.",
         ("argmax({ann: 3, bo: 8})", r#""bo""#),
         |args| place_of_extreme(&args, Greater),
     )
+    .or_calling(|host, args| place_by_key(host, &args, Greater))
     .primitive(Primitive::Argmax),
     Builtin::hosted(
         Effect::Calls,
@@ -69,24 +73,24 @@ pub const BUILTINS: &[Builtin] = &[
     .giving(Type::Array),
     Builtin::pure(
         "highest(a, n)",
-        "The n largest elements, in descending order.",
+        "The n largest elements, or the entries with the n largest values, in descending order.",
         ("highest([3, 6, 1, 4], 3)", "[6, 4, 3]"),
         |args| leading(args, |a, b| b.cmp(a)),
     )
     .mistaken_for("say how many, as in `highest(a, 3)`; the largest alone is `max(a)`")
+    .meaning(&[(1, "say how many, as in `highest($first, 3)`; the largest alone is `max($first)`")])
     .primitive(Primitive::Highest)
-    .order(Order::BreaksTies)
-    .giving(Type::Array),
+    .order(Order::BreaksTies),
     Builtin::pure(
         "lowest(a, n)",
-        "The n smallest elements, in ascending order.",
+        "The n smallest elements, or the entries with the n smallest values, in ascending order.",
         ("lowest([3, 6, 1, 4], 2)", "[1, 3]"),
         |args| leading(args, Value::cmp),
     )
     .mistaken_for("say how many, as in `lowest(a, 3)`; the smallest alone is `min(a)`")
+    .meaning(&[(1, "say how many, as in `lowest($first, 3)`; the smallest alone is `min($first)`")])
     .primitive(Primitive::Lowest)
-    .order(Order::BreaksTies)
-    .giving(Type::Array),
+    .order(Order::BreaksTies),
 ];
 
 /// `wanted` is how the result compares with the rest.
@@ -99,7 +103,11 @@ fn extreme(mut args: Args, wanted: Ordering) -> Result<Value> {
         }
         [Value::Array(_) | Value::Dict(_)] => Ok(find_extreme(&args, wanted)?.1.clone()),
         [single] => Err(statistics::one_result(name, single)
-            .hint(format!("for one of three dice, write `{name}(3 # d6)`"))),
+            .hint(format!("for one of three dice, write `{name}(3 # d6)`"))
+            .or_template(format!("for one of the dice, write `{name}($pool)`"))),
+        [_, _, .., function @ Value::Function(_)] => Err(function
+            .mismatch(format_args!("`{name}` takes a function only after one array"))
+            .hint(format!("put the values in an array, as in `{name}([a, b], f)`"))),
         _ => (1..args.len()).try_fold(args.take(0), |best, at| {
             let better = |a: Value, b: Value| {
                 check_one_reading(name, &a, &b)?;
@@ -128,7 +136,28 @@ fn find_extreme<'a>(args: &'a Args, wanted: Ordering) -> Result<(usize, &'a Valu
     best.ok_or_else(|| statistics::no_results(args.builtin.name))
 }
 
+/// The position of the first element whose key is extreme.
+fn position_by_key(host: &mut dyn Host, args: &Args, wanted: Ordering) -> Result<usize> {
+    let (name, keys) = (args.builtin.name, args.mapped(host)?);
+    keys.iter().try_for_each(|key| check_data(name, key))?;
+    let better =
+        |best: usize, next: usize| if keys[next].cmp(&keys[best]) == wanted { next } else { best };
+    (0..keys.len()).reduce(better).ok_or_else(|| statistics::no_results(name))
+}
+
+fn extreme_by_key(host: &mut dyn Host, args: &Args, wanted: Ordering) -> Result<Value> {
+    let position = position_by_key(host, args, wanted)?;
+    Ok(args.values(0)?.nth(position).cloned().unwrap_or_default())
+}
+
+fn place_by_key(host: &mut dyn Host, args: &Args, wanted: Ordering) -> Result<Value> {
+    let position = position_by_key(host, args, wanted)?;
+    let Value::Dict(dict) = &args[0] else { return Ok(position.into()) };
+    Ok(dict.keys().nth(position).cloned().unwrap_or_default())
+}
+
 fn place_of_extreme(args: &Args, wanted: Ordering) -> Result<Value> {
+    args.check_alone()?;
     let (position, best) = find_extreme(args, wanted)?;
     let Value::Dict(dict) = &args[0] else { return Ok(position.into()) };
     let ties = |value| match dict.distribution() {
@@ -183,9 +212,17 @@ fn sorted(mut args: Args, order: impl Fn(&Value, &Value) -> Ordering) -> Result<
 }
 
 fn leading(args: Args, order: impl Fn(&Value, &Value) -> Ordering) -> Result<Value> {
-    let kept = args.count(1)?;
+    let kept = usize::try_from(args.count(1)?).unwrap_or(usize::MAX);
+    if let Value::Dict(dict) = &args[0] {
+        check_data(args.builtin.name, &args[0])?;
+        let mut entries: Vec<_> = dict.iter().collect();
+        sort_by(&mut entries, &|a, b| order(a.1, b.1))?;
+        return Value::dict(
+            entries.into_iter().take(kept).map(|(key, value)| (key.clone(), value.clone())),
+        );
+    }
     let mut items = sorted(args, order)?;
-    items.truncate(usize::try_from(kept).unwrap_or(usize::MAX));
+    items.truncate(kept);
     Value::array(items)
 }
 

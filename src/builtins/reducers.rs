@@ -24,10 +24,11 @@ pub const BUILTINS: &[Builtin] = &[
     .order(Order::Ignored)
     .giving(Type::Int),
     Builtin::pure(
-        "sum(a)",
-        "The total of the elements. Arrays and dictionaries are added element by element.",
-        ("sum([1, 2, 3])", "6"),
+        "sum(a, f?)",
+        "The total of the elements, or of f of each. Arrays and dictionaries are added element by element.",
+        ("[sum([1, 2, 3]), sum([1, 2, 3], x -> x * x)]", "[6, 14]"),
         |args| {
+            args.check_alone()?;
             if let Value::Array(items) = &args[0]
                 && let Some(total) =
                     items.iter().try_fold(0_i64, |sum, x| sum.checked_add(x.to_i64()?))
@@ -37,8 +38,10 @@ pub const BUILTINS: &[Builtin] = &[
             fold_all(Sum::default(), args.values(0)?)
         },
     )
-    .reducing(|_| Some(Box::new(Sum::default())))
+    .or_calling(|host, args| fold_all(Sum::default(), args.mapped(host)?.iter()))
+    .reducing(|rest| rest.is_empty().then(|| Box::new(Sum::default()) as _))
     .mistaken_for("put the values in an array, as in `sum([1, 2, 3])`")
+    .meaning(&[(0, "put the values in an array: `sum([$all])`")])
     .primitive(Primitive::Sum)
     .order(Order::BreaksTies),
     Builtin::pure(
@@ -81,22 +84,24 @@ pub const BUILTINS: &[Builtin] = &[
     .order(Order::Ignored)
     .giving(Type::Int),
     Builtin::pure(
-        "any(flags)",
-        "Whether at least one element, at any depth, is true.",
+        "any(flags, f?)",
+        "Whether at least one element, at any depth, is true; or passes f, which is tried on them all.",
         ("any([1, 6, 2] = 6)", "true"),
         |args| Seek::ANY.among(&args),
     )
-    .reducing(|_| Some(Box::new(Seek::ANY)))
+    .or_calling(|host, args| Seek::ANY.among_results(host, &args))
+    .reducing(|rest| rest.is_empty().then(|| Box::new(Seek::ANY) as _))
     .primitive(Primitive::Any)
     .order(Order::Ignored)
     .giving(Type::Boolean),
     Builtin::pure(
-        "all(flags)",
-        "Whether every element, at any depth, is true.",
+        "all(flags, f?)",
+        "Whether every element, at any depth, is true; or passes f, which is tried on them all.",
         ("all([1, 6, 2] > 1)", "false"),
         |args| Seek::ALL.among(&args),
     )
-    .reducing(|_| Some(Box::new(Seek::ALL)))
+    .or_calling(|host, args| Seek::ALL.among_results(host, &args))
+    .reducing(|rest| rest.is_empty().then(|| Box::new(Seek::ALL) as _))
     .primitive(Primitive::All)
     .order(Order::Ignored)
     .giving(Type::Boolean),
@@ -251,7 +256,15 @@ impl Seek {
     const ALL: Self = Self { name: "all", sought: false, is_found: false };
 
     fn among(mut self, args: &Args) -> Result<Value> {
+        args.check_alone()?;
         args.elements(0)?.try_for_each(|element| self.add(element, 1))?;
+        Ok(self.answer())
+    }
+
+    fn among_results(mut self, host: &mut dyn Host, args: &Args) -> Result<Value> {
+        for result in args.mapped(host)? {
+            self.is_found |= result.truth()? == self.sought;
+        }
         Ok(self.answer())
     }
 

@@ -30,6 +30,14 @@ pub const BUILTINS: &[Builtin] = &[
         ("sweep({n: 1..2}, n * 10)", r#"[{"n":1,"result":10}, {"n":2,"result":20}]"#),
     ),
     Builtin::hosted(
+        Effect::Interacts,
+        "replay(k)",
+        "Plays trial k of the latest `simulate` again, counting from 1. It prints, and leaves its log and variables.",
+        ("games set simulate(100, 3 # d20); same(replay(68), games[67])", "true"),
+        |host, args| args.saturating_int(0).and_then(|_| host.replay(&args[0])),
+    )
+    .yielding(),
+    Builtin::hosted(
         Effect::Checks,
         "given(c)",
         "Inside a study, keeps only the games in which c is true.",

@@ -113,7 +113,8 @@ fn has_type(value: &Value, declared: Type) -> bool {
 }
 
 fn check_facts(builtin: &'static Builtin, args: &[Value], result: &Value) {
-    let paired = &args[..builtin.paired_args(args.len())];
+    let is_keyed = builtin.code_with_function(args).is_some();
+    let paired = &args[..if is_keyed { 0 } else { builtin.paired_args(args.len()) }];
     let is_typed = paired.iter().any(Value::is_collection) || has_type(result, builtin.result);
     assert!(is_typed, "{builtin:?} of {args:?} gave {result:?}");
     let [Value::Array(items), rest @ ..] = args else { return };

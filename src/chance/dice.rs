@@ -4,8 +4,9 @@
 use super::Chance;
 use crate::diagnostic::Result;
 use crate::guard;
+use crate::syntax::Formula;
 use crate::syntax::ast::{Dice, Keep, Reroll};
-use crate::value::Value;
+use crate::value::{Value, ops};
 
 /// A pool up to this size is sorted without allocating.
 const HANDFUL: usize = 12;
@@ -19,6 +20,16 @@ impl Chance {
             _ => self.roll_and_keep(dice, &mut vec![0; count])?,
         };
         i64::try_from(total).map_or_else(|_| Value::whole(total.into()), |n| Ok(Value::Int(n)))
+    }
+
+    pub fn roll_formula(&mut self, formula: &Formula) -> Result<Value> {
+        match formula {
+            Formula::Number(number) => Ok(Value::Int(*number)),
+            Formula::Dice(dice) => self.roll(dice),
+            Formula::Binary(op, left, right) => {
+                ops::binary(*op, self.roll_formula(left)?, self.roll_formula(right)?)
+            }
+        }
     }
 
     fn roll_and_keep(&mut self, dice: &Dice, pool: &mut [i128]) -> Result<i128> {

@@ -11,7 +11,7 @@ use clap::{
 
 use super::inputs::Input;
 use super::quantities;
-use crate::eval::Settings;
+use crate::eval::{Settings, Shard};
 use crate::interpreter::{Output, Pin};
 use crate::ir::{Pass, Passes};
 use crate::{limits, syntax};
@@ -142,6 +142,10 @@ pub struct Options {
     #[arg(long, help_heading = "Studies")]
     explain: bool,
 
+    /// Run only the Kth of N shares of each sweep's combinations
+    #[arg(long, value_name = "K/N", value_parser = quantities::shard, help_heading = "Studies")]
+    shard: Option<Shard>,
+
     /// Simulate one trial at a time; the results are the same
     #[arg(long, help_heading = "Studies")]
     no_lanes: bool,
@@ -197,6 +201,7 @@ impl Options {
             threads: self.threads.map(usize::from),
             lanes: !self.no_lanes,
             explain: self.explain,
+            shard: self.shard,
             passes: Passes::chosen(|pass| {
                 self.skipped_passes.iter().all(|name| name != pass.name())
             }),

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use crate::eval::Shard;
+
 const MEBIBYTE: f64 = (1 << 20) as f64;
 
 pub fn seed(text: &str) -> Result<u64, String> {
@@ -27,6 +29,14 @@ pub fn bytes(text: &str) -> Result<usize, &'static str> {
     let (number, power) = readings.next().unwrap_or((text, 0));
     let bytes = number.trim().parse::<f64>().map_err(|_| ADVICE)? * 1024_f64.powi(power);
     if bytes >= MEBIBYTE { Ok(bytes as usize) } else { Err(ADVICE) }
+}
+
+pub fn shard(text: &str) -> Result<Shard, String> {
+    let numbers = text.split_once('/').and_then(|(k, n)| Some((k.parse().ok()?, n.parse().ok()?)));
+    match numbers {
+        Some((number, of)) if (1..=of).contains(&number) => Ok(Shard { number, of }),
+        _ => Err("write K/N, with K from 1 to N, as in 2/8".to_owned()),
+    }
 }
 
 #[cfg(test)]

@@ -86,12 +86,18 @@ pub struct Details {
     /// Other places that matter, each with a few words.
     pub labels: Vec<(Span, String)>,
     pub hints: Vec<String>,
+    /// Forms of the hints at these positions with blanks for the code at `span`, best first.
+    pub templates: Vec<(usize, String)>,
     pub notes: Vec<String>,
     /// The ways to do as the hints say, for an editor.
     pub fixes: Vec<Fix>,
+    /// Notes of several lines, each of which is shown however many others there are.
+    pub excerpts: Vec<String>,
+    /// The trial, from 0, of the outermost simulation that it has passed out of.
+    pub trial: Option<u64>,
     /// Innermost first.
     pub trace: Vec<Call>,
-    /// Whether a solver has said what made the game pass this limit.
+    /// Whether a study has said what made the game pass this limit, and there is no more to find out.
     pub is_explained: bool,
 }
 
@@ -108,8 +114,11 @@ impl Diagnostic {
             span: None,
             labels: Vec::new(),
             hints: Vec::new(),
+            templates: Vec::new(),
             notes: Vec::new(),
             fixes: Vec::new(),
+            excerpts: Vec::new(),
+            trial: None,
             trace: Vec::new(),
             is_explained: false,
         }))
@@ -148,6 +157,29 @@ impl Diagnostic {
         self
     }
 
+    /// Offers a form of the last hint with the user's own code in it: see `syntax::tailor_hints`.
+    pub fn or_template(mut self, template: impl Into<String>) -> Self {
+        let position = self.hints.len().checked_sub(1);
+        self.0.templates.extend(position.map(|position| (position, template.into())));
+        self
+    }
+
+    /// Replaces each hint by the first of its templates that can be filled.
+    pub fn fill_templates(mut self, fill: impl Fn(&str) -> Option<String>) -> Self {
+        for (position, template) in std::mem::take(&mut self.0.templates).into_iter().rev() {
+            if let Some(filled) = fill(&template) {
+                self.0.hints[position] = filled;
+            }
+        }
+        self
+    }
+
+    pub fn without_hints(mut self) -> Self {
+        self.0.hints.clear();
+        self.0.templates.clear();
+        self
+    }
+
     /// Hints at the candidate that `name` is most likely a misspelling of, if there is one.
     pub fn suggest<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
         match nearest(name, candidates) {
@@ -166,6 +198,17 @@ impl Diagnostic {
     pub fn note(mut self, note: impl Into<String>) -> Self {
         self.0.notes.push(note.into());
         self
+    }
+
+    pub fn excerpt(mut self, excerpt: String) -> Self {
+        self.0.excerpts.push(excerpt);
+        self
+    }
+
+    /// Records that it ended a trial, which is counted from 0.
+    pub fn in_trial(mut self, trial: u64) -> Self {
+        self.0.trial = Some(trial);
+        self.note(format!("in trial {} of `simulate`", trial + 1))
     }
 
     /// Records that it passed out of the definition `name`, which was mentioned at `span`.

@@ -32,7 +32,8 @@ pub fn render(diagnostic: &Diagnostic, sources: &Sources, colour: bool) -> Strin
     out += &snippet(diagnostic, sources, colour);
     out += &paragraphs("hint", style(AnsiColor::Green), &diagnostic.hints);
     out += &chain_of_calls(&diagnostic.trace, sources);
-    out + &paragraphs("note", style(AnsiColor::Cyan), &diagnostic.notes)
+    let notes = [&diagnostic.notes[..]].into_iter().chain(diagnostic.excerpts.chunks(1));
+    notes.fold(out, |out, notes| out + &paragraphs("note", style(AnsiColor::Cyan), notes))
 }
 
 /// Each text after the title, with its later lines indented to match.

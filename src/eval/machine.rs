@@ -4,6 +4,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::call::Body;
+use super::post_mortem::Watch;
+use super::replay::Recording;
 use super::{Code, StudyCall};
 use crate::chance::Chance;
 use crate::diagnostic::{Diagnostic, Result, Span};
@@ -17,7 +19,14 @@ use crate::world::{GlobalId, World};
 /// Runs a study. It is a hook because studies are built on the evaluator.
 pub type StudyHook = fn(&mut Machine, StudyCall) -> Result<Value>;
 
-/// How studies run. None of it changes a result.
+/// Share `number`, counted from 1, of so many.
+#[derive(Clone, Copy, Debug)]
+pub struct Shard {
+    pub number: u32,
+    pub of: u32,
+}
+
+/// How studies run. None of it changes a result, though a shard leaves some out.
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
     /// `None` is one for each core.
@@ -27,11 +36,20 @@ pub struct Settings {
     pub prints_ir: bool,
     /// Whether to say which walker ran each study.
     pub explain: bool,
+    /// The share of each outermost sweep that is run.
+    pub shard: Option<Shard>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { threads: None, lanes: true, passes: Passes::ALL, prints_ir: false, explain: false }
+        Self {
+            threads: None,
+            lanes: true,
+            passes: Passes::ALL,
+            prints_ir: false,
+            explain: false,
+            shard: None,
+        }
     }
 }
 
@@ -52,6 +70,11 @@ pub struct Machine {
     pub console: Box<dyn Console>,
     /// Whether this is inside `simulate`, `exact` or `fractions`.
     pub in_study: bool,
+    /// Whether this is a trial that is being played again, and so prints.
+    pub is_replaying: bool,
+    /// The latest simulation that was not inside another study.
+    pub(super) latest: Option<Rc<Recording>>,
+    pub(super) watch: Watch,
     /// The places that studies have already warned or explained about.
     pub reported: foldhash::HashSet<Span>,
     pub(super) warnings: Warnings,
@@ -61,7 +84,7 @@ pub struct Machine {
     pub(super) stack: Vec<Value>,
     pub(super) base: usize,
     pub(super) depth: usize,
-    pub(super) study_depth: usize,
+    pub study_depth: usize,
     /// The units that have been compiled, by id.
     pub(super) bodies: Vec<Option<Rc<Body>>>,
     /// Spare room for building text.
@@ -96,6 +119,9 @@ impl Machine {
             chance,
             console,
             in_study: false,
+            is_replaying: false,
+            latest: None,
+            watch: Watch::default(),
             reported: foldhash::HashSet::default(),
             warnings: Warnings::default(),
             warned: foldhash::HashSet::default(),
@@ -220,6 +246,18 @@ impl Host for Machine {
 
     fn in_study(&self) -> bool {
         self.in_study
+    }
+
+    fn is_silent(&self) -> bool {
+        self.in_study && !self.is_replaying
+    }
+
+    fn replay(&mut self, number: &Value) -> Result<Value> {
+        self.replay_trial(number)
+    }
+
+    fn watch(&mut self, list: usize) {
+        self.look(list);
     }
 
     fn console(&mut self) -> &mut dyn Console {

@@ -19,7 +19,9 @@ mod machine;
 mod operators;
 mod outcome_tree;
 mod pipeline;
+mod post_mortem;
 mod repeat;
+mod replay;
 mod store;
 mod study;
 mod update;
@@ -27,8 +29,9 @@ mod variables;
 
 pub use code::Code;
 pub use control::items_of_loop;
-pub use machine::{Exit, Machine, Settings, Surroundings};
+pub use machine::{Exit, Machine, Settings, Shard, Surroundings};
 pub use repeat::repetitions;
+pub use replay::too_many_rejections;
 pub use store::unpack;
 pub use study::StudyCall;
 

@@ -6,7 +6,7 @@
 use super::in_place::{CHEAPLY_COPIED_ITEMS, first_argument};
 use super::variables::Slot;
 use super::{Code, Compiler};
-use crate::builtins::Builtin;
+use crate::builtins::{self, Builtin};
 use crate::tree::{Node, NodeKind, Variable};
 use crate::value::Value;
 
@@ -59,7 +59,9 @@ impl Compiler<'_> {
 
 /// Whether `node` itself runs none of the user's code, if its names hold data or are built-ins.
 fn only_computes(node: &Node) -> bool {
-    let is_plain = |builtin: &Builtin| builtin.effect.only_computes();
+    let is_plain = |builtin: &Builtin| {
+        builtin.effect.only_computes() || matches!(builtin.code, builtins::Code::Pure(_))
+    };
     match &node.kind {
         NodeKind::Const(datum) => !datum.has_code(),
         NodeKind::Apply { builtin, .. } => builtin.is_some_and(is_plain),

@@ -20,6 +20,7 @@ use crate::diagnostic::{Diagnostic, Result, Sources};
 use crate::eval::{self, Machine, Settings, Surroundings};
 use crate::guard::Guard;
 use crate::host::{Console, Files};
+use crate::syntax::tailor_hints;
 use crate::tree::{Action, Program, Statement};
 use crate::value::Value;
 use crate::world::{GlobalId, World};
@@ -109,7 +110,8 @@ impl Runner {
             self.machine.report(&note);
         }
         let recorded = self.machine.chance.flush_recording();
-        result.and_then(|value| recorded.map(|()| value)).map_err(|error| error.at(statement.span))
+        let result = result.and_then(|value| recorded.map(|()| value));
+        result.map_err(|error| tailor_hints(error.at(statement.span), self.sources()))
     }
 
     /// An alarm stops a read or a write by making it fail, and is then the error to show.

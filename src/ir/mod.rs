@@ -9,6 +9,7 @@ mod analysis;
 #[allow(dead_code)]
 pub mod build;
 mod decisions;
+mod expand;
 #[allow(dead_code)]
 mod liveness;
 mod module;

@@ -1,20 +1,21 @@
 //! The passes, and the order in which each kind of study takes them.
 
 use super::analysis::Analysis;
-use super::{Module, Purpose, Source, promote, prune, specialise};
+use super::{Module, Purpose, Source, expand, promote, prune, specialise};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pass {
     Specialise,
+    Expand,
     Prune,
     Promote,
 }
 
 use Pass::*;
 
-pub(super) const TO_SIMULATE: &[Pass] = &[Specialise, Prune, Promote];
+pub(super) const TO_SIMULATE: &[Pass] = &[Specialise, Expand, Specialise, Prune, Promote];
 
-pub(super) const TO_SOLVE: &[Pass] = &[Specialise, Prune];
+pub(super) const TO_SOLVE: &[Pass] = &[Specialise, Expand, Specialise, Prune];
 
 /// What a pass has to go on.
 #[derive(Clone, Copy)]
@@ -26,11 +27,12 @@ pub(super) struct Context<'a> {
 }
 
 impl Pass {
-    pub const ALL: [Self; 3] = [Specialise, Prune, Promote];
+    pub const ALL: [Self; 4] = [Specialise, Expand, Prune, Promote];
 
     pub fn name(self) -> &'static str {
         match self {
             Specialise => "specialise",
+            Expand => "expand",
             Prune => "prune",
             Promote => "promote",
         }
@@ -40,7 +42,7 @@ impl Pass {
     fn most_rounds(self) -> usize {
         match self {
             Specialise => 6,
-            Prune | Promote => 1,
+            Expand | Prune | Promote => 1,
         }
     }
 
@@ -48,6 +50,7 @@ impl Pass {
     fn run(self, module: &mut Module, context: Context) -> bool {
         match self {
             Specialise => specialise::run(module, context),
+            Expand => expand::run(module, context),
             Prune => prune::run(module, context),
             // What a nested study reads and sets cannot be seen from here.
             _ if context.analysis.has_nested_study => false,

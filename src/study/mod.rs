@@ -14,7 +14,8 @@ use crate::value::Value;
 /// Runs a study on a copy of the frame, and undoes whatever it sets.
 pub fn run(m: &mut Machine, call: StudyCall) -> Result<Value> {
     let (world, was_in_study) = (m.world.clone(), m.in_study);
-    let size = call.locals.len();
+    let (size, study, was_replaying) = (call.locals.len(), call.study, m.is_replaying);
+    m.is_replaying &= study == Study::Sweep;
     let result = m.in_frame(m.frame()[..size].to_vec(), size, |m| {
         if !matches!(call.study, Study::Sweep | Study::Best) {
             warn_if_certain(m, &call);
@@ -31,11 +32,16 @@ pub fn run(m: &mut Machine, call: StudyCall) -> Result<Value> {
             Study::Sweep => sweep::run(m, &call),
         }
     });
-    (m.world, m.in_study) = (world, was_in_study);
+    (m.world, m.in_study, m.is_replaying) = (world, was_in_study, was_replaying);
     if !was_in_study {
         m.console.progress(Progress::Finished);
     }
-    result
+    match result {
+        Err(error) if study == Study::Simulate && !was_in_study => {
+            Err(m.examine_failed_trial(error))
+        }
+        result => result,
+    }
 }
 
 /// Runs a solver, whose draws go to a probe.

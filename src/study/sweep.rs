@@ -1,8 +1,10 @@
 //! `sweep`: one result for each combination of pinned settings.
 
+use std::ops::Range;
+
 use crate::chance::Chance;
 use crate::diagnostic::{Diagnostic, Result, Span, bail};
-use crate::eval::{self, Machine, StudyCall};
+use crate::eval::{self, Machine, Shard, StudyCall};
 use crate::ir::{Reach, pins};
 use crate::limits::SWEEP_COMBINATIONS;
 use crate::value::{Array, Dict, Entries, Value};
@@ -31,8 +33,9 @@ pub fn run(m: &mut Machine, call: &StudyCall) -> Result<Value> {
     let (world, frame) = (m.world.clone(), m.frame().to_vec());
     // Inside `exact` the draws are a probe's, and stay so.
     let key = if m.chance.probe().is_some() { None } else { Some(m.chance.next_key()?) };
-    let mut rows = Array::buffer(combinations)?;
-    for combination in 0..combinations as usize {
+    let share = share(m, combinations);
+    let mut rows = Array::buffer(share.len() as u64)?;
+    for combination in share {
         m.shared.guard.check()?;
         m.world.clone_from(&world);
         m.frame_mut().clone_from_slice(&frame);
@@ -49,6 +52,15 @@ pub fn run(m: &mut Machine, call: &StudyCall) -> Result<Value> {
         rows.push(finish_row(row, result, call.body.span)?);
     }
     Value::array(rows)
+}
+
+/// The combinations to run. Shards are consecutive, so that their rows join up into the whole. A sweep
+/// inside another study is part of one result, and is never cut.
+fn share(m: &Machine, combinations: u64) -> Range<usize> {
+    let shard = m.shared.settings.shard.filter(|_| m.study_depth == 1 && !m.in_study);
+    let Shard { number, of } = shard.unwrap_or(Shard { number: 1, of: 1 });
+    let end_of = |number: u32| (combinations * u64::from(number)).div_ceil(of.into()) as usize;
+    end_of(number - 1)..end_of(number)
 }
 
 fn read_settings<'a>(m: &Machine, call: &'a StudyCall, reach: &Reach) -> Result<Vec<Setting<'a>>> {

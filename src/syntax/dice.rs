@@ -16,8 +16,12 @@ pub fn dice(typed: &str) -> Result<Dice> {
     let rest = rest.replace('!', "");
     let (rerolled, kept) = rest.split_at(rest.find(['k', 'd']).unwrap_or(rest.len()));
     if count > DICE_IN_ROLL {
-        return Err(Diagnostic::limit(format!("a roll can have at most {DICE_IN_ROLL} dice"))
-            .hint("`sum(n # d6)` adds up any number of them"));
+        let error = Diagnostic::limit(format!("a roll can have at most {DICE_IN_ROLL} dice"));
+        let die = leading_number(typed).1;
+        let is_plain_sum =
+            kept.is_empty() && rerolled.is_empty() && count < u64::MAX && faces < u64::MAX;
+        let sum = if is_plain_sum { format!("{count} # {die}") } else { "n # d6".to_owned() };
+        return Err(error.hint(format!("`sum({sum})` adds up any number of them")));
     }
     if faces > i64::MAX as u64 {
         return Err(Diagnostic::limit(format!("a die can have at most {} faces", i64::MAX)));

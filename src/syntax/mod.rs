@@ -12,6 +12,7 @@ mod dice;
 mod editor;
 mod encoding;
 mod explain;
+mod formula;
 mod layout;
 mod lexer;
 mod literal;
@@ -30,9 +31,10 @@ use std::ops::Range;
 
 pub use editor::{TokenClass, classify, is_incomplete, is_name};
 pub use encoding::decode;
-pub use explain::{DICE_NOTATION, keyword_hint};
+pub use explain::{DICE_NOTATION, keyword_hint, tailor_hints};
+pub use formula::Formula;
 pub use notes::doubtful_notes;
-pub use printer::{brief, print, print_head};
+pub use printer::{brief, print, print_head, print_pool};
 pub use token::{Gap, KEYWORDS, Kind, Place, Token};
 
 use crate::diagnostic::{Diagnostic, Result, SourceId, is_line_ending};

@@ -1,6 +1,6 @@
 //! From a tree back to text, on one line and with no more parentheses than it needs.
 
-use super::ast::{BinaryOp, Expr, ExprKind, Key, Name, UnaryOp};
+use super::ast::{BinaryOp, Expr, ExprKind, Keep, Key, Name, UnaryOp};
 use super::precedence::Level;
 
 /// The most characters of code that a message quotes.
@@ -18,6 +18,19 @@ pub fn print_head(name: &Name, params: &[Name], defaults: &[Expr]) -> String {
     let mut printer = Printer { out: String::new(), comma: ", " };
     printer.head(name, params, defaults);
     printer.out
+}
+
+/// If `roll` is dice notation, the array of the dice that it adds up: `3 # d6` for `3d6`.
+pub fn print_pool(roll: &Expr) -> Option<String> {
+    let ExprKind::Dice { dice, typed } = &roll.kind else { return None };
+    let die = typed.trim_start_matches(|c: char| c.is_ascii_digit());
+    let die = &die[..die[1..].find(['k', 'd']).map_or(die.len(), |at| at + 1)];
+    let pool = format!("{} # {}{die}", dice.count, if dice.reroll.is_some() { "1" } else { "" });
+    Some(match dice.keep {
+        Keep::All => pool,
+        Keep::Highest(kept) => format!("highest({pool}, {kept})"),
+        Keep::Lowest(kept) => format!("lowest({pool}, {kept})"),
+    })
 }
 
 /// `expr` for quoting in a message: as [`print`] gives it, or `…` if that is long.

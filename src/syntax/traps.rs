@@ -123,8 +123,9 @@ fn chain(op: BinaryOp, left: &Expr, last: &Expr) -> Option<Diagnostic> {
     }
     let (first, middle, last) = (operand(first), operand(middle), operand(last));
     Some(if level == Level::Range {
-        Diagnostic::error("a range has two ends and no step")
-            .hint(format!("multiply a range to step through it: `{first} + {last} * (0..n)`"))
+        Diagnostic::error("a range has two ends and no step").hint(format!(
+            "to go from {first} to {middle} by {last}, write `steps({first}, {middle}, {last})`"
+        ))
     } else {
         let (first_op, op) = (first_op.symbol(), op.symbol());
         Diagnostic::error("comparisons cannot be chained")

@@ -10,21 +10,38 @@ const HABITS: &[(&[&str], &str)] = &[
     (&["True", "TRUE"], "write `true`"),
     (&["False", "FALSE"], "write `false`"),
     (&["None", "nil", "NULL", "Null", "undefined"], "write `null`"),
-    (&["range"], "a range is written `0..n-1`, and includes both ends"),
     (&["length", "size"], "the length of an array is `len(a)`"),
     (&["push"], "write `a set append(a, x)`"),
     (&["pop"], "write `[top, rest] set cut(a, 1)`, or use `last(a)` and `drop(a, -1)`"),
     (&["contains", "includes"], "write `x in a`"),
     (&["avg", "average"], "write `mean`"),
+    (&["enumerate"], "write `for i, x in a { … }`"),
     (&["sorted"], "write `sort`"),
-    (&["pow"], "a power is written `2 ^ 10`"),
-    (&["int", "float"], "write `floor(x)`, or `number(t)` for text"),
-    (&["rand", "randint"], "`d(n)` gives a whole number from 1 to n, and `random()` a float"),
+    (&["int"], "write `trunc(x)`, or `number(t)` for text"),
     (&["input"], "write `ask(prompt)`"),
     (&["println", "puts", "echo", "console", "output"], "write `print(x)`"),
     (&["math", "Math"], "the functions stand alone, as in `floor(x)`"),
     (&["quote"], "write `quote(e)`"),
     (&[MODULE], "write `use pit`, or one of its names, such as `pit.play`"),
+];
+
+/// The same for functions of numbers, with templates for the call as it was written, longest first.
+const CALLS: &[(&[&str], &str, &[&str])] = &[
+    (
+        &["range"],
+        "a range is written `0..n-1`, and includes both ends",
+        &[
+            "write `steps($0, $1, $2)`, which can include its end",
+            "a range includes both ends: write `$0..$1 - 1`",
+            "a range includes both ends: write `0..$0 - 1`",
+        ],
+    ),
+    (&["pow"], "a power is written `2 ^ 10`", &["a power is written `$0 ^ $1`"]),
+    (
+        &["rand", "randint"],
+        "`d(n)` gives a whole number from 1 to n, and `random()` a float",
+        &["write `choose($0..$1)`, which includes both ends"],
+    ),
 ];
 
 /// The most characters of a name that a message repeats.
@@ -48,6 +65,11 @@ pub fn unknown_name<'a>(
     let shown = tame(name, NAME_CHARS);
     let error = Diagnostic::error(format!("`{shown}` has not been set")).at(span);
     let known: Vec<_> = known.into_iter().chain(builtins::all().map(|f| f.name)).collect();
+    if let Some((_, hint, templates)) = CALLS.iter().find(|(names, ..)| names.contains(&name)) {
+        return templates
+            .iter()
+            .fold(error.hint(*hint), |error, template| error.or_template(*template));
+    }
     if let Some(hint) = hyphenated(name, after, &known).or_else(|| habit(name)) {
         return error.hint(hint);
     }

@@ -52,6 +52,8 @@ pub struct Unit {
     pub captures: Vec<LocalId>,
     pub locals: Vec<Local>,
     pub body: Node,
+    /// Whether the body, as it was written, plainly gives neither a function nor a quote.
+    pub gives_data: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,6 +87,11 @@ impl Unit {
     /// Whether it is a lambda and nothing more, as in `f gets x -> x + 1`.
     pub fn only_gives_lambda(&self) -> bool {
         matches!(self.body.kind, NodeKind::Lambda(_))
+    }
+
+    /// Whether this definition or quote takes the calls of a name from the built-in of that name.
+    pub fn claims_calls_of(&self, builtin: &Builtin) -> bool {
+        self.only_gives_lambda() || builtin.yields_to_definitions && !self.gives_data
     }
 
     /// How many parameters have no default.
@@ -201,7 +208,7 @@ impl Program {
             Some(Value::Function(_)) => true,
             Some(_) if arg_count == 0 => true,
             Some(Value::Quote(closure)) => matches!(closure.code,
-                CodeId::Unit(id) if self.unit(id).only_gives_lambda()),
+                CodeId::Unit(id) if builtin.is_some_and(|it| self.unit(id).claims_calls_of(it))),
             Some(_) => false,
         };
         builtin.filter(|_| !is_users)

@@ -247,6 +247,7 @@ fn refusal(name: &str, operand: &Value) -> Diagnostic {
         }
         _ => error
             .hint("to change the outcomes, do it inside: `exact(d6 + 1)`, or `exact(choose(x) + 1)` for a distribution x")
+            .or_template("to change the outcomes, do it inside: `$inside`")
             .hint("to change the weights, use `map(x, w -> w * 100)`"),
     }
 }

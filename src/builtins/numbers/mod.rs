@@ -3,6 +3,7 @@
 mod counting;
 mod real;
 mod rounding;
+mod steps;
 
 pub(super) use counting::product_of_wholes;
 pub(super) use real::{sqrt, square_root};
@@ -49,6 +50,34 @@ pub const BUILTINS: &[Builtin] = &[
     .primitive(Primitive::Ceil)
     .by_element(ByElement::All)
     .giving(Type::Number),
+    Builtin::pure(
+        "trunc(x)",
+        "The nearest whole number between x and 0.",
+        ("trunc([7 / 2, -7 / 2])", "[3, -3]"),
+        |args| each_number(args, |x| if x < Value::Int(0) { rounding::ceil(x) } else { rounding::floor(x) }),
+    )
+    .yielding()
+    .primitive(Primitive::Trunc)
+    .by_element(ByElement::All)
+    .giving(Type::Number),
+    Builtin::pure(
+        "float(x)",
+        "The nearest float to a fraction or a huge whole number. Of a distribution, its weights so.",
+        ("float(fractions(d4 = 1))", "{false:0.75,true:0.25}"),
+        |mut args| each_number_or_weight("float", args.take(0), &|x| Value::float(x.to_f64().unwrap_or(f64::INFINITY))),
+    )
+    .yielding()
+    .primitive(Primitive::Float)
+    .by_element(ByElement::All)
+    .giving(Type::Number),
+    Builtin::pure(
+        "steps(from, to, by)",
+        "Evenly spaced numbers, up to and including `to` if a step lands on it.",
+        ("[steps(0, 1, 0.25), steps(9, 0, -4)]", "[[0, 0.25, 0.5, 0.75, 1], [9, 5, 1]]"),
+        steps::steps,
+    )
+    .yielding()
+    .giving(Type::Array),
     Builtin::pure(
         "round(x, places?)",
         "x to 2 decimal places, or as many as given. Halves go away from zero.",

@@ -133,11 +133,19 @@ pub fn not_a_number(name: &str, result: &Value) -> Diagnostic {
     match result {
         Value::Text(_) if matches!(name, "sum" | "cumsum") => error
             .hint("`join(a, \"\")` puts texts together, and `number(a)` reads numbers from them"),
+        Value::Text(text) if text.trim().parse::<f64>().is_ok() => error
+            .hint(format!("to read the numbers in texts, write `{name}(number(a))`"))
+            .or_template(format!("to read the numbers in texts, write `{name}(number($first))`")),
         Value::Text(_) => error.hint("`freq(a)` gives the share of each result").hint(format!(
             "a dictionary is read as outcome to weight: for its values, write `{name}(values(d))`"
         )),
         Value::Null => {
-            error.hint("an `if` that matches nothing, a loop and `print` are worth null")
+            let without =
+                |a| format!("to leave those out, write `{name}(filter({a}, x -> x != null))`");
+            error
+                .hint("an empty cell of a table is null, and so is an `if` that matches nothing, or a loop")
+                .hint(without("a"))
+                .or_template(without("$first"))
         }
         Value::Dict(_) => {
             error.hint(format!("for each distribution alone, write `map(a, {name})`"))

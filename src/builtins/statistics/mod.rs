@@ -59,6 +59,7 @@ pub const BUILTINS: &[Builtin] = &[
     )
     .reducing(|_| Moment::Mean.fold())
     .mistaken_for("put the values in an array, as in `mean([1, 2, 3])`")
+    .meaning(&[(0, "put the values in an array: `mean([$all])`")])
     .primitive(Primitive::Mean)
     .order(Order::BreaksTies),
     Builtin::pure(

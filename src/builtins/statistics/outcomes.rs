@@ -117,6 +117,9 @@ pub fn one_result(name: &str, value: &Value) -> Diagnostic {
     error.hint(format!(
         "a roll is one result: study all that it can give, as in `exact(3d6) |> {name}` or `simulate(10000, 3d6) |> {name}`"
     ))
+    .or_template(format!(
+        "a roll is one result: study all that it can give, as in `exact($first) |> {name}$piped` or `simulate(10000, $first) |> {name}$piped`"
+    ))
 }
 
 /// How often each of `results` occurs.

@@ -43,7 +43,9 @@ impl Shapes {
             (Shuffle | Sample | Keys, _, _) => {
                 let members =
                     if primitive == Keys { self.keys(first) } else { self.members(first) };
-                let positions = array.filter(|_| primitive == Keys).map(|_| Shape::WHOLE);
+                let has_positions =
+                    primitive == Keys && (array.is_some() || first.may_be(Shape::TEXT));
+                let positions = has_positions.then_some(Shape::WHOLE);
                 vec![self.array(members.or_single(positions.unwrap_or_default()), None)]
             }
             (Deal, _, _) => {
@@ -65,7 +67,7 @@ impl Shapes {
             }
             (Get, [_, default], _) => vec![self.values(first), *default],
             (Values, _, _) => {
-                let values = self.values(first);
+                let values = self.values(first).or_single(text_of(first));
                 vec![self.array(values, None)]
             }
             (Merge, [more], _) => {
@@ -82,6 +84,10 @@ impl Shapes {
                 let outcomes = self.join_all(outcomes);
                 vec![self.dict(DictShape::of(outcomes, Shape::NUMBER))]
             }
+            (Roll, _, _) => {
+                vec![Shape::WHOLE, first.singles().without(Shape::SINGLE.without(Shape::INEXACT))]
+            }
+            (Find, _, _) => vec![self.values(first), Shape::NULL],
             (Where, _, _) => vec![self.array(self.keys(first).or_single(Shape::WHOLE), None)],
             (Argmin | Argmax, _, _) => vec![self.keys(first), Shape::WHOLE],
             (IndexOf, _, _) => vec![Shape::WHOLE, Shape::NULL],

@@ -325,13 +325,8 @@ impl<'a> Flow<'a> {
     ) -> Shape {
         let (site, held) = (node.id, self.read(self.cell(variable)));
         let builtin = own_builtin.or(self.fallback(variable));
-        let (may_be_users, may_be_builtin) = super::claimants(
-            &self.shapes,
-            held,
-            builtin.is_some(),
-            args.len(),
-            self.source.program,
-        );
+        let (may_be_users, may_be_builtin) =
+            super::claimants(&self.shapes, held, builtin, args.len(), self.source.program);
         let mut result = Shape::NEVER;
         if let Some((settings, trial)) = node.study().filter(|_| may_be_builtin) {
             result = self.study(settings, trial);

@@ -136,13 +136,14 @@ impl Analysis {
 pub fn claimants(
     shapes: &Shapes,
     held: Shape,
-    has_builtin: bool,
+    builtin: Option<&Builtin>,
     arg_count: usize,
     program: &Program,
 ) -> (bool, bool) {
+    let has_builtin = builtin.is_some();
     let claims = |code: &shape::Code| {
         !code.is_quote
-            || matches!(code.id, CodeId::Unit(unit) if program.unit(unit).only_gives_lambda())
+            || matches!(code.id, CodeId::Unit(unit) if builtin.is_some_and(|it| program.unit(unit).claims_calls_of(it)))
     };
     let code = &shapes.parts(held).code;
     let has_other = shapes.may_be_data(held) || !code.iter().all(claims);

@@ -27,7 +27,7 @@ impl Pass<'_> {
             Known::Unset => Some(builtin),
             Known::Value(value) => Some(program.applied(Some(value), builtin, args.len())),
             Known::Closure { is_quote: false, .. } => Some(None),
-            _ => match claimants(shapes, held, builtin.is_some(), args.len(), program) {
+            _ => match claimants(shapes, held, builtin, args.len(), program) {
                 (true, true) => None,
                 (_, is_built_in) => Some(builtin.filter(|_| is_built_in)),
             },

@@ -68,6 +68,9 @@ pub fn run(m: &mut Machine, call: StudyCall) -> Result<Value> {
     let trials = repetitions("simulate", &call.setting)?;
     let key = m.chance.next_key()?;
     let is_outermost = !std::mem::replace(&mut m.in_study, true);
+    if is_outermost {
+        m.record_simulation(&call, key, trials);
+    }
     let plan = m.lower(call.body, call.locals, Purpose::Simulate);
     let reach = Reach::of(&plan.body, &plan.program, &m.world, m.frame());
     let job = Job { plan, reach, key, trials, is_reduced: call.fold.is_some() };

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Harvest, Job};
 use crate::chance::Chance;
-use crate::diagnostic::{Cause, Diagnostic, Result};
+use crate::diagnostic::{Cause, Result};
 use crate::eval::{self, Code, Machine};
 use crate::limits::GIVEN_RETRIES;
 use crate::tree::LocalId;
@@ -41,9 +41,7 @@ impl Worker<'_> {
         let mut harvest = Harvest::new(trials.clone(), self.job.is_reduced);
         for trial in trials {
             let result = self.trial(trial).map_err(|error| match error.cause {
-                cause if cause.is_mistake() => {
-                    error.note(format!("in trial {} of `simulate`", trial + 1))
-                }
+                cause if cause.is_mistake() || cause == Cause::Limit => error.in_trial(trial),
                 _ => error,
             })?;
             harvest.put(trial, result);
@@ -62,9 +60,7 @@ impl Worker<'_> {
                 result => return result,
             }
         }
-        Err(Diagnostic::error(format!("`given` failed {GIVEN_RETRIES} times in a row"))
-            .at(rejected_at.unwrap_or(self.job.plan.body.span))
-            .hint("the condition is impossible or very rare; `exact` can take rare evidence"))
+        Err(eval::too_many_rejections().at(rejected_at.unwrap_or(self.job.plan.body.span)))
     }
 
     fn restore_variables(&mut self) {

@@ -6,12 +6,15 @@
 mod brackets;
 mod dice;
 mod punctuation;
+mod tailor;
 mod targets;
 mod tokens;
 mod words;
 
 pub use dice::DICE_NOTATION;
+pub use tailor::tailor_hints;
 pub use targets::not_a_name;
+pub use tokens::not_dice;
 pub use words::keyword_hint;
 
 use super::token::{Gap, Kind, Place};
@@ -97,7 +100,11 @@ impl<'a> Mistake<'a> {
             }
             Expected::Value => ("a value", ""),
             Expected::EndOfStatement if found.gap() == Gap::Continued => {
-                ("the end of the statement", "`...` joins two lines: put `;` before it")
+                let (found, last) = (describe(found), quoted(previous));
+                return error(
+                    format!("expected the end of the statement, but found {found}"),
+                    format!("`...` joins two lines: remove it, or put `;` straight after `{last}`"),
+                );
             }
             Expected::EndOfStatement => (
                 "an operator or the end of the statement",
@@ -160,6 +167,27 @@ fn error(message: impl Into<String>, hint: impl Into<String>) -> Diagnostic {
 
 fn quoted(at: Place) -> String {
     tame(at.typed(), QUOTED_CHARS)
+}
+
+/// The operand that ends at `last`, if it is one token, and otherwise `instead`.
+fn operand_before(last: Place, instead: &str) -> String {
+    let before = last.previous().kind();
+    let is_alone = last.kind().is_word() && !before.is_symbolic_operator() && before != Kind::Dot;
+    if is_alone { quoted(last) } else { instead.to_owned() }
+}
+
+/// The operand that starts at `first`, if it is one token, and otherwise `instead`.
+fn operand_after(first: Place, instead: &str) -> String {
+    let next = first.next().kind();
+    let goes_on = next.is_symbolic_operator()
+        || matches!(next, Kind::Dot | Kind::OpenParen | Kind::OpenBracket);
+    if first.kind().is_word() && !goes_on { quoted(first) } else { instead.to_owned() }
+}
+
+/// `hint`, with the operands on each side of `operator` for its `$a` and `$b`.
+fn with_operands(hint: &str, operator: Place) -> String {
+    let (a, b) = (operand_before(operator.previous(), "a"), operand_after(operator.next(), "b"));
+    hint.split("$a").map(|piece| piece.replace("$b", &b)).collect::<Vec<_>>().join(&a)
 }
 
 /// The text from one token to another, for quoting.

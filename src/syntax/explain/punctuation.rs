@@ -1,7 +1,10 @@
 //! Punctuation and operators that are missing, or used as another language uses them.
 
-use super::{Expected, Mistake, between, error, quoted};
+use super::{
+    Expected, Mistake, between, error, operand_after, operand_before, quoted, with_operands,
+};
 use crate::diagnostic::Diagnostic;
+use crate::syntax::lexer::piece;
 use crate::syntax::token::{Gap, Kind, Place};
 
 pub fn colon(mistake: &Mistake) -> Option<Diagnostic> {
@@ -10,16 +13,42 @@ pub fn colon(mistake: &Mistake) -> Option<Diagnostic> {
     }
     Some(match (mistake.expected, mistake.opener().map(Place::kind)) {
         (Expected::Body, _) => error("a body goes in braces, not after `:`", mistake.body_hint()),
-        (_, Some(Kind::OpenBracket)) => error("`:` does not make a slice or a range", "")
-            .hint("write `a[0..1]`, which includes both ends, or `take(a, 2)` and `drop(a, 2)`"),
+        (_, Some(Kind::OpenBracket)) => {
+            error("`:` does not make a slice or a range", slice(mistake))
+        }
         (_, Some(Kind::OpenParen)) => error(
             "arguments go by their position, not by name",
-            "write `f(1, 2)`, or pass a dictionary: `f({players: 4})`",
+            with_operands("leave out `$a:`, or pass a dictionary: `{$a: $b}`", mistake.found),
         ),
         (_, Some(_)) => return None,
-        (_, None) => error("`:` belongs in a dictionary", "")
-            .hint("write `x set 3` to store, `{x: 3}` for a dictionary, or `1..6` for a range"),
+        (_, None) => error("`:` belongs in a dictionary", "").hint(with_operands(
+            match mistake.found.previous().kind() {
+                Kind::Number => "write `$a..$b` for a range",
+                _ => "write `$a set $b` to store, or `{$a: $b}` for a dictionary",
+            },
+            mistake.found,
+        )),
     })
+}
+
+/// The name before the innermost bracket.
+fn indexed(mistake: &Mistake) -> String {
+    let name = mistake.opener().map(Place::previous).filter(|at| at.kind() == Kind::Name);
+    name.map_or_else(|| "a".to_owned(), |at| operand_before(at, "a"))
+}
+
+/// What to write for Python's `a[i:j]`, which leaves out its end.
+fn slice(mistake: &Mistake) -> String {
+    let (before, after) = (mistake.found.previous(), mistake.found.next());
+    let array = indexed(mistake);
+    let (from, to) = (operand_before(before, "i"), operand_after(after, "j"));
+    match (before.kind().opens(), after.kind().closes()) {
+        (true, _) => format!("write `take({array}, {to})`"),
+        (_, true) => format!("write `drop({array}, {from})`"),
+        _ => format!(
+            "a range includes both ends: write `{array}[{from}..{to}]`, or `{array}[{from}..{to} - 1]` to stop before {to}"
+        ),
+    }
 }
 
 pub fn comma(mistake: &Mistake) -> Option<Diagnostic> {
@@ -40,7 +69,13 @@ pub fn comma(mistake: &Mistake) -> Option<Diagnostic> {
         }
         (Kind::Comma, Expected::Closer, _) => error(
             "an index is one value",
-            "write `a[i][j]` for an element of an element, or `a[[i, j]]` to pick several",
+            with_operands(
+                &format!(
+                    "write `{0}[$a][$b]` for an element of an element, or `{0}[[$a, $b]]` to pick several",
+                    indexed(mistake)
+                ),
+                mistake.found,
+            ),
         ),
         (Kind::Comma, Expected::EndOfStatement, _) => {
             error("a comma does not separate statements", "").hint(
@@ -72,7 +107,10 @@ pub fn missing_value(mistake: &Mistake) -> Option<Diagnostic> {
         (_, Kind::Plus) if is_doubled(found.next()) => return Some(step(mistake, found.next())),
         (Kind::Minus, _) if is_doubled(previous) => return Some(step(mistake, previous)),
         (Kind::Percent, _) if operand.kind() == Kind::Number => {
-            (previous, "`%` is the remainder, not a percentage", "write `0.25` or `25 / 100`")
+            let hint = format!("write `{} / 100`", quoted(operand));
+            return Some(
+                error("`%` is the remainder, not a percentage", hint).at(mistake.span(previous)),
+            );
         }
         (Kind::Slash, Kind::Newline | Kind::End) => (
             previous,
@@ -155,10 +193,20 @@ pub fn adjacent(mistake: &Mistake) -> Option<Diagnostic> {
             "the number of dice in a roll must be written out",
             format!("write `sum({before} # {this})`"),
         ),
-        (Kind::CloseParen, Kind::Name) if this == "d" => (
-            "the number of dice in a roll must be written out",
-            format!("write `sum({before} # d(…))`"),
-        ),
+        (Kind::CloseParen, Kind::Name) if this == "d" && found.next().kind() == Kind::OpenParen => {
+            (
+                "the number of dice in a roll must be written out",
+                format!(
+                    "write `sum({before} # d{})`",
+                    between(found.next(), found.next().partner())
+                ),
+            )
+        }
+        (Kind::Dice, Kind::Name)
+            if piece(&format!("{before}{this}")) == (Kind::Dice, before.len() + this.len()) =>
+        {
+            ("a roll has no space in it", format!("write `{before}{this}`"))
+        }
         (Kind::Number, Kind::Dice) if !is_item => (
             "a roll has no space in it",
             format!("write `{before}{this}` for the sum, or `{before} # {this}` for the dice"),

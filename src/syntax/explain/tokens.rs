@@ -1,6 +1,6 @@
 //! Tokens that are mistakes wherever they stand.
 
-use super::{Mistake, dice, error, quoted};
+use super::{Mistake, between, dice, error, quoted, with_operands};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::lexer::piece;
 use crate::syntax::notes;
@@ -17,21 +17,22 @@ const OPERATORS: &[(&[&str], &str)] = &[
     (&["||", "∨"], "write `or`"),
     (&["|"], "write `or`, `|>` to pass a value on, or `abs(x)`"),
     (&["%>%"], "write `|>`"),
-    (&["**"], "a power is written `2 ^ 10`"),
-    (&["²", "³"], "a power is written `x ^ 2`"),
-    (&[":="], "write `x set …` to store a value, or `x gets …` to work it out at each mention"),
+    (&["**"], "a power is written `$a ^ $b`"),
+    (&["²"], "a power is written `$a ^ 2`"),
+    (&["³"], "a power is written `$a ^ 3`"),
+    (&[":="], "write `$a set $b` to store a value, or `$a gets $b` to work it out at each mention"),
     (&["=>"], "write `>=` to compare, or `x -> …` for a function"),
     (&["=<"], "write `<=`"),
     (&["==="], "write `=`, or `same(a, b)` to compare whole values"),
     (&["<>", "~=", "!=="], "write `!=`"),
-    (&["<<", ">>"], "multiply or divide by `2 ^ n`, or write `append(a, x)`"),
+    (&["<<", ">>"], "multiply or divide by `2 ^ $b`, or write `append($a, $b)`"),
     (&["::"], "a name in the module is written `pit.play`"),
-    (&["..=", "..<"], "`a..b` includes both ends: write `0..n` or `0..n-1`"),
+    (&["..=", "..<"], "`a..b` includes both ends: write `$a..$b` or `$a..$b-1`"),
     (&["?"], "write `if[condition, a, b]` to choose, or `help name` to ask"),
     (&["$", "@"], "a name stands alone, as in `pot`; a field is written `player.hp`"),
     (&["\\"], "`...` carries a statement on to the next line, and `x -> …` is a function"),
     (&["`", "«", "»", "″"], "text goes in double quotes, and is joined with `+`"),
-    (&["–", "—"], "this is a dash: write `-` to subtract, or `1..6` for a range"),
+    (&["–", "—"], "this is a dash: write `-` to subtract, or `$a..$b` for a range"),
     (&["→", "↦", "⇒"], "write `x -> …` for a function; in a transcript, `→` starts the output"),
     (&["·", "⋅", "∗"], "write `*`"),
 ];
@@ -56,7 +57,7 @@ pub fn explain(mistake: &Mistake) -> Option<Diagnostic> {
             .hint("if all of this is a comment, end the line with `/`"),
         Kind::StrayEllipsis => error(
             "`...` carries a statement on, so it must end its line",
-            "a range is written `1..6`, and `concat(a, b)` joins arrays",
+            with_operands("a range is written `$a..$b`, and `concat(a, b)` joins arrays", found),
         ),
         _ => return None,
     })
@@ -73,16 +74,23 @@ fn foreign(found: Place) -> Diagnostic {
         return error("text needs double quotes", format!("write `\"{inside}\"`"));
     }
     let hint = match (typed, previous.kind()) {
-        ("!", Kind::Dice) => "`!` goes straight after the faces, as in `d6!` and `4d6!kh3`".into(),
-        ("!", before) if before.ends_value() && found.gap() == Gap::None => {
-            "write `factorial(n)`; only a die that is written out can explode, as in `d6!`".into()
+        ("!", Kind::Dice) => {
+            let roll = quoted(previous).replace('!', "");
+            let faces = roll.find(['d', 'D']).map_or(0, |at| at + 1);
+            let (die, kept) =
+                roll.split_at(roll[faces..].find(['k', 'd']).map_or(roll.len(), |at| faces + at));
+            format!("one `!` goes straight after the faces: write `{die}!{kept}`")
         }
+        ("!", before) if before.ends_value() && found.gap() == Gap::None => with_operands(
+            "write `factorial($a)`; only a die that is written out can explode, as in `d6!`",
+            found,
+        ),
         ("%=" | "^=", before) => {
             let name = if before == Kind::Name { quoted(previous) } else { "x".to_owned() };
             format!("write `{name} set {name} {first} …`")
         }
         _ => match OPERATORS.iter().find(|(spellings, _)| spellings.contains(&typed)) {
-            Some((_, hint)) => (*hint).to_owned(),
+            Some((_, hint)) => with_operands(hint, found),
             None => return stray_character(first),
         },
     };
@@ -118,30 +126,46 @@ fn unclosed_text(typed: &str) -> Diagnostic {
     error("this text is never closed", hint)
 }
 
-/// A number or die that runs into letters.
-fn malformed(found: Place) -> Diagnostic {
-    let (typed, shown) = (found.typed(), quoted(found));
-    // The longest start that is sound by itself.
+/// A malformed word, cut after the longest start that is sound by itself.
+fn split_sound(typed: &str) -> (&str, &str) {
     let sound = |end: &usize| {
         let start = typed.get(..*end).map(piece);
         matches!(start, Some((Kind::Number | Kind::Dice, length)) if length == *end)
     };
     let length =
         (1..=typed.len().min(super::QUOTED_CHARS)).rev().find(sound).unwrap_or(typed.len());
-    let (head, tail) = typed.split_at(length);
-    if piece(head).0 == Kind::Dice {
-        return dice::unknown_suffix(head, tail, &found.text[found.token().range().end..]);
+    typed.split_at(length)
+}
+
+/// The error for the malformed word `typed`, if it starts as a roll does. `beyond` follows it.
+pub fn not_dice(typed: &str, beyond: &str) -> Option<Diagnostic> {
+    let (head, tail) = split_sound(typed);
+    (piece(head).0 == Kind::Dice).then(|| dice::unknown_suffix(head, tail, beyond))
+}
+
+/// A number or die that runs into letters.
+fn malformed(found: Place) -> Diagnostic {
+    if let Some(error) = not_dice(found.typed(), &found.text[found.token().range().end..]) {
+        return error;
     }
+    let ((head, tail), shown, next) = (split_sound(found.typed()), quoted(found), found.next());
     let hint = match tail {
         "df" | "Df" => format!("Fate dice have a capital F: `{head}dF`"),
-        _ if tail.starts_with(['d', 'D']) => {
-            format!("for a size that is worked out, write `sum({head} # d(n))`")
+        _ if let Some(size) = tail.strip_prefix(['d', 'D']) => {
+            let size = match size {
+                "" if next.kind() == Kind::OpenParen => between(next, next.partner()),
+                _ if size.is_empty() || size.len() > super::QUOTED_CHARS => "(n)".to_owned(),
+                _ => format!("({size})"),
+            };
+            format!("for a size that is worked out, write `sum({head} # d{size})`")
         }
         _ if head == "0" && tail.starts_with(['x', 'b', 'o']) => {
             "numbers are written in decimal".into()
         }
         _ if tail.starts_with('_') => "`_` goes between digits, as in `1_000`".into(),
-        "e" | "E" | "k" | "K" | "M" => "a large number is written `1e6` or `1_000_000`".into(),
+        "k" | "K" => format!("for thousands, write `{head}e3`"),
+        "M" => format!("for millions, write `{head}e6`"),
+        "e" | "E" => format!("the exponent is missing, as in `{head}e6`"),
         _ if tail.len() > super::QUOTED_CHARS => "a name cannot start with a digit".into(),
         _ => format!("to multiply, write `{head} * {tail}`; a name cannot start with a digit"),
     };

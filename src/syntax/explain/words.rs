@@ -1,7 +1,7 @@
 //! Other languages' keywords, and ours in the wrong place, told by the tokens round the place where
 //! parsing stopped. A sound script never comes here, so none of the foreign words is reserved.
 
-use super::{Expected, Mistake, between, error, quoted};
+use super::{Expected, Mistake, between, error, operand_after, quoted, with_operands};
 use crate::diagnostic::Diagnostic;
 use crate::syntax::token::{Gap, Kind, Place};
 
@@ -16,7 +16,7 @@ const KEYWORDS: &[(&[&str], &str)] = &[
     (&["elif", "elsif", "elseif"], "write `else if`"),
     (&["then"], "write `if condition { … }`, or `if[condition, a, b]`"),
     (&["do", "loop", "until"], "write `while condition { … }`; `break` leaves it"),
-    (&["repeat", "times"], "write `3 # …` to collect the results, or `for i in 1..3 { … }`"),
+    (&["repeat", "times"], "write `n # …` to collect the results, or `for i in 1..n { … }`"),
     (&["foreach", "of"], "write `for x in items { … }`"),
     (&["unless"], "write `if not condition { … }`"),
     (&["switch", "match", "case"], "write `if[x = 1, a, x = 2, b, otherwise]`"),
@@ -30,6 +30,16 @@ const KEYWORDS: &[(&[&str], &str)] = &[
     (&["AND", "And"], "write `and`"),
     (&["OR", "Or"], "write `or`"),
     (&["If", "IF", "Else", "ELSE", "While", "WHILE", "For", "FOR"], "keywords are in lower case"),
+];
+
+/// Those of them that have operands, which a hint can then show.
+const INFIXES: &[(&str, &str)] = &[
+    ("mod", "the remainder is written `$a % $b`"),
+    ("div", "write `floor($a / $b)`"),
+    ("xor", "write `$a != $b`"),
+    ("to", "a range is written `$a..$b`"),
+    ("repeat", "write `$b # …` to collect the results, or `for i in 1..$b { … }`"),
+    ("times", "write `$a # …` to collect the results, or `for i in 1..$a { … }`"),
 ];
 
 /// The error for using `word` as another language does, if one does.
@@ -53,7 +63,10 @@ pub fn foreign_word(mistake: &Mistake) -> Option<Diagnostic> {
     let mut item = mistake.earlier().take_while(|at| at.kind() != Kind::Comma);
     let as_keyword = |at: Place| {
         let acts_as_one = follows_value(&at) || leads_on(&at);
-        let error = foreign_keyword(at.typed()).filter(|_| acts_as_one)?;
+        let mut error = foreign_keyword(at.typed()).filter(|_| acts_as_one)?;
+        if let Some((_, spelling)) = INFIXES.iter().find(|(word, _)| *word == at.typed()) {
+            error = error.without_hints().hint(with_operands(spelling, at));
+        }
         Some(error.at(mistake.span(at)))
     };
     as_keyword(mistake.found).or_else(|| item.find_map(as_keyword))
@@ -95,6 +108,17 @@ pub fn loop_head(mistake: &Mistake) -> Option<Diagnostic> {
                 "`for` takes no parentheses",
                 format!("to unpack each element, write `for [{names}] in …`"),
             )
+        }
+        // Lua's and BASIC's loops include both ends, as a range does.
+        (Expected::In, Kind::Equal)
+            if let (first, between) = (found.next(), found.next().next())
+                && first.kind().is_word()
+                && (between.kind() == Kind::Comma || between.typed() == "to")
+                && between.next().next().kind() != Kind::Comma =>
+        {
+            let (name, last) = (quoted(found.previous()), operand_after(between.next(), "…"));
+            let hint = format!("write `for {name} in {}..{last} {{ … }}`", quoted(first));
+            error("`for` goes over a range or an array", hint)
         }
         (Expected::LoopVariable, Kind::OpenParen) | (Expected::In, Kind::Equal) => {
             error("`for` goes over a range or an array", COUNTED_LOOP)

@@ -152,6 +152,7 @@ fn discard(node: &Node, survey: &Survey, found: &mut Findings) {
         _ => {
             if let Some((builtin, args)) = survey.builtin_call(node)
                 && only_gives_a_value(builtin, args)
+                && !may_pick_a_quote(builtin, args, survey)
             {
                 found.error(|| {
                     let name = builtin.name;
@@ -178,6 +179,10 @@ fn only_gives_a_value(builtin: &Builtin, args: &[Node]) -> bool {
         // `type` belongs with the functions for input and output.
         Effect::Pure => !builtin.is(Primitive::Type),
         Effect::Draws => true,
+        // `max(hp, floor)` is far more often a slip than a call that is made for its function's sake.
+        Effect::Calls if builtin.paired_args(args.len()) > 0 => {
+            args.iter().all(|arg| arg.deferred().is_none())
+        }
         Effect::Calls => args.iter().skip(1).all(is_plainly_data),
         // The code of a sweep can print.
         Effect::Studies => !matches!(builtin.code, Code::Study(Study::Sweep)),
@@ -186,6 +191,18 @@ fn only_gives_a_value(builtin: &Builtin, args: &[Node]) -> bool {
         // A person is asked.
         Effect::Decides | Effect::Waits => false,
     }
+}
+
+/// `choose(actions)` runs the quote that it gives, so it can be a statement.
+fn may_pick_a_quote(builtin: &Builtin, args: &[Node], survey: &Survey) -> bool {
+    use Primitive::*;
+    let may_hold_quote = |node: &Node| match node.kind {
+        NodeKind::Quote(_) => true,
+        NodeKind::Read(_) | NodeKind::Apply { .. } | NodeKind::Call { .. } => survey.has_quotes,
+        _ => false,
+    };
+    matches!(builtin.primitive, Some(Choose | First | Last | Get))
+        && args.iter().any(|arg| arg.any(may_hold_quote))
 }
 
 fn is_settable(node: &Node) -> bool {

@@ -5,12 +5,14 @@
 //! own `shuffle` is never taken for the built-in.
 
 mod discarded;
+mod habits;
 mod lost_stores;
 mod names;
 mod notes;
 mod operands;
 mod rerolls;
 mod scopes;
+mod stored_quotes;
 mod survey;
 mod usage;
 
@@ -18,8 +20,10 @@ use super::{Program, Statement};
 use crate::diagnostic::Diagnostic;
 use crate::limits::REPORTED_ERRORS;
 use crate::syntax::ast::Expr;
+use crate::syntax::tailor_hints;
 use crate::world::World;
 use survey::Survey;
+pub(super) use survey::is_plainly_data;
 use usage::Usage;
 
 /// One script, as parsed and as resolved. The two lists match statement for statement.
@@ -37,6 +41,9 @@ pub fn traps(scripts: &[Subject], program: &Program, world: &World) -> Vec<Diagn
     notes::check(scripts, &survey, &mut found);
     discarded::check(&survey, &mut found);
     operands::unbracketed_calls(scripts, &survey, &mut found);
+    habits::success_counts(scripts, &survey, &mut found);
+    habits::listed_combinations(&survey, &mut found);
+    stored_quotes::check(&survey, &mut found);
     for frame in &survey.frames {
         operands::one_element_arrays(frame, &survey, &mut found);
         operands::hyphenated_commands(frame, &survey, &mut found);
@@ -52,7 +59,7 @@ pub fn traps(scripts: &[Subject], program: &Program, world: &World) -> Vec<Diagn
 pub fn names(scripts: &[Subject], program: &Program, world: &World) -> Vec<Diagnostic> {
     let mut found = Findings::default();
     names::check(&Survey::new(scripts, program, world), &mut found);
-    found.in_order()
+    found.in_order().into_iter().map(|error| tailor_hints(error, &program.sources)).collect()
 }
 
 /// The first few errors, and the first few warnings.

@@ -43,6 +43,7 @@ pub struct Global<'a> {
     pub meanings: Vec<Meaning<'a>>,
     /// Whether some meaning would take a call with arguments from a built-in.
     may_be_function: bool,
+    may_be_definition: bool,
     /// The statements that hold its first and its last store, unless it already has a value.
     pub stored_in: Option<(Span, Span)>,
 }
@@ -54,6 +55,8 @@ pub struct Survey<'a> {
     /// The code that variables already hold. It was checked before it was stored.
     pub older_frames: Vec<Frame<'a>>,
     globals: HashMap<GlobalId, Global<'a>>,
+    /// Whether any script so far has a `quote`.
+    pub has_quotes: bool,
     module_in_scope: bool,
     steps_left: Cell<usize>,
 }
@@ -65,6 +68,7 @@ impl<'a> Survey<'a> {
             frames: Vec::new(),
             older_frames: Vec::new(),
             globals: HashMap::default(),
+            has_quotes: program.units.iter().any(|unit| unit.kind == UnitKind::Quote),
             module_in_scope: world.module_in_scope,
             steps_left: Cell::new(CHECK_STEPS),
         };
@@ -177,6 +181,7 @@ impl<'a> Survey<'a> {
             _ => None,
         };
         global.may_be_function |= matches!(meaning, Meaning::Function(_) | Meaning::Unknown);
+        global.may_be_definition |= matches!(meaning, Meaning::Definition);
         global.meanings.push(meaning);
     }
 
@@ -224,7 +229,10 @@ impl<'a> Survey<'a> {
             NodeKind::Apply { variable: Variable::Global(id), builtin, args } => {
                 let builtin = match self.global(*id) {
                     None => builtin.or_else(|| self.fallback(*id)),
-                    Some(global) => builtin.filter(|_| !global.may_be_function && !args.is_empty()),
+                    Some(global) => builtin.filter(|builtin| {
+                        let yields = builtin.yields_to_definitions && global.may_be_definition;
+                        !(global.may_be_function || yields || args.is_empty())
+                    }),
                 };
                 Some((builtin?, args))
             }

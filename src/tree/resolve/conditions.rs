@@ -33,7 +33,7 @@ impl Resolver<'_> {
 /// Whether it takes a condition, or a function that gives one.
 pub(super) fn takes_condition(builtin: &Builtin) -> bool {
     use Primitive::*;
-    matches!(builtin.primitive, Some(Assert | Given | Filter | Count | Any | All))
+    matches!(builtin.primitive, Some(Assert | Given | Filter | Find | Count | Any | All))
 }
 
 /// Rewrites the comparisons with null in a condition, and says whether it has any.

@@ -7,6 +7,7 @@ use super::scope::Frame;
 use crate::diagnostic::Diagnostic;
 use crate::syntax::ast::{Expr, Name};
 use crate::syntax::{brief, print};
+use crate::tree::check::is_plainly_data;
 use crate::tree::{Deferred, LocalId, Node, NodeKind, Role, Unit, UnitKind};
 use crate::value::UnitId;
 
@@ -40,7 +41,9 @@ impl Resolver<'_> {
             UnitKind::Lambda => "->".into(),
         };
         let (param_count, shorter) = (params.len(), Vec::new());
-        let mut unit = Unit { kind, name, text, param_count, shorter, captures, locals, body };
+        let gives_data = is_plainly_data(&body);
+        let mut unit =
+            Unit { kind, name, text, param_count, shorter, captures, locals, body, gives_data };
         let shorter = (0..defaults.len()).map(|given| self.overload(&unit, &defaults[given..]));
         unit.shorter = shorter.collect();
         Deferred { unit: self.add_unit(unit), captures: outside }

@@ -10,7 +10,7 @@ sort([1], 2) /* error: a function for `key` */
 
 [highest([], 2), lowest([3, 1, 2], 0), lowest([3, 1, 2], 9)] /* → [[], [], [1, 2, 3]] */
 highest([1], -1) /* error: from 0 */
-highest(4d6, 3) /* error: `3 # d6` */
+highest(4d6, 3) /* error: `highest(4 # d6, 3)` */
 
 [min(3, 1, 2), max([1, 5], [4, 2]), max("a", "b"), min({a: 3, b: 2})] /* → [1, [4, 5], "b", 2] */
 [min(freq([4, 9, 9])), max([[1, 9], [2, 0]])] /* → [4, [2, 0]] */

@@ -12,7 +12,7 @@ sum([[1], [1, 2]]) /* error: length 1 … flatten */
 sum([1, [2, 3]]) /* error: flatten */
 sum([{a: 1}, {b: 1}]) /* error: keys ["a"] */
 sum([freq([1]), freq([1])]) /* error: map(a, sum) */
-sum(1, 2) /* error: sum([1, 2, 3]) */
+sum(1, 2) /* error: sum([1, 2]) */
 
 / Floats are added exactly, and rounded once /
 sum(10 # 0.1) = 1 /* → true */
