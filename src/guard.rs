@@ -121,6 +121,12 @@ impl Guard {
         }
     }
 
+    /// For compiled code, which does what [`Self::is_raised`] does.
+    #[cfg(feature = "native")]
+    pub fn alarm(&self) -> &AtomicU8 {
+        &self.0.alarm
+    }
+
     /// Whether [`Self::check`] has anything to do. It may still find no alarm.
     #[inline]
     pub fn is_raised(&self) -> bool {

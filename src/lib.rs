@@ -16,6 +16,8 @@ mod builtins;
 mod chance;
 #[cfg(feature = "cli")]
 mod cli;
+#[cfg(feature = "native")]
+mod compile;
 mod diagnostic;
 mod eval;
 #[cfg(fuzzing)]

@@ -1,10 +1,7 @@
 //! The generator, and how its words become draws.
 //!
 //! A seed's output is a promise to users, so everything here is fixed for ever and pinned by tests.
-//! Only raw words come from `rand`, whose range sampling may change between versions.
-
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::{Rng, SeedableRng};
+//! The generator is written out, since compiled code steps the same state. A test holds it to `rand`.
 
 /// SplitMix64, which spreads a seed over the generator's state. Any word of it can be had directly.
 #[derive(Clone, Copy, Debug)]
@@ -67,15 +64,27 @@ pub fn fresh_seed() -> u64 {
     RandomState::new().hash_one(0) >> 24
 }
 
+/// Xoshiro256++.
 #[derive(Clone)]
-pub struct Stream(Xoshiro256PlusPlus);
+pub struct Stream([u64; 4]);
 
 impl Stream {
     #[inline]
     pub fn new(state: [u64; 4]) -> Self {
-        let mut seed = [0; 32];
-        seed.copy_from_slice(state.map(u64::to_le_bytes).as_flattened());
-        Self(Xoshiro256PlusPlus::from_seed(seed))
+        Self(state)
+    }
+
+    #[cfg(feature = "native")]
+    #[inline]
+    pub fn state(&self) -> [u64; 4] {
+        self.0
+    }
+
+    #[inline(always)]
+    fn next_word(&mut self) -> u64 {
+        let [a, b, c, d] = self.0;
+        self.0 = [a ^ b ^ d, a ^ b ^ c, a ^ c ^ b << 17, (b ^ d).rotate_left(45)];
+        a.wrapping_add(d).rotate_left(23).wrapping_add(a)
     }
 
     /// One of `0..count`, by Lemire's method. Below 2^32 it uses the top half of a word, since that
@@ -84,7 +93,7 @@ impl Stream {
     pub fn below(&mut self, count: u64) -> u64 {
         let Ok(small) = u32::try_from(count) else { return self.below_large(count) };
         loop {
-            let product = (self.0.next_u64() >> 32) * count;
+            let product = (self.next_word() >> 32) * count;
             let low = product as u32;
             if low >= small || low >= small.wrapping_neg() % small {
                 return product >> 32;
@@ -96,7 +105,7 @@ impl Stream {
     fn below_large(&mut self, count: u64) -> u64 {
         let threshold = count.wrapping_neg() % count;
         loop {
-            let product = u128::from(self.0.next_u64()) * u128::from(count);
+            let product = u128::from(self.next_word()) * u128::from(count);
             if product as u64 >= threshold {
                 return (product >> 64) as u64;
             }
@@ -106,7 +115,7 @@ impl Stream {
     /// The top 53 bits of one word, as a float in [0, 1).
     #[inline]
     pub fn unit(&mut self) -> f64 {
-        (self.0.next_u64() >> 11) as f64 / (1u64 << 53) as f64
+        (self.next_word() >> 11) as f64 / (1u64 << 53) as f64
     }
 
     pub(super) fn normal(&mut self) -> f64 {
@@ -136,6 +145,16 @@ mod tests {
         assert_eq!(stream.unit(), 0.464_836_499_436_936_17);
         assert_eq!(stream.below(1 << 40) + 1, 922_313_054_682);
         assert_eq!(stream.normal(), -0.295_342_608_452_416_83);
+    }
+
+    #[test]
+    fn the_generator_is_xoshiro() {
+        use rand::{Rng, SeedableRng};
+        let (state, mut seed) = (Key::from_seed(3).trial_state(0), [0; 32]);
+        seed.copy_from_slice(state.map(u64::to_le_bytes).as_flattened());
+        let (mut own, mut known) =
+            (Stream::new(state), rand::rngs::Xoshiro256PlusPlus::from_seed(seed));
+        assert_eq!([(); 50].map(|()| own.next_word()), [(); 50].map(|()| known.next_u64()));
     }
 
     #[test]

@@ -11,7 +11,7 @@ use clap::{
 
 use super::inputs::Input;
 use super::quantities;
-use crate::eval::{Settings, Shard};
+use crate::eval::{Compiling, Settings, Shard};
 use crate::interpreter::{Output, Pin};
 use crate::ir::{Pass, Passes};
 use crate::{limits, syntax};
@@ -146,9 +146,13 @@ pub struct Options {
     #[arg(long, value_name = "K/N", value_parser = quantities::shard, help_heading = "Studies")]
     shard: Option<Shard>,
 
-    /// Simulate one trial at a time; the results are the same
-    #[arg(long, help_heading = "Studies")]
-    no_lanes: bool,
+    /// Simulate on the evaluator, without compiling; the results are the same
+    #[arg(long, alias = "no-lanes", help_heading = "Studies")]
+    no_compile: bool,
+
+    /// Compile every simulation, however short; the results are the same
+    #[arg(long, conflicts_with = "no_compile", help_heading = "Studies")]
+    always_compile: bool,
 
     /// Show the code of each study as it is run, on standard error
     #[arg(long, help_heading = "Studies")]
@@ -199,7 +203,11 @@ impl Options {
     pub fn settings(&self) -> Settings {
         Settings {
             threads: self.threads.map(usize::from),
-            lanes: !self.no_lanes,
+            compiling: match (self.no_compile, self.always_compile) {
+                (true, _) => Compiling::Never,
+                (_, true) => Compiling::Always,
+                _ => Compiling::WhenItPays,
+            },
             explain: self.explain,
             shard: self.shard,
             passes: Passes::chosen(|pass| {

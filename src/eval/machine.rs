@@ -31,7 +31,7 @@ pub struct Shard {
 pub struct Settings {
     /// `None` is one for each core.
     pub threads: Option<usize>,
-    pub lanes: bool,
+    pub compiling: Compiling,
     pub passes: Passes,
     pub prints_ir: bool,
     /// Whether to say which walker ran each study.
@@ -40,11 +40,19 @@ pub struct Settings {
     pub shard: Option<Shard>,
 }
 
+/// When `simulate` compiles its trials to machine code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Compiling {
+    Never,
+    WhenItPays,
+    Always,
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {
             threads: None,
-            lanes: true,
+            compiling: Compiling::WhenItPays,
             passes: Passes::ALL,
             prints_ir: false,
             explain: false,

@@ -29,7 +29,7 @@ mod variables;
 
 pub use code::Code;
 pub use control::items_of_loop;
-pub use machine::{Exit, Machine, Settings, Shard, Surroundings};
+pub use machine::{Compiling, Exit, Machine, Settings, Shard, Surroundings};
 pub use repeat::repetitions;
 pub use replay::too_many_rejections;
 pub use store::unpack;

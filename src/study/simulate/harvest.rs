@@ -19,11 +19,12 @@ impl Harvest {
         Self::InOrder { first: trials.start, values: trials.map(|_| Value::Null).collect() }
     }
 
+    /// Only results that are counted can stand for several `times`.
     #[inline]
-    pub fn put(&mut self, trial: u64, value: Value) {
+    pub fn put(&mut self, trial: u64, value: Value, times: u64) {
         match self {
             Self::InOrder { first, values } => values[(trial - *first) as usize] = value,
-            Self::Counted(tally) => *tally.entry(value).or_default() += 1,
+            Self::Counted(tally) => *tally.entry(value).or_default() += times,
         }
     }
 

@@ -5,13 +5,16 @@
 
 mod harvest;
 mod threads;
+#[cfg(feature = "native")]
+mod tiers;
 mod worker;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::builtins::Fold;
 use crate::chance::Key;
-use crate::diagnostic::{Cause, Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::eval::{Machine, StudyCall, repetitions};
 use crate::host::Progress;
 use crate::ir::{Module, Purpose, Reach};
@@ -28,19 +31,23 @@ const USUAL_CHUNKS: u64 = 64;
 
 /// What every thread needs to run trials.
 struct Job {
-    plan: Module,
+    plan: Arc<Module>,
     reach: Reach,
     key: Key,
     trials: u64,
     is_reduced: bool,
+    /// The trials before this have been run, and belong to no chunk.
+    first: u64,
+    #[cfg(feature = "native")]
+    compilation: Option<tiers::Compilation>,
 }
 
 impl Job {
     fn chunk(&self, index: u64) -> Option<Range<u64>> {
         let size = (self.trials / USUAL_CHUNKS).next_power_of_two();
         let size = size.clamp(FIRST_CHUNK_TRIALS, MOST_CHUNK_TRIALS);
-        let end_of = |index: u64| (FIRST_CHUNK_TRIALS + index * size).min(self.trials);
-        let chunk = index.checked_sub(1).map_or(0, end_of)..end_of(index);
+        let end_of = |index: u64| (self.first + FIRST_CHUNK_TRIALS + index * size).min(self.trials);
+        let chunk = index.checked_sub(1).map_or(self.first, end_of)..end_of(index);
         (!chunk.is_empty()).then_some(chunk)
     }
 }
@@ -52,6 +59,10 @@ enum Results {
 }
 
 impl Results {
+    fn add_all(&mut self, harvest: Harvest) -> Result<()> {
+        harvest.into_iter().try_for_each(|(value, times)| self.add(value, times))
+    }
+
     fn add(&mut self, value: Value, times: u64) -> Result<()> {
         match self {
             Self::Reduced(fold) => fold.add(&value, times),
@@ -71,23 +82,38 @@ pub fn run(m: &mut Machine, call: StudyCall) -> Result<Value> {
     if is_outermost {
         m.record_simulation(&call, key, trials);
     }
-    let plan = m.lower(call.body, call.locals, Purpose::Simulate);
+    let plan = Arc::new(m.lower(call.body, call.locals, Purpose::Simulate));
     let reach = Reach::of(&plan.body, &plan.program, &m.world, m.frame());
-    let job = Job { plan, reach, key, trials, is_reduced: call.fold.is_some() };
+    let mut job = Job {
+        plan: plan.clone(),
+        reach,
+        key,
+        trials,
+        is_reduced: call.fold.is_some(),
+        first: 0,
+        #[cfg(feature = "native")]
+        compilation: None,
+    };
 
     let mut results = match call.fold {
         Some(fold) => Results::Reduced(fold),
         None => Results::Stored { values: Array::buffer(trials)?, items: 0 },
     };
-    let threads = if is_outermost { threads::count(m, &job) } else { None };
-    let outcome = m.with_module(&job.plan, |m| match threads {
-        Some(count) => threads::run(m, &job, count, &mut results),
-        None => run_here(m, &job, is_outermost, &mut results),
+    let outcome = m.with_module(&plan, |m| {
+        let threads = |m: &Machine, job: &Job| threads::count(m, job).filter(|_| is_outermost);
+        #[cfg(feature = "native")]
+        {
+            let threads = threads(m, &job).unwrap_or(1);
+            tiers::warm_up(m, &mut job, threads, &mut results)?;
+        }
+        match threads(m, &job) {
+            Some(count) => threads::run(m, &job, count, &mut results),
+            None => run_here(m, &job, is_outermost, &mut results),
+        }
     });
+    #[cfg(feature = "native")]
     if m.shared.settings.explain && is_outermost {
-        let why = if m.shared.settings.lanes { "" } else { ", as asked" };
-        let note = format!("`simulate` ran on the evaluator{why}");
-        m.report(&Diagnostic::new(Cause::Note, note).at(call.span));
+        tiers::explain(m, &job, call.span).iter().for_each(|note| m.report(note));
     }
     outcome?;
     match results {
@@ -100,10 +126,7 @@ fn run_here(m: &mut Machine, job: &Job, shows_progress: bool, results: &mut Resu
     Worker::with(m, job, |worker| {
         for chunk in (0..).map_while(|index| job.chunk(index)) {
             let done = chunk.end;
-            worker
-                .run(chunk)?
-                .into_iter()
-                .try_for_each(|(value, times)| results.add(value, times))?;
+            results.add_all(worker.run(chunk)?)?;
             if shows_progress {
                 worker.m.console.progress(Progress::Trials { done, total: job.trials });
             }

@@ -18,6 +18,8 @@ pub(super) struct Worker<'a> {
     /// The variables that a trial may change, and what they hold when it starts.
     globals: Vec<(GlobalId, Option<Value>)>,
     locals: Vec<(LocalId, Value)>,
+    #[cfg(feature = "native")]
+    tier: Option<super::tiers::Tier<'a>>,
 }
 
 impl Worker<'_> {
@@ -30,23 +32,43 @@ impl Worker<'_> {
             let starting = |id: &LocalId| (*id, m.frame()[id.0 as usize].clone());
             let locals = reach.writes_locals.iter().map(starting).collect();
             let code = eval::compile(&plan.body, &plan.locals);
-            work(&mut Worker { m, job, code, globals, locals })
+            work(&mut Worker {
+                #[cfg(feature = "native")]
+                tier: super::tiers::Tier::new(job, m),
+                m,
+                job,
+                code,
+                globals,
+                locals,
+            })
         });
         m.chance = outer_chance;
         result
     }
 
     /// Runs `trials`, or fails with the error of the lowest that fails.
-    pub fn run(&mut self, trials: Range<u64>) -> Result<Harvest> {
+    pub fn run(&mut self, mut trials: Range<u64>) -> Result<Harvest> {
         let mut harvest = Harvest::new(trials.clone(), self.job.is_reduced);
-        for trial in trials {
+        loop {
+            #[cfg(feature = "native")]
+            self.run_compiled(&mut trials, &mut harvest);
+            let Some(trial) = trials.next() else { return Ok(harvest) };
             let result = self.trial(trial).map_err(|error| match error.cause {
                 cause if cause.is_mistake() || cause == Cause::Limit => error.in_trial(trial),
                 _ => error,
             })?;
-            harvest.put(trial, result);
+            harvest.put(trial, result, 1);
         }
-        Ok(harvest)
+    }
+
+    /// Runs `trials` up to the next that is for the evaluator.
+    #[cfg(feature = "native")]
+    fn run_compiled(&mut self, trials: &mut Range<u64>, harvest: &mut Harvest) {
+        if self.tier.is_some() && !trials.is_empty() {
+            self.restore_variables();
+            self.tier
+                .take_if(|tier| !tier.run(self.m, self.job.key, &self.globals, trials, harvest));
+        }
     }
 
     fn trial(&mut self, trial: u64) -> Result<Value> {

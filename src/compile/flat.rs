@@ -1,0 +1,337 @@
+//! The form that a back end emits: functions of 64-bit words over one flat memory.
+//!
+//! An instruction's result is named by its position. Jumps go forwards, or back to the head of an
+//! enclosing loop, so the code maps on to structured blocks as well as on to a graph.
+
+use super::runtime::{Helper, Stop};
+use super::word::{STATUS, STOPPED};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operand {
+    Const(u64),
+    Temp(u32),
+    /// A constant that is kept at this address. Only finished code has one.
+    Setting(u64),
+}
+
+/// A register that can be set again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Var(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Label(pub u32);
+
+/// Comparisons give 0 or 1. Floats are their bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Binary {
+    Add,
+    Sub,
+    Mul,
+    /// Signed, by a divisor that is neither 0 nor -1.
+    Rem,
+    UnsignedDiv,
+    UnsignedRem,
+    And,
+    Or,
+    Xor,
+    Shl,
+    Shr,
+    Sar,
+    Rotl,
+    Min,
+    Max,
+    Eq,
+    Ne,
+    Less,
+    LessEq,
+    /// Less, without signs.
+    Below,
+    BelowEq,
+    FloatAdd,
+    FloatSub,
+    FloatMul,
+    FloatDiv,
+    FloatEq,
+    FloatLess,
+    FloatLessEq,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Unary {
+    Not,
+    Abs,
+    Floor,
+    Ceil,
+    Sqrt,
+    ToFloat,
+    /// Of a float below 2^53 in size, towards zero.
+    ToInt,
+}
+
+/// Parts of the memory that never overlap, so that a store to one keeps what is known of the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Region {
+    Fixed,
+    Stream,
+    Globals,
+    Heap,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Address {
+    pub base: Operand,
+    pub offset: i32,
+    pub region: Region,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Callee {
+    Function(u32),
+    Helper(Helper),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Inst {
+    Param(u32),
+    Unary(Unary, Operand),
+    Binary(Binary, Operand, Operand),
+    /// `Add`, `Sub` or `Mul`, which jumps if it overflows.
+    Checked(Binary, Operand, Operand, Label),
+    Select(Operand, Operand, Operand),
+    Get(Var),
+    Set(Var, Operand),
+    Load(Address),
+    /// Loads 32 bits.
+    LoadHalf(Address),
+    Store(Address, Operand),
+    Call(Callee, Vec<Operand>),
+    IsAlarmed,
+    IsStackLow,
+    Label {
+        label: Label,
+        is_loop: bool,
+        is_cold: bool,
+    },
+    Jump(Label),
+    JumpIf(Operand, Label),
+    Branch(Operand, Label, Label),
+    Return(Operand),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Function {
+    pub param_count: usize,
+    pub var_count: u32,
+    /// For each label, the one that is placed in its stead: mostly itself.
+    pub labels: Vec<Label>,
+    pub insts: Vec<Inst>,
+}
+
+impl Inst {
+    pub fn each_operand(&mut self, visit: &mut impl FnMut(&mut Operand)) {
+        match self {
+            Self::Unary(_, a) | Self::Set(_, a) | Self::Return(a) => visit(a),
+            Self::JumpIf(a, _) | Self::Branch(a, ..) => visit(a),
+            Self::Binary(_, a, b) | Self::Checked(_, a, b, _) => [a, b].into_iter().for_each(visit),
+            Self::Select(c, a, b) => [c, a, b].into_iter().for_each(visit),
+            Self::Load(address) | Self::LoadHalf(address) => visit(&mut address.base),
+            Self::Store(address, a) => [&mut address.base, a].into_iter().for_each(visit),
+            Self::Call(_, args) => args.iter_mut().for_each(visit),
+            Self::Param(_) | Self::Get(_) | Self::IsAlarmed | Self::IsStackLow => {}
+            Self::Label { .. } | Self::Jump(_) => {}
+        }
+    }
+}
+
+impl Address {
+    pub fn heap(base: Operand, offset: i32) -> Self {
+        Self { base, offset, region: Region::Heap }
+    }
+
+    pub fn at(address: u64, region: Region) -> Self {
+        Self { base: Operand::Const(address), offset: 0, region }
+    }
+
+    pub fn fixed(address: u64) -> Self {
+        Self::at(address, Region::Fixed)
+    }
+}
+
+impl From<u64> for Operand {
+    fn from(word: u64) -> Self {
+        Self::Const(word)
+    }
+}
+
+/// Builds a function, and folds constants on the way.
+pub struct Builder {
+    function: Function,
+    /// The labels that end the trial, each with its reason, or none to pass on a callee's.
+    exits: Vec<(Option<Stop>, Label)>,
+    /// Whether the labels placed now are on a path that is seldom taken.
+    pub is_cold: bool,
+    /// How many loops and calls there have been. A loop with one inside may run for long.
+    pub long_steps: usize,
+    /// How many steps there have been that may take from the arena.
+    pub allocations: usize,
+}
+
+impl Builder {
+    /// The first `var_count` registers are the caller's to name.
+    pub fn new(param_count: usize, var_count: usize) -> Self {
+        let function = Function { param_count, var_count: var_count as u32, ..Function::default() };
+        Self { function, exits: Vec::new(), is_cold: false, long_steps: 0, allocations: 0 }
+    }
+
+    pub fn finish(mut self) -> Function {
+        self.is_cold = true;
+        for (stop, label) in std::mem::take(&mut self.exits) {
+            self.place(label);
+            if let Some(stop) = stop {
+                self.store(Address::fixed(STATUS), stop as u64);
+            }
+            self.push(Inst::Return(STOPPED.into()));
+        }
+        self.function
+    }
+
+    pub fn push(&mut self, inst: Inst) -> Operand {
+        self.function.insts.push(inst);
+        Operand::Temp(self.function.insts.len() as u32 - 1)
+    }
+
+    pub fn var(&mut self) -> Var {
+        self.function.var_count += 1;
+        Var(self.function.var_count - 1)
+    }
+
+    pub fn var_from(&mut self, value: impl Into<Operand>) -> Var {
+        let var = self.var();
+        self.set(var, value);
+        var
+    }
+
+    pub fn get(&mut self, var: Var) -> Operand {
+        self.push(Inst::Get(var))
+    }
+
+    pub fn set(&mut self, var: Var, value: impl Into<Operand>) {
+        self.push(Inst::Set(var, value.into()));
+    }
+
+    pub fn load(&mut self, address: Address) -> Operand {
+        self.push(Inst::Load(address))
+    }
+
+    pub fn store(&mut self, address: Address, value: impl Into<Operand>) {
+        self.push(Inst::Store(address, value.into()));
+    }
+
+    pub fn call(&mut self, callee: Callee, args: Vec<Operand>) -> Operand {
+        self.long_steps += usize::from(!self.is_cold);
+        self.allocations += 1;
+        self.push(Inst::Call(callee, args))
+    }
+
+    pub fn label(&mut self) -> Label {
+        let label = Label(self.function.labels.len() as u32);
+        self.function.labels.push(label);
+        label
+    }
+
+    /// Where to jump to end the trial.
+    pub fn exit(&mut self, stop: Option<Stop>) -> Label {
+        self.exits.iter().find(|exit| exit.0 == stop).map(|exit| exit.1).unwrap_or_else(|| {
+            let label = self.label();
+            self.exits.push((stop, label));
+            label
+        })
+    }
+
+    pub fn alias(&mut self, label: Label, target: Label) {
+        self.function.labels[label.0 as usize] = target;
+    }
+
+    pub fn place(&mut self, label: Label) {
+        self.push(Inst::Label { label, is_loop: false, is_cold: self.is_cold });
+    }
+
+    /// Goes on at `label`, which only the last instruction jumps to.
+    pub fn place_only_jump(&mut self, label: Label) {
+        if self.function.insts.last() == Some(&Inst::Jump(label)) {
+            self.function.insts.pop();
+        } else {
+            self.place(label);
+        }
+    }
+
+    pub fn start_loop(&mut self) -> Label {
+        let label = self.label();
+        self.long_steps += 1;
+        self.push(Inst::Jump(label));
+        self.push(Inst::Label { label, is_loop: true, is_cold: self.is_cold });
+        label
+    }
+
+    pub fn unary(&mut self, op: Unary, a: Operand) -> Operand {
+        match (op, a) {
+            (Unary::Not, Operand::Const(truth)) => Operand::Const(u64::from(truth == 0)),
+            (Unary::ToFloat, Operand::Const(n)) => Operand::Const((n as i64 as f64).to_bits()),
+            _ => self.push(Inst::Unary(op, a)),
+        }
+    }
+
+    pub fn not(&mut self, truth: Operand) -> Operand {
+        self.unary(Unary::Not, truth)
+    }
+
+    pub fn op(&mut self, op: Binary, a: impl Into<Operand>, b: impl Into<Operand>) -> Operand {
+        use {Binary::*, Operand::Const};
+        match (op, a.into(), b.into()) {
+            (_, Const(a), Const(b)) if let Some(result) = fold(op, a, b) => Const(result),
+            (Add | Sub | Or | Xor, same, Const(0)) | (Add | Or | Xor, Const(0), same) => same,
+            (And, _, Const(0)) | (And, Const(0), _) => Const(0),
+            (_, a, b) => self.push(Inst::Binary(op, a, b)),
+        }
+    }
+
+    /// `And` of two truths.
+    pub fn both(&mut self, a: Operand, b: Operand) -> Operand {
+        match (a, b) {
+            (Operand::Const(1), other) | (other, Operand::Const(1)) => other,
+            _ => self.op(Binary::And, a, b),
+        }
+    }
+
+    pub fn select(&mut self, c: Operand, a: impl Into<Operand>, b: impl Into<Operand>) -> Operand {
+        match c {
+            Operand::Const(0) => b.into(),
+            Operand::Const(_) => a.into(),
+            _ => self.push(Inst::Select(c, a.into(), b.into())),
+        }
+    }
+}
+
+fn fold(op: Binary, a: u64, b: u64) -> Option<u64> {
+    Some(match op {
+        Binary::Add => a.wrapping_add(b),
+        Binary::Sub => a.wrapping_sub(b),
+        Binary::Mul => a.wrapping_mul(b),
+        Binary::And => a & b,
+        Binary::Or => a | b,
+        Binary::Xor => a ^ b,
+        Binary::Shl => a << (b & 63),
+        Binary::Shr => a >> (b & 63),
+        Binary::Sar => (a as i64 >> (b & 63)) as u64,
+        Binary::Rotl => a.rotate_left(b as u32),
+        Binary::Min => (a as i64).min(b as i64) as u64,
+        Binary::Max => (a as i64).max(b as i64) as u64,
+        Binary::Eq => u64::from(a == b),
+        Binary::Ne => u64::from(a != b),
+        Binary::Less => u64::from((a as i64) < b as i64),
+        Binary::LessEq => u64::from(a as i64 <= b as i64),
+        Binary::Below => u64::from(a < b),
+        Binary::BelowEq => u64::from(a <= b),
+        _ => return None,
+    })
+}

@@ -1,0 +1,446 @@
+//! Calls of built-ins. The commonest are done in line when their types allow.
+
+use super::flow::Point;
+use super::streams::{Function, Lazy, Source, Stream};
+use super::value::Val;
+use super::{Assume, Flow, Lowering};
+use crate::builtins::{Builtin, Effect, Primitive};
+use crate::compile::flat::{Binary, Operand, Unary};
+use crate::compile::runtime::{Helper, Operation, Stop};
+use crate::compile::types::*;
+use crate::compile::word;
+use crate::syntax::ast::BinaryOp;
+use crate::tree::{Node, NodeKind};
+use crate::value::Datum;
+
+#[derive(Clone, Copy)]
+pub(super) enum Arg<'a> {
+    Node(&'a Node),
+    Value(Val),
+}
+
+impl<'a> Arg<'a> {
+    fn callback(self) -> Option<&'a Node> {
+        match self {
+            Self::Node(node @ Node { kind: NodeKind::Callback { .. }, .. }) => Some(node),
+            _ => None,
+        }
+    }
+}
+
+impl<'a> Lowering<'_, 'a> {
+    pub fn builtin_on_values(&mut self, builtin: &'static Builtin, args: &[Val]) -> Flow<Val> {
+        let args: Vec<Arg> = args.iter().map(|val| Arg::Value(*val)).collect();
+        self.builtin(builtin, &args).and_then(|lazy| self.force(lazy))
+    }
+
+    pub fn builtin(&mut self, builtin: &'static Builtin, args: &[Arg<'a>]) -> Flow<Lazy<'a>> {
+        if !builtin.accepts(args.len()) {
+            return self.fail();
+        }
+        let lazy = if builtin.effect == Effect::Studies {
+            Lazy::Value(self.delegate(builtin, args)?)
+        } else if let Some(quotient) = self.rounded_quotient(builtin, args) {
+            Lazy::Value(quotient?)
+        } else {
+            self.evaluated_call(builtin, args)?
+        };
+        match lazy {
+            Lazy::Value(val) => self.settle(val).map(Lazy::Value),
+            stream => Ok(stream),
+        }
+    }
+
+    fn evaluated_call(&mut self, builtin: &'static Builtin, args: &[Arg<'a>]) -> Flow<Lazy<'a>> {
+        let is_plain = |arg: &Arg| matches!(arg, Arg::Node(Node { kind: NodeKind::Const(datum), .. }) if !datum.has_code());
+        let mut first = match args {
+            [] => return self.on_values(builtin, &[]).map(Lazy::Value),
+            [first, ..] if first.callback().is_some() => None,
+            [Arg::Node(node), rest @ ..] if rest.iter().all(is_plain) => Some(self.lazy(node)?),
+            [Arg::Node(node), ..] => Some(self.lazy_if(node, |stream| stream.is_pure())?),
+            [Arg::Value(val), ..] => Some(Lazy::Value(self.hold(*val))),
+        };
+        let mut args = args.to_vec();
+        for arg in args.iter_mut().skip(1).filter(|arg| arg.callback().is_none()) {
+            let val = match *arg {
+                Arg::Node(node) => self.value(node)?,
+                Arg::Value(val) => val,
+            };
+            *arg = Arg::Value(self.hold(val));
+        }
+        if let (Some(which), Some(lazy)) =
+            (builtin.primitive, first.take_if(|_| builtin.primitive.is_some()))
+        {
+            match self.on_sequence(builtin, which, lazy, &args[1..])? {
+                Ok(result) => return Ok(result),
+                Err(lazy) => first = Some(lazy),
+            }
+        }
+        if let Some(first) = first {
+            args[0] = Arg::Value(self.without_destination(|this| this.force(first))?);
+        }
+        let value = |arg: &Arg| if let Arg::Value(val) = arg { Some(*val) } else { None };
+        match args.iter().map(value).collect::<Option<Vec<Val>>>() {
+            Some(parts)
+                if builtin.is(Primitive::Concat) && parts.iter().all(|part| part.ty.is(ARRAY)) =>
+            {
+                let lengths: Vec<Operand> = parts.iter().map(|part| self.length(*part)).collect();
+                let length = lengths
+                    .into_iter()
+                    .fold(0.into(), |sum, length| self.op(Binary::Add, sum, length));
+                let call = if let Point::After(node) = self.point { Some(node) } else { None };
+                Ok(Lazy::Stream(Stream { length, source: Source::Chain(parts, call) }))
+            }
+            Some(values) => self.on_values(builtin, &values).map(Lazy::Value),
+            None => self.delegate(builtin, &args).map(Lazy::Value),
+        }
+    }
+
+    /// A built-in that can go through its first argument unbuilt. Otherwise it gives that back.
+    fn on_sequence(
+        &mut self,
+        builtin: &Builtin,
+        which: Primitive,
+        first: Lazy<'a>,
+        rest: &[Arg<'a>],
+    ) -> Flow<Result<Lazy<'a>, Lazy<'a>>> {
+        let needs_function = matches!(
+            which,
+            Primitive::Map | Primitive::Filter | Primitive::Sort | Primitive::Reduce
+        );
+        let function = match rest {
+            _ if builtin.callback.is_none() => None,
+            [arg, ..] if let Some(callback) = arg.callback() => Some(Function::Callback(callback)),
+            [Arg::Value(val), ..]
+                if val.ty.is(FUNCTION) || needs_function && !val.ty.may(QUOTE) =>
+            {
+                Some(Function::Value(self.expect(*val, CODE)?))
+            }
+            _ => None,
+        };
+        match (function, rest) {
+            (Some(function), [_]) => return self.with_function(which, first, function, None),
+            (Some(function), [_, Arg::Value(start)]) if which == Primitive::Reduce => {
+                return self.with_function(which, first, function, Some(*start));
+            }
+            _ => {}
+        }
+        let (stream, array) = match (first, rest) {
+            (Lazy::Value(dict), []) if which == Primitive::Values && dict.ty.is(DICT) => {
+                return Ok(Ok(Lazy::Stream(self.elements_of(dict))));
+            }
+            (Lazy::Value(array), _) if array.ty.is(ARRAY) => (self.elements_of(array), Some(array)),
+            (Lazy::Stream(stream), _) => (stream, None),
+            (first, _) => return Ok(Err(first)),
+        };
+        let stream = match rest {
+            [] => match self.reduce_stream(which, stream)? {
+                Ok(result) => return Ok(Ok(result)),
+                Err(stream) => stream,
+            },
+            [Arg::Value(sought)] if which == Primitive::Count && !sought.ty.may(ARRAY | CODE) => {
+                return self.count_same(&stream, *sought).map(|val| Ok(Lazy::Value(val)));
+            }
+            _ => stream,
+        };
+        if let (Primitive::Choose, Source::Range(first)) = (which, &stream.source) {
+            let at = self.position_at_random(stream.length)?;
+            return Ok(Ok(Lazy::Value(Val::new(self.op(Binary::Add, first.op, at), first.ty))));
+        }
+        Ok(Err(array.map_or(Lazy::Stream(stream), Lazy::Value)))
+    }
+
+    fn position_at_random(&mut self, length: Operand) -> Flow<Operand> {
+        let is_any = self.op(Binary::Less, 0, length);
+        self.guard(is_any)?;
+        self.below(length)
+    }
+
+    /// `floor(n / 2)` and its like, without a float.
+    fn rounded_quotient(
+        &mut self,
+        builtin: &'static Builtin,
+        args: &[Arg<'a>],
+    ) -> Option<Flow<Val>> {
+        let is_floor = builtin.is(Primitive::Floor);
+        let [Arg::Node(Node { kind: NodeKind::Binary(BinaryOp::Divide, top, bottom), .. })] = args
+        else {
+            return None;
+        };
+        let NodeKind::Const(Datum::Int(divisor @ 1..0x1_0000_0000)) = bottom.kind else {
+            return None;
+        };
+        (is_floor || builtin.is(Primitive::Ceil)).then(|| {
+            let (top, step) = (self.value(top)?, word::int(divisor));
+            let is_plain = top.ty.is(if step.is_power_of_two() { INT } else { NATURAL });
+            if !is_plain || self.study.assume == Assume::Nothing {
+                let quotient = self.binary(BinaryOp::Divide, top, Val::natural(step.into()))?;
+                return self.on_values(builtin, &[quotient]);
+            }
+            // Past 2^53 the evaluator's quotient is rounded.
+            self.float(top)?;
+            let raised =
+                self.op(Binary::Add, top.op, if is_floor { 0 } else { step - word::int(1) });
+            let quotient = match step.is_power_of_two() {
+                true => self.op(Binary::Sar, raised, u64::from(step.ilog2())),
+                false => self.op(Binary::UnsignedDiv, raised, step),
+            };
+            Ok(Val::new(self.op(Binary::Shl, quotient, 3), top.ty.or(NATURAL)))
+        })
+    }
+
+    fn on_values(&mut self, builtin: &'static Builtin, args: &[Val]) -> Flow<Val> {
+        let runs_code = builtin.effect.runs_code() || builtin.callback.is_some();
+        let has_code = args.iter().any(|arg| self.study.types.has_code(arg.ty));
+        let has_function = args.iter().any(|arg| arg.ty.may(FUNCTION));
+        let needs_variables = match builtin.effect {
+            Effect::Shows => return Ok(Val::NULL),
+            Effect::Interacts => return self.fail(),
+            Effect::Pure
+            | Effect::Draws
+            | Effect::Checks
+            | Effect::Loads
+            | Effect::Calls
+            | Effect::Waits => runs_code && has_function,
+            Effect::Plays => has_code,
+            Effect::Commands | Effect::Studies | Effect::Decides | Effect::Follows => true,
+        };
+        if needs_variables {
+            return self
+                .delegate(builtin, &args.iter().map(|val| Arg::Value(*val)).collect::<Vec<_>>());
+        }
+        let Some(which) = builtin.primitive else {
+            return self.operate(Operation::Builtin(builtin), args);
+        };
+        if let Some(result) = self.on_numbers(which, args)? {
+            return Ok(result);
+        }
+        self.on_collections(builtin, which, args)
+    }
+
+    fn on_numbers(&mut self, which: Primitive, args: &[Val]) -> Flow<Option<Val>> {
+        use Primitive::*;
+        let are_ints = args.iter().all(|arg| arg.ty.is(INT));
+        let are_reals =
+            self.study.assume == Assume::Usual && args.iter().all(|arg| arg.ty.is(INT | FLOAT));
+        let is_natural = |arg: &Val| arg.ty.is(NATURAL);
+        let whole = |op, is_natural| Val::new(op, Ty::of(if is_natural { NATURAL } else { INT }));
+        Ok(Some(match (which, args) {
+            (Min, [first, rest @ ..]) if are_ints && !rest.is_empty() => {
+                let least =
+                    rest.iter().fold(first.op, |least, next| self.op(Binary::Min, least, next.op));
+                whole(least, args.iter().all(is_natural))
+            }
+            (Max, [first, rest @ ..]) if are_ints && !rest.is_empty() => {
+                let most =
+                    rest.iter().fold(first.op, |most, next| self.op(Binary::Max, most, next.op));
+                whole(most, args.iter().any(is_natural))
+            }
+            (Min | Max, &[a, b]) if are_reals => {
+                let (a, b) = (self.float(a)?, self.float(b)?);
+                let is_second = if which == Min {
+                    self.op(Binary::FloatLess, b, a)
+                } else {
+                    self.op(Binary::FloatLess, a, b)
+                };
+                let chosen = self.code.select(is_second, b, a);
+                self.checked_float(chosen)?
+            }
+            (Clamp, &[x, low, high]) if are_ints => {
+                let is_ordered = self.op(Binary::LessEq, low.op, high.op);
+                self.guard(is_ordered)?;
+                let raised = self.op(Binary::Max, x.op, low.op);
+                whole(self.op(Binary::Min, raised, high.op), is_natural(&low))
+            }
+            (Abs, &[x]) if are_ints => {
+                let negated = self.checked(Binary::Sub, 0.into(), x.op)?;
+                whole(self.op(Binary::Max, x.op, negated), true)
+            }
+            (Sign, &[x]) if are_ints => {
+                let raised = self.op(Binary::Max, x.op, word::int(-1));
+                whole(self.op(Binary::Min, raised, word::int(1)), false)
+            }
+            (Floor | Ceil | Round | Trunc | Float, &[x]) if are_ints => x,
+            (Floor | Ceil, &[x]) if are_reals => {
+                let x = self.float(x)?;
+                let rounded =
+                    self.code.unary(if which == Floor { Unary::Floor } else { Unary::Ceil }, x);
+                let rounded = self.code.unary(Unary::ToInt, rounded);
+                whole(self.op(Binary::Shl, rounded, 3), false)
+            }
+            (Abs, &[x]) if are_reals => {
+                let x = self.float(x)?;
+                let size = self.code.unary(Unary::Abs, x);
+                self.checked_float(size)?
+            }
+            (Sqrt, &[x]) if are_reals => {
+                // From 2^52 the evaluator works in fractions.
+                let x = self.float(x)?;
+                let is_small = self.op(Binary::FloatLess, x, ((1_u64 << 52) as f64).to_bits());
+                self.stop_unless(is_small, Stop::Surprised)?;
+                let root = self.code.unary(Unary::Sqrt, x);
+                self.checked_float(root)?
+            }
+            (D, &[faces]) if !faces.ty.may(BOXED) => {
+                let faces = self.whole(faces)?;
+                let face = self.position_at_random(faces.op)?;
+                Val::natural(self.op(Binary::Add, face, word::int(1)))
+            }
+            (Chance, &[p]) if p.ty.is(REAL) => {
+                let p = self.float(p)?;
+                for (low, high) in [(0.into(), p), (p, 1.0_f64.to_bits().into())] {
+                    let is_ordered = self.op(Binary::FloatLessEq, low, high);
+                    self.guard(is_ordered)?;
+                }
+                let unit = self.unit();
+                Val::truth(self.op(Binary::FloatLess, unit, p))
+            }
+            (Random, []) => {
+                let unit = self.unit();
+                self.checked_float(unit)?
+            }
+            (Given | Assert, [condition, ..]) => {
+                let holds = self.truth(*condition)?;
+                self.stop_unless(
+                    holds,
+                    if which == Given { Stop::Rejected } else { Stop::Failed },
+                )?;
+                Val::NULL
+            }
+            (Same, &[a, b]) => Val::truth(self.same(a, b)?),
+            _ => return Ok(None),
+        }))
+    }
+
+    fn on_collections(
+        &mut self,
+        builtin: &'static Builtin,
+        which: Primitive,
+        args: &[Val],
+    ) -> Flow<Val> {
+        use Primitive::*;
+        let operation = Operation::Builtin(builtin);
+        let Some((&first, rest)) = args.split_first() else { return self.operate(operation, args) };
+        // None of these takes null first, so a value that might be null need not be the runtime's.
+        let first = match which {
+            Len | First | Last | Choose | IndexOf | Keys | Get | Append | Drop | Update
+            | Concat | Without => self.expect(first, !NULL)?,
+            _ => first,
+        };
+        let args = &[&[first], rest].concat();
+        let (is_array, is_dict) = (first.ty.is(ARRAY), first.ty.is(DICT));
+        match (which, rest) {
+            (Len, []) => {
+                let is_collection = self.is(first, COLLECTION);
+                let length =
+                    |this: &mut Self| Ok(Val::natural(this.length(first.only(COLLECTION))));
+                self.branch(is_collection, length, |this| this.operate(operation, args))
+            }
+            (First | Last, []) if is_array => {
+                let index = if which == First {
+                    Val::natural(0.into())
+                } else {
+                    Val::new(word::int(-1).into(), Ty::of(NEGATIVE))
+                };
+                self.index(first, index)
+            }
+            (Choose, []) if is_array => {
+                let length = self.length(first);
+                let at = self.position_at_random(length)?;
+                self.item(first, at)
+            }
+            (IndexOf, &[sought]) if is_array => self.position(first, sought),
+            (Keys, []) if is_dict => Ok(self.keys(first)),
+            (Get, &[key, default]) if is_dict => {
+                let offset = self.offset_of(first, key)?;
+                let is_present = self.op(Binary::Ne, offset, 0);
+                let default = Val { movable_from: None, ..default };
+                self.branch(is_present, |this| this.entry_at(first, key, offset), |_| Ok(default))
+            }
+            (Append, &[item]) if is_array => {
+                let ty = self.result_type(operation, args);
+                let item = self.own(item);
+                let array = if self.claim(first)? {
+                    first.op
+                } else {
+                    self.helper(Helper::CopyToGrow, &[first.op])
+                };
+                Ok(Val::new(self.push(Val::new(array, ty), item)?, ty))
+            }
+            (Update, &[value, index]) if is_array && index.ty.is(INT) => {
+                let (ty, offset) =
+                    (self.result_type(operation, args), self.checked_offset(first, index)?);
+                let value = self.own(value);
+                let is_unique = self.is_claimed_unique(first)?;
+                let copy =
+                    |this: &mut Self| Ok(Val::new(this.helper(Helper::Copy, &[first.op]), ty));
+                let array = self.mostly(is_unique, |_| Ok(Val::new(first.op, ty)), copy)?;
+                let items = self.address(array, word::ITEMS);
+                let address = self.offset(items, offset);
+                self.code.store(address, value);
+                Ok(array)
+            }
+            (Drop, &[n]) if is_array && let Some(n @ (-1 | 1)) = n.as_const_int() => {
+                let ty = self.result_type(operation, args);
+                let (length, is_unique) = (self.length(first), self.is_claimed_unique(first)?);
+                let is_any = self.op(Binary::Ne, length, 0);
+                let is_quick = self.code.both(is_unique, is_any);
+                let narrow =
+                    |this: &mut Self| Ok(this.drop_one(Val::new(first.op, ty), length, n == 1));
+                self.branch(is_quick, narrow, |this| this.operate(operation, args))
+            }
+            (
+                Append | Drop | Update | Concat | Without | RemoveAt | Merge | Rotate | Reverse,
+                _,
+            ) if first.ty.may(COLLECTION) => {
+                let (ty, owns) = (self.result_type(operation, args), self.claim(first)?);
+                self.operate_as(operation, args, owns, ty)
+            }
+            _ => self.operate(operation, args),
+        }
+    }
+
+    /// Claims `object`, and gives whether it can be changed in place.
+    fn is_claimed_unique(&mut self, object: Val) -> Flow<Operand> {
+        if !self.claim(object)? {
+            return Ok(0.into());
+        }
+        let capacity = self.load_part(object, word::CAPACITY);
+        Ok(self.op(Binary::Ne, capacity, 0))
+    }
+
+    pub fn concat(&mut self, parts: &[Val]) -> Flow<Val> {
+        self.on_collections(Primitive::Concat.builtin(), Primitive::Concat, parts)
+    }
+
+    /// Adds an owned word to an owned array, and gives the array, which may have moved.
+    pub fn push(&mut self, array: Val, item: Operand) -> Flow<Operand> {
+        let [length, capacity] =
+            [word::LENGTH, word::CAPACITY].map(|part| self.load_part(array, part));
+        let has_room = self.op(Binary::Below, length, capacity);
+        let grow = |this: &mut Self| Ok(Val::new(this.helper(Helper::Grow, &[array.op]), array.ty));
+        let array = self.mostly(has_room, |_| Ok(array), grow)?;
+        let items = self.address(array, word::ITEMS);
+        let (end, longer) =
+            (self.offset(items, length), self.op(Binary::Add, length, word::int(1)));
+        self.code.store(end, item);
+        let address = self.address(array, word::LENGTH);
+        self.code.store(address, longer);
+        Ok(array.op)
+    }
+
+    /// Takes the first or the last item off an array that has one and is not shared.
+    fn drop_one(&mut self, mut array: Val, length: Operand, is_first: bool) -> Val {
+        if is_first {
+            let capacity = self.load_part(array, word::CAPACITY);
+            let smaller = self.op(Binary::Sub, capacity, word::int(1));
+            array.op = self.op(Binary::Add, array.op, word::int(1));
+            let address = self.address(array, word::CAPACITY);
+            self.code.store(address, smaller);
+        }
+        let (address, shorter) =
+            (self.address(array, word::LENGTH), self.op(Binary::Sub, length, word::int(1)));
+        self.code.store(address, shorter);
+        array
+    }
+}

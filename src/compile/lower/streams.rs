@@ -1,0 +1,334 @@
+//! Arrays that are not built, because all that is done with one is to go through it once.
+//!
+//! `count(units.hp > 0)` and `sum(map(hand, f))` are then one loop each. A stream is always gone
+//! through to its end, so that an error in any element still stops the trial.
+
+use super::flow::{Join, LoopKind, Point};
+use super::value::Val;
+use super::{Flow, Lowering};
+use crate::compile::flat::{Binary, Operand};
+use crate::compile::runtime::Helper;
+use crate::compile::types::*;
+use crate::compile::word;
+use crate::limits::REPETITIONS;
+use crate::syntax::ast::{BinaryOp, LogicOp, UnaryOp};
+use crate::tree::{Node, NodeId, NodeKind};
+
+/// A small loop of up to so many rounds is written out.
+const MOST_UNROLLED: usize = 4;
+
+pub(super) enum Lazy<'a> {
+    Value(Val),
+    Stream(Stream<'a>),
+}
+
+pub(super) struct Stream<'a> {
+    pub source: Source<'a>,
+    /// As a word. A stream that drops elements may be shorter.
+    pub length: Operand,
+}
+
+pub(super) enum Source<'a> {
+    /// The items of an array or the values of a dictionary.
+    Elements(Val),
+    /// From this number up.
+    Range(Val),
+    Field(Box<Stream<'a>>, Val),
+    Unary(UnaryOp, Box<Stream<'a>>),
+    /// A side that is a value is the same for each element.
+    Pair(Pairing, Box<[Lazy<'a>; 2]>),
+    Repeat(&'a Node),
+    Map(Box<Stream<'a>>, Function<'a>),
+    Filter(Box<Stream<'a>>, Function<'a>),
+    Where(Box<Stream<'a>>),
+    /// The arrays of a `concat`, and that call.
+    Chain(Vec<Val>, Option<NodeId>),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Pairing {
+    Binary(BinaryOp),
+    Logic(LogicOp),
+}
+
+/// What a built-in calls.
+#[derive(Clone, Copy)]
+pub(super) enum Function<'a> {
+    Callback(&'a Node),
+    Value(Val),
+}
+
+impl Function<'_> {
+    pub fn loop_kind(self) -> LoopKind {
+        let head = match self {
+            Self::Callback(node) => Some((node.id, Point::Before(node.id))),
+            Self::Value(_) => None,
+        };
+        LoopKind { head, is_large: true, ..LoopKind::default() }
+    }
+}
+
+impl<'a> Stream<'a> {
+    pub fn then(self, stage: impl FnOnce(Box<Self>) -> Source<'a>) -> Self {
+        Self { length: self.length, source: stage(Box::new(self)) }
+    }
+
+    /// Whether its elements are there already, so that leaving some unread loses no error.
+    pub fn is_at_hand(&self) -> bool {
+        matches!(self.source, Source::Elements(_) | Source::Range(_))
+    }
+
+    /// Whether any element can be had by its position.
+    pub fn is_indexed(&self) -> bool {
+        self.is_at_hand()
+            || matches!(self.source, Source::Field(..) | Source::Unary(..) | Source::Pair(..))
+    }
+
+    /// Whether going through it neither draws nor runs the script's code.
+    pub fn is_pure(&self) -> bool {
+        match &self.source {
+            Source::Where(flags) => flags.is_pure(),
+            Source::Chain(..) => true,
+            _ => self.is_indexed(),
+        }
+    }
+
+    /// Whether each element comes with its position, and there are `length` of them.
+    pub fn is_counted(&self) -> bool {
+        match &self.source {
+            Source::Map(stream, _) => stream.is_counted(),
+            Source::Repeat(_) => true,
+            _ => self.is_indexed(),
+        }
+    }
+}
+
+/// Takes the position of an element and the element.
+pub(super) type Visit<'v, 's, 'a> =
+    &'v mut dyn FnMut(&mut Lowering<'s, 'a>, Operand, Val) -> Flow<()>;
+
+/// Takes also whether the element is kept, so that it can do without a branch.
+pub(super) type Sift<'v, 's, 'a> =
+    &'v mut dyn FnMut(&mut Lowering<'s, 'a>, Operand, Val, Operand) -> Flow<()>;
+
+impl<'s, 'a> Lowering<'s, 'a> {
+    pub fn elements_of(&mut self, all: Val) -> Stream<'a> {
+        Stream { length: self.length(all), source: Source::Elements(self.hold(all)) }
+    }
+
+    pub fn range(&mut self, first: Val, last: Val) -> Flow<Stream<'a>> {
+        let (first, last) = (self.whole(first)?, self.whole(last)?);
+        let span = self.checked(Binary::Sub, last.op, first.op)?;
+        let length = self.checked(Binary::Add, span, word::int(1).into())?;
+        let first = Val::new(first.op, first.ty.or(NATURAL));
+        Ok(Stream { length: self.op(Binary::Max, length, 0), source: Source::Range(first) })
+    }
+
+    pub fn repeat(&mut self, count: &'a Node, body: &'a Node) -> Flow<Lazy<'a>> {
+        let count = self.value(count)?;
+        let length = self.whole(count)?.op;
+        let is_allowed = self.op(Binary::BelowEq, length, REPETITIONS * 8);
+        self.guard(is_allowed)?;
+        Ok(Lazy::Stream(Stream { length, source: Source::Repeat(body) }))
+    }
+
+    pub fn invoke(&mut self, function: Function<'a>, args: &[Val]) -> Flow<Val> {
+        match function {
+            Function::Callback(node @ Node { kind: NodeKind::Callback { params, .. }, .. })
+                if params.len() == args.len() =>
+            {
+                params
+                    .iter()
+                    .zip(args)
+                    .for_each(|(param, arg)| _ = self.assign_local(*param, *arg));
+                self.value(node)
+            }
+            Function::Callback(_) => self.fail(),
+            Function::Value(callee) => {
+                self.without_destination(|this| this.call_value(callee, args))
+            }
+        }
+    }
+
+    /// The element of an indexed stream at `at`, which is within its length.
+    fn nth(&mut self, stream: &Stream<'a>, at: Operand) -> Flow<Val> {
+        match &stream.source {
+            Source::Elements(all) => self.item(*all, at),
+            Source::Range(first) => Ok(Val::new(self.op(Binary::Add, first.op, at), first.ty)),
+            Source::Field(rows, name) => self.nth(rows, at).and_then(|row| self.field(row, *name)),
+            Source::Unary(op, operand) => {
+                self.nth(operand, at).and_then(|val| self.unary(*op, val))
+            }
+            Source::Pair(pairing, sides) => {
+                let mut side = |side: &Lazy<'a>| match side {
+                    Lazy::Value(val) => Ok(*val),
+                    Lazy::Stream(stream) => self.nth(stream, at),
+                };
+                let (left, right) = (side(&sides[0])?, side(&sides[1])?);
+                match *pairing {
+                    Pairing::Binary(op) => self.binary(op, left, right),
+                    Pairing::Logic(op) => self.logic(op, left, right),
+                }
+            }
+            Source::Repeat(body) => self.value(body),
+            _ => self.fail(),
+        }
+    }
+
+    pub fn each(
+        &mut self,
+        stream: &Stream<'a>,
+        kind: LoopKind,
+        visit: Visit<'_, 's, 'a>,
+    ) -> Flow<()> {
+        self.sift(stream, kind, &mut |this, at, val, is_kept| {
+            this.when(is_kept, |this| visit(this, at, val))
+        })
+    }
+
+    pub fn sift(
+        &mut self,
+        stream: &Stream<'a>,
+        mut kind: LoopKind,
+        visit: Sift<'_, 's, 'a>,
+    ) -> Flow<()> {
+        match &stream.source {
+            Source::Map(inner, function) => {
+                self.each(inner, function.loop_kind(), &mut |this, at, val| {
+                    let mapped = this.invoke(*function, &[val])?;
+                    visit(this, at, mapped, 1.into())
+                })
+            }
+            Source::Filter(inner, function) => {
+                self.each(inner, function.loop_kind(), &mut |this, at, val| {
+                    let val = val.lent_by(val.loan.unwrap_or_default());
+                    let passes = this.invoke(*function, &[val])?;
+                    let is_kept = this.truth(passes)?;
+                    visit(this, at, val, is_kept)
+                })
+            }
+            Source::Where(flags) => self.each(flags, kind, &mut |this, at, flag| {
+                let is_kept = this.truth(flag)?;
+                visit(this, at, Val::natural(at), is_kept)
+            }),
+            Source::Chain(parts, _) => parts.iter().try_for_each(|part| {
+                let part = self.elements_of(*part);
+                self.sift(&part, kind, visit)
+            }),
+            source => {
+                if let Source::Repeat(body) = source
+                    && !matches!(body.kind, NodeKind::Dice(_) | NodeKind::Const(_))
+                {
+                    (kind.head, kind.is_large) = (Some((body.id, Point::Before(body.id))), true);
+                }
+                let is_short = matches!(stream.length, Operand::Const(..=1024));
+                kind.is_unbounded =
+                    !is_short && matches!(source, Source::Range(_) | Source::Repeat(_));
+                kind.collects &= !is_short;
+                self.count_to(stream.length, kind, &mut |this, at| {
+                    let val = this.nth(stream, at)?;
+                    visit(this, at, val, 1.into())
+                })
+            }
+        }
+    }
+
+    /// A round for each position below `length`.
+    pub fn count_to(
+        &mut self,
+        length: Operand,
+        kind: LoopKind,
+        round: &mut dyn FnMut(&mut Self, Operand) -> Flow<()>,
+    ) -> Flow<()> {
+        if let Operand::Const(length) = length
+            && length <= word::count(MOST_UNROLLED)
+            && !kind.is_large
+        {
+            return (0..length).step_by(8).try_for_each(|at| round(self, at.into()));
+        }
+        let mut start = Join::default();
+        let mut end = kind.head.map_or_else(Join::default, |(_, point)| Join::at(point));
+        let (position, is_any) = (self.code.var_from(0), self.op(Binary::Ne, length, 0));
+        self.fork(is_any, &mut start, &mut end);
+        let held = self.held.clone();
+        let ran_out = self.land(start).and_then(|_| {
+            self.looping(kind, |this| {
+                let at = this.code.get(position);
+                round(this, at)?;
+                let next = this.op(Binary::Add, at, word::int(1));
+                this.code.set(position, next);
+                Ok(this.op(Binary::Below, next, length))
+            })
+        });
+        if ran_out.is_ok() {
+            self.jump(&mut end);
+        }
+        self.held = held;
+        self.land(end).map(drop)
+    }
+
+    pub fn exhaust(&mut self, lazy: Lazy<'a>) -> Flow<()> {
+        match lazy {
+            Lazy::Stream(stream) if !stream.is_at_hand() => {
+                self.sift(&stream, LoopKind::default(), &mut |_, _, _, _| Ok(()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn force(&mut self, lazy: Lazy<'a>) -> Flow<Val> {
+        match lazy {
+            Lazy::Value(val) => Ok(val),
+            Lazy::Stream(Stream { source: Source::Chain(parts, call), .. }) => match self.point {
+                Point::After(node) if call == Some(node) => self.concat(&parts),
+                _ => self.without_destination(|this| this.concat(&parts)),
+            },
+            Lazy::Stream(stream) => self.collect(&stream, None),
+        }
+    }
+
+    /// The array of a stream's elements, or a collection `like` the one that they were made from.
+    pub fn collect(&mut self, stream: &Stream<'a>, like: Option<Val>) -> Flow<Val> {
+        let like = like.filter(|like| like.ty.may(DICT));
+        let shape = like.map(|like| {
+            let is_dict = self.is(like, DICT);
+            let share =
+                |this: &mut Self| Ok(Val::natural(this.helper(Helper::SharedShape, &[like.op])));
+            let shape = self.branch(is_dict, share, |_| Ok(Val::natural(0.into())))?;
+            Ok((self.op(Binary::And, like.op, word::TAG), shape.op))
+        });
+        let object = self.allocate(stream.length, shape.transpose()?)?;
+        let mut result = Val::new(object, like.map_or(Ty::of(ARRAY), |like| like.ty));
+        let first = self.address(result, word::ITEMS);
+        let (filled, mut item) = (self.code.var_from(0), Ty::NEVER);
+        self.sift(stream, LoopKind::default(), &mut |this, at, val, is_kept| {
+            this.study.types.widen(&mut item, val.ty);
+            let (word, at) = if stream.is_counted() {
+                (this.own(val), at)
+            } else {
+                // An element that is dropped is written too, and the next is written over it.
+                let (word, at) = (this.word(val), this.code.get(filled));
+                this.mark_if(val, is_kept);
+                let step = this.op(Binary::Shl, is_kept, 3);
+                let next = this.op(Binary::Add, at, step);
+                this.code.set(filled, next);
+                (word, at)
+            };
+            let address = this.offset(first, at);
+            this.code.store(address, word);
+            Ok(())
+        })?;
+        let mut length = None;
+        if !stream.is_counted() {
+            let (address, filled) = (self.address(result, word::LENGTH), self.code.get(filled));
+            self.code.store(address, filled);
+        } else if let Operand::Const(bytes) = stream.length {
+            length = super::study::known_length(bytes as usize / 8);
+        }
+        result.ty = match like {
+            Some(like) => self.with_elements(like.ty, &mut |_, _| item),
+            None => self.study.types.array(item, length),
+        };
+        Ok(result)
+    }
+}

@@ -1,0 +1,357 @@
+//! A value while it is being lowered: where it is, what is known of it, and checks on it.
+
+use super::ownership::Roots;
+use super::{Flow, Lowering, Unreachable};
+use crate::compile::flat::{Address, Binary, Callee, Inst, Operand, Unary};
+use crate::compile::runtime::{Helper, Stop};
+use crate::compile::types::*;
+use crate::compile::word::{self, Word};
+
+/// The bits of 2^53, from where floats are whole and skip whole numbers.
+const FLOAT_LIMIT: u64 = ((1_u64 << 53) as f64).to_bits();
+
+#[derive(Clone, Copy)]
+pub(super) struct Val {
+    pub op: Operand,
+    pub ty: Ty,
+    pub form: Form,
+    /// The variables that it is part of, if it is borrowed. An owned value has no other owner, or
+    /// is marked shared.
+    pub loan: Option<Roots>,
+    /// The local that owns it and will not be read again, if it is the whole of one.
+    pub movable_from: Option<Roots>,
+    /// The borrowed parameter that it is the last use of.
+    pub param: Option<u32>,
+}
+
+/// Within an expression, a value need not be a word.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Form {
+    Word,
+    /// 0 or 1.
+    Truth,
+    /// Below 2^53 in size, and perhaps whole.
+    Float,
+}
+
+impl Val {
+    pub const NULL: Self = Self::new(Operand::Const(word::NULL), Ty::of(NULL));
+
+    pub const fn new(op: Operand, ty: Ty) -> Self {
+        Self { op, ty, form: Form::Word, loan: None, movable_from: None, param: None }
+    }
+
+    pub fn constant((word, ty): (Word, Ty)) -> Self {
+        Self::new(word.into(), ty).lent_by(Roots::NONE)
+    }
+
+    pub fn natural(op: Operand) -> Self {
+        Self::new(op, Ty::of(NATURAL))
+    }
+
+    pub fn truth(op: Operand) -> Self {
+        Self { form: Form::Truth, ..Self::new(op, Ty::of(BOOL)) }
+    }
+
+    pub fn lent_by(self, roots: Roots) -> Self {
+        Self { loan: Some(roots), movable_from: None, param: None, ..self }
+    }
+
+    /// Something inside it.
+    pub fn part(self, op: Operand, ty: Ty) -> Self {
+        Self::new(op, ty).lent_by(self.loan.unwrap_or_default())
+    }
+
+    pub fn only(self, kinds: Kinds) -> Self {
+        Self { ty: self.ty.only(kinds), ..self }
+    }
+
+    pub fn as_const(self) -> Option<Word> {
+        match (self.op, self.form) {
+            (Operand::Const(word), Form::Word) => Some(word),
+            _ => None,
+        }
+    }
+
+    pub fn as_const_int(self) -> Option<i64> {
+        self.as_const().and_then(word::as_int)
+    }
+
+    pub fn as_const_symbol(self) -> Option<Word> {
+        self.as_const().filter(|word| word & word::TAG == word::SYMBOL)
+    }
+}
+
+impl Lowering<'_, '_> {
+    pub fn op(&mut self, op: Binary, a: impl Into<Operand>, b: impl Into<Operand>) -> Operand {
+        self.code.op(op, a, b)
+    }
+
+    pub fn stop<T>(&mut self, stop: Stop) -> Flow<T> {
+        let exit = self.code.exit(Some(stop));
+        self.code.push(Inst::Jump(exit));
+        Err(Unreachable)
+    }
+
+    pub fn fail<T>(&mut self) -> Flow<T> {
+        self.stop(Stop::Failed)
+    }
+
+    pub fn stop_unless(&mut self, holds: Operand, stop: Stop) -> Flow<()> {
+        match holds {
+            Operand::Const(0) => return self.stop(stop),
+            Operand::Const(_) => {}
+            _ => {
+                let (fails, exit) = (self.code.not(holds), self.code.exit(Some(stop)));
+                self.code.push(Inst::JumpIf(fails, exit));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn guard(&mut self, holds: Operand) -> Flow<()> {
+        self.stop_unless(holds, Stop::Failed)
+    }
+
+    /// `val`, unless no value can get here.
+    pub fn reached(&mut self, val: Val) -> Flow<Val> {
+        if val.ty.kinds == 0 { self.fail() } else { Ok(val) }
+    }
+
+    /// Calls, and passes a stop on.
+    pub fn call(&mut self, callee: Callee, args: Vec<Operand>) -> Operand {
+        let result = self.code.call(callee, args);
+        let (has_stopped, exit) =
+            (self.op(Binary::Eq, result, word::STOPPED), self.code.exit(None));
+        self.code.push(Inst::JumpIf(has_stopped, exit));
+        result
+    }
+
+    pub fn helper(&mut self, helper: Helper, args: &[Operand]) -> Operand {
+        self.call(Callee::Helper(helper), args.to_vec())
+    }
+
+    pub fn has_tag(&mut self, word: Operand, mask: Word, tag: Word) -> Operand {
+        let bits = self.op(Binary::And, word, mask);
+        self.op(Binary::Eq, bits, tag)
+    }
+
+    /// Whether `val` is of one of `kinds`, which must not divide `INT`, `DICT` or `CODE`.
+    pub fn is(&mut self, val: Val, kinds: Kinds) -> Operand {
+        if val.ty.is(kinds) || !val.ty.may(kinds) {
+            return u64::from(val.ty.may(kinds)).into();
+        }
+        // Each is a group of kinds, and the bits that tell it.
+        let tests = [
+            (IMMEDIATE, 1, 0),
+            (COLLECTION, 5, 1),
+            (INT | FLOAT, 3, 0),
+            (INT, word::TAG, word::INT),
+            (BOOL, !8, word::FALSE),
+            (NULL, !0, word::NULL),
+            (FLOAT, word::TAG, word::FLOAT),
+            (SYMBOL, word::TAG, word::SYMBOL),
+            (COMPUTED_TEXT, word::HANDLE_TAG, word::TEXT),
+            (BOXED, word::HANDLE_TAG, word::BOXED),
+            (ARRAY, word::TAG, word::ARRAY),
+            (DICT, word::TAG, word::DICT),
+            (CODE, word::TAG, word::CLOSURE),
+        ];
+        let cover = |wanted: Kinds| {
+            let mut left = val.ty.kinds & wanted;
+            let is_needed = move |(group, ..): &(Kinds, Word, Word)| {
+                let helps = val.ty.kinds & group & !wanted == 0 && left & group != 0;
+                left &= if helps { !group } else { !0 };
+                helps
+            };
+            tests.into_iter().filter(is_needed).collect::<Vec<_>>()
+        };
+        let (inside, outside, word) = (cover(kinds), cover(!kinds), self.word(val));
+        let is_negated = outside.len() < inside.len();
+        let mut found = Operand::Const(0);
+        for (_, mask, tag) in if is_negated { outside } else { inside } {
+            let passes = self.has_tag(word, mask, tag);
+            found = self.op(Binary::Or, found, passes);
+        }
+        if is_negated { self.code.not(found) } else { found }
+    }
+
+    /// `val`, if it is of one of `kinds`. Otherwise the trial stops.
+    pub fn expect(&mut self, val: Val, kinds: Kinds) -> Flow<Val> {
+        let holds = self.is(val, kinds);
+        self.guard(holds).map(|()| val.only(kinds))
+    }
+
+    pub fn word(&mut self, val: Val) -> Operand {
+        match val.form {
+            Form::Word => val.op,
+            Form::Truth => {
+                let number = self.op(Binary::Shl, val.op, 3);
+                self.op(Binary::Add, number, word::FALSE)
+            }
+            Form::Float => {
+                let whole = self.code.unary(Unary::ToInt, val.op);
+                let back = self.code.unary(Unary::ToFloat, whole);
+                let is_whole = self.op(Binary::FloatEq, back, val.op);
+                let rotated = self.op(Binary::Rotl, val.op, 1);
+                let rotated = self.op(Binary::Sub, rotated, word::LEAST_FLOAT);
+                let has_room = self.op(Binary::Below, rotated, 1 << 61);
+                let fits = self.op(Binary::Or, is_whole, has_room);
+                // It is never a constant, so the path goes on.
+                let _ = self.stop_unless(fits, Stop::Surprised);
+                let float = self.op(Binary::Shl, rotated, 3);
+                let (float, whole) =
+                    (self.op(Binary::Or, float, word::FLOAT), self.op(Binary::Shl, whole, 3));
+                self.code.select(is_whole, whole, float)
+            }
+        }
+    }
+
+    pub fn as_word(&mut self, val: Val) -> Val {
+        Val { op: self.word(val), form: Form::Word, ..val }
+    }
+
+    /// `val` with a boolean as the number that it counts as.
+    pub fn number(&mut self, val: Val) -> Val {
+        let op = match val.form {
+            _ if !val.ty.may(BOOL) => return val,
+            Form::Truth => self.op(Binary::Shl, val.op, 3),
+            _ => {
+                let (is_bool, number) =
+                    (self.is(val, BOOL), self.op(Binary::Sub, val.op, word::FALSE));
+                self.code.select(is_bool, number, val.op)
+            }
+        };
+        Val::new(op, val.ty.only(!BOOL).or(NATURAL))
+    }
+
+    /// `val` as a whole number, if it is one or counts as one.
+    pub fn whole(&mut self, val: Val) -> Flow<Val> {
+        let val = self.as_word(val);
+        let val = self.expect(val, WHOLE)?;
+        Ok(self.number(val))
+    }
+
+    /// The float for a value that is `REAL`.
+    pub fn float(&mut self, val: Val) -> Flow<Operand> {
+        if val.form == Form::Float {
+            return Ok(val.op);
+        }
+        let val = self.number(val);
+        let is_int = self.is(val, INT);
+        let shifted = self.op(Binary::Add, val.op, (1 << 56) - 8);
+        let (is_exact, is_float) =
+            (self.op(Binary::Below, shifted, (1 << 57) - 8), self.code.not(is_int));
+        let fits =
+            if is_float == 1.into() { is_float } else { self.op(Binary::Or, is_float, is_exact) };
+        self.stop_unless(fits, Stop::Surprised)?;
+        let whole = self.op(Binary::Sar, val.op, 3);
+        let whole = self.code.unary(Unary::ToFloat, whole);
+        let rotated = self.op(Binary::Shr, val.op, 3);
+        let rotated = self.op(Binary::Add, rotated, word::LEAST_FLOAT);
+        let float = self.op(Binary::Rotl, rotated, 63);
+        Ok(self.code.select(is_int, whole, float))
+    }
+
+    /// A float that has just been computed. It must still be exact, if it is whole.
+    pub fn checked_float(&mut self, op: Operand) -> Flow<Val> {
+        let size = self.code.unary(Unary::Abs, op);
+        let fits = self.op(Binary::FloatLess, size, FLOAT_LIMIT);
+        self.stop_unless(fits, Stop::Surprised)?;
+        Ok(Val { form: Form::Float, ..Val::new(op, Ty::of(INT | FLOAT)) })
+    }
+
+    /// Its truth as a condition.
+    pub fn truth(&mut self, val: Val) -> Flow<Operand> {
+        match val.form {
+            Form::Truth => return Ok(val.op),
+            Form::Float => {
+                let is_zero = self.op(Binary::FloatEq, val.op, 0);
+                return Ok(self.code.not(is_zero));
+            }
+            Form::Word => {}
+        }
+        let val = self.expect(val, NUMERIC)?;
+        let mut truth = Operand::Const(1);
+        for (kinds, falsehood) in [(BOOL, word::FALSE), (NATURAL, word::int(0))] {
+            if val.ty.may(kinds) {
+                let differs = self.op(Binary::Ne, val.op, falsehood);
+                truth = self.code.both(truth, differs);
+            }
+        }
+        Ok(truth)
+    }
+
+    /// The address of a part of an array, a dictionary or a closure.
+    pub fn address(&mut self, object: Val, offset: i32) -> Address {
+        let tags = [(ARRAY, word::ARRAY), (DICT, word::DICT), (CODE, word::CLOSURE)];
+        match tags.into_iter().find(|(kinds, _)| object.ty.is(*kinds)) {
+            Some((_, tag)) => Address::heap(object.op, offset - tag as i32),
+            None => Address::heap(self.op(Binary::And, object.op, !word::TAG), offset),
+        }
+    }
+
+    pub fn offset(&mut self, address: Address, bytes: Operand) -> Address {
+        match bytes {
+            Operand::Const(bytes @ ..0x1000_0000) => {
+                Address { offset: address.offset + bytes as i32, ..address }
+            }
+            _ => Address { base: self.op(Binary::Add, address.base, bytes), ..address },
+        }
+    }
+
+    /// Constants never change, so they are read now.
+    pub fn load(&mut self, address: Address) -> Operand {
+        match address.base {
+            Operand::Const(base) => {
+                self.study.heap.get(base.wrapping_add_signed(address.offset.into())).into()
+            }
+            _ => self.code.load(address),
+        }
+    }
+
+    pub fn load_part(&mut self, object: Val, offset: i32) -> Operand {
+        let address = self.address(object, offset);
+        self.load(address)
+    }
+
+    /// The length of a collection, as a word.
+    pub fn length(&mut self, object: Val) -> Operand {
+        match self.study.types.length(object.ty) {
+            Some(length) => word::count(length as usize).into(),
+            None => self.load_part(object, word::LENGTH),
+        }
+    }
+
+    /// A new object with room for `bytes` of items, which the caller fills in. `shape` is its tag
+    /// and its shape, unless it is an array.
+    pub fn allocate(&mut self, bytes: Operand, shape: Option<(Operand, Operand)>) -> Flow<Operand> {
+        let header = if shape.is_some() { 8 } else { 0 };
+        let start = self.code.load(Address::fixed(word::TOP));
+        let size = self.op(Binary::Add, bytes, header + word::ITEMS as u64);
+        let (top, end) =
+            (self.op(Binary::Add, start, size), self.code.load(Address::fixed(word::END)));
+        let fits = self.op(Binary::BelowEq, top, end);
+        self.stop_unless(fits, Stop::Full)?;
+        self.code.store(Address::fixed(word::TOP), top);
+        self.code.allocations += 1;
+        if let Some((_, shape)) = shape {
+            self.code.store(Address::heap(start, 0), shape);
+        }
+        self.code.store(Address::heap(start, header as i32 + word::CAPACITY), bytes);
+        self.code.store(Address::heap(start, header as i32 + word::LENGTH), bytes);
+        let tag = self.op(Binary::Add, shape.map_or(word::ARRAY.into(), |(tag, _)| tag), header);
+        Ok(self.op(Binary::Add, start, tag))
+    }
+
+    /// A new object of type `ty` that holds these owned words.
+    pub fn object(&mut self, ty: Ty, shape: Option<(Word, u64)>, items: &[Operand]) -> Flow<Val> {
+        let shape = shape.map(|(tag, shape)| (tag.into(), shape.into()));
+        let object = Val::new(self.allocate(word::count(items.len()).into(), shape)?, ty);
+        for (at, item) in items.iter().enumerate() {
+            let address = self.address(object, word::ITEMS + 8 * at as i32);
+            self.code.store(address, *item);
+        }
+        Ok(object)
+    }
+}

@@ -1,0 +1,51 @@
+//! Compiling the trials of `simulate` to machine code.
+//!
+//! ```text
+//! ir ─ lower ─▶ flat ─ emit ─▶ machine code ─ calls ─▶ runtime ─ calls ─▶ the evaluator's built-ins
+//! ```
+//!
+//! [`word`] says how values are held, and [`types`] what is inferred about them. Nothing is ever
+//! deoptimised: a trial that cannot go on stops, and the evaluator runs it again from its stream.
+//! That is also how every error is found and worded.
+
+mod emit;
+mod explain;
+mod flat;
+mod lower;
+mod native;
+mod reuse;
+mod runner;
+mod runtime;
+#[cfg(test)]
+mod tests;
+mod types;
+mod word;
+
+use std::sync::Arc;
+
+pub use lower::Assume;
+pub use runner::{Outcomes, Runner, Trials};
+pub use runtime::Stop;
+
+use crate::eval::Machine;
+use crate::ir::Module;
+use lower::{Lowered, Untyped};
+use native::MachineCode;
+use runtime::{Image, Tables};
+
+/// A study that any thread can run.
+pub struct Compiled {
+    code: Arc<MachineCode>,
+    image: Image,
+    tables: Tables,
+    untyped: Vec<Untyped>,
+}
+
+impl Compiled {
+    /// `m` holds the variables that each trial starts from. The error says why it cannot be done.
+    pub fn new(module: &Module, m: &Machine, assume: Assume) -> Result<Self, String> {
+        let Lowered { functions, mut image, tables, untyped } = lower::lower(module, m, assume)?;
+        let code = reuse::machine_code(functions, &mut image)?;
+        Ok(Self { code, image, tables, untyped })
+    }
+}

@@ -1,0 +1,159 @@
+//! Running compiled trials on one thread.
+
+use std::ops::Range;
+
+use super::Compiled;
+use super::native::Session;
+use super::runtime::{Handovers, Heap, Outcome, Runtime, Stop};
+use super::word::{self, STATUS, STOPPED, Word};
+use crate::chance::{Key, Stream};
+use crate::eval::Machine;
+use crate::limits::GIVEN_RETRIES;
+use crate::value::Value;
+use crate::world::GlobalId;
+
+/// A trial that fills the arena is run again in a larger one.
+const FIRST_ARENA_BYTES: u64 = 4 << 20;
+const ARENA_GROWTH: u64 = 4;
+const MOST_ARENA_BYTES: u64 = 1 << 30;
+
+/// An arena may have this share of the memory that is allowed, since the evaluator may need less.
+const ARENAS_PER_LIMIT: u64 = 4;
+
+/// Results that are only counted are first gathered in a table of this many entries.
+const TALLY_BITS: u32 = 8;
+
+pub struct Runner<'a> {
+    compiled: &'a Compiled,
+    heap: Heap,
+    arena_bytes: u64,
+    most_arena_bytes: u64,
+    handovers: Handovers,
+}
+
+/// Some trials of a study.
+pub struct Trials<'a> {
+    pub key: Key,
+    /// Those that are left.
+    pub range: &'a mut Range<u64>,
+    /// What the globals that a trial may change hold when it starts.
+    pub start: &'a [(GlobalId, Option<Value>)],
+}
+
+/// Where results go.
+pub trait Outcomes {
+    /// Whether it needs only how often each came.
+    fn is_counted(&self) -> bool;
+
+    /// The result of `trial`, and of so many trials in all.
+    fn add(&mut self, trial: u64, value: Value, times: u64);
+}
+
+impl<'a> Runner<'a> {
+    /// None if there is no memory for it. It is one of `threads`.
+    pub fn new(compiled: &'a Compiled, m: &Machine, threads: usize) -> Option<Self> {
+        let share = m.shared.guard.memory_limit() as u64 / ARENAS_PER_LIMIT / threads as u64;
+        Some(Self {
+            heap: Heap::from_image(&compiled.image, FIRST_ARENA_BYTES)?,
+            arena_bytes: FIRST_ARENA_BYTES,
+            most_arena_bytes: share.min(MOST_ARENA_BYTES),
+            handovers: Handovers::new(&compiled.tables),
+            compiled,
+        })
+    }
+
+    /// How often each site and each delegate has gone to the evaluator.
+    pub fn handovers(&self) -> &[u64] {
+        &self.handovers.counts
+    }
+
+    /// Runs trials until there are none left, or the next is for the evaluator.
+    pub fn run(
+        &mut self,
+        m: &mut Machine,
+        trials: Trials,
+        outcomes: &mut impl Outcomes,
+    ) -> Outcome<()> {
+        loop {
+            let mut runtime = Runtime {
+                heap: std::mem::take(&mut self.heap),
+                tables: &self.compiled.tables,
+                machine: m,
+                handovers: &mut self.handovers,
+                start: trials.start,
+                key: trials.key,
+                trial: 0,
+                has_keys: false,
+                has_globals: false,
+            };
+            let ran = self
+                .compiled
+                .code
+                .session(&mut runtime, |session| run(session, trials.range, outcomes));
+            self.heap = runtime.heap;
+            let arena_bytes = match ran {
+                Ok(()) if !trials.range.is_empty() => self.arena_bytes,
+                Err(Stop::Full) if self.arena_bytes * ARENA_GROWTH <= self.most_arena_bytes => {
+                    self.arena_bytes * ARENA_GROWTH
+                }
+                _ => return ran,
+            };
+            self.heap = Heap::from_image(&self.compiled.image, arena_bytes).ok_or(Stop::Full)?;
+            self.arena_bytes = arena_bytes;
+        }
+    }
+}
+
+/// It ends early, with no stop, when the heap is due to be made afresh.
+fn run(mut session: Session, trials: &mut Range<u64>, outcomes: &mut impl Outcomes) -> Outcome<()> {
+    let mut tally = [(word::NULL, 0_u64); 1 << TALLY_BITS];
+    let is_counted = outcomes.is_counted();
+    let mut give = |session: &mut Session, trial, (word, times): (Word, u64)| {
+        session.runtime.export(word).map(|value| outcomes.add(trial, value, times))
+    };
+    let mut ran = Ok(());
+    while trials.start < trials.end && !session.runtime.heap.texts.is_crowded() {
+        ran = trial(&mut session, trials.start).and_then(|word| {
+            if !is_counted || !word::is_immediate(word) {
+                return give(&mut session, trials.start, (word, 1));
+            }
+            let entry = &mut tally
+                [(word.wrapping_mul(word::MEMO_MULTIPLIER) >> (64 - TALLY_BITS)) as usize];
+            if entry.0 == word {
+                entry.1 += 1;
+                return Ok(());
+            }
+            let old = std::mem::replace(entry, (word, 1));
+            if old.1 > 0 { give(&mut session, 0, old) } else { Ok(()) }
+        });
+        if ran.is_err() {
+            break;
+        }
+        trials.start += 1;
+    }
+    tally
+        .into_iter()
+        .filter(|entry| entry.1 > 0)
+        .try_for_each(|entry| give(&mut session, 0, entry))?;
+    ran
+}
+
+#[inline(always)]
+fn trial(session: &mut Session, trial: u64) -> Outcome<Word> {
+    let state = session.runtime.key.trial_state(trial);
+    session.runtime.heap.drawing(|stream| *stream = Stream::new(state));
+    (session.runtime.trial, session.runtime.has_keys) = (trial, false);
+    for _ in 0..GIVEN_RETRIES {
+        session.runtime.machine.shared.guard.check()?;
+        session.runtime.heap.reset();
+        session.runtime.has_globals = false;
+        match session.run() {
+            STOPPED => match Stop::from_status(session.runtime.heap.get(STATUS)) {
+                Stop::Rejected => {}
+                stop => return Err(stop),
+            },
+            word => return Ok(word),
+        }
+    }
+    Err(Stop::Failed)
+}

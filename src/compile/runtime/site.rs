@@ -1,0 +1,157 @@
+//! Operations that compiled code leaves to the runtime.
+
+use super::{Outcome, Runtime, Stop};
+use crate::builtins::Builtin;
+use crate::compile::types::Ty;
+use crate::compile::word::*;
+use crate::diagnostic::{Result, Span};
+use crate::eval::items_of_loop;
+use crate::syntax::ast::{BinaryOp, Dice, LogicOp, UnaryOp};
+use crate::value::index::{self, Part};
+use crate::value::{Value, ops};
+
+/// A computed text up to this long is interned when it is remembered, as the name of a card is.
+const MOST_REMEMBERED_BYTES: usize = 32;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Operation {
+    Unary(UnaryOp),
+    Binary(BinaryOp),
+    Logic(LogicOp),
+    Index,
+    Field,
+    /// What `for` goes over.
+    Items,
+    /// Of a base, a value and then a path. A bit is set for each step that is a field.
+    Store {
+        fields: u64,
+    },
+    Roll(Dice),
+    Builtin(&'static Builtin),
+}
+
+impl PartialEq for Operation {
+    fn eq(&self, other: &Self) -> bool {
+        match (*self, *other) {
+            (Self::Unary(a), Self::Unary(b)) => a == b,
+            (Self::Binary(a), Self::Binary(b)) => a == b,
+            (Self::Logic(a), Self::Logic(b)) => a == b,
+            (Self::Store { fields: a }, Self::Store { fields: b }) => a == b,
+            (Self::Roll(a), Self::Roll(b)) => a == b,
+            (Self::Builtin(a), Self::Builtin(b)) => std::ptr::eq(a, b),
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
+    }
+}
+
+pub struct Site {
+    pub operation: Operation,
+    pub operand_count: usize,
+    /// Whether it may change its first operand in place.
+    pub owns_first: bool,
+    pub result: Ty,
+    pub span: Span,
+}
+
+impl Runtime<'_> {
+    #[inline]
+    pub(super) fn operate(&mut self, index: usize, first: [Word; 3]) -> Outcome<Word> {
+        let site = &self.tables.sites[index];
+        let (mut several, mut many) = ([0; 8], Vec::new());
+        let operands = first.get(..site.operand_count).unwrap_or_else(|| {
+            let all = several.get_mut(..site.operand_count).unwrap_or_else(|| {
+                many.resize(site.operand_count, 0);
+                &mut many
+            });
+            for (at, operand) in all.iter_mut().enumerate() {
+                *operand = first.get(at).copied().unwrap_or_else(|| self.argument(at));
+            }
+            all
+        });
+        match self.on_words(site, operands) {
+            Err(Stop::Unhandled) => self.on_values(index, operands),
+            result => result.inspect(|word| {
+                debug_assert!(
+                    self.heap.inhabits(*word, site.result, &self.tables.types),
+                    "{:?} gave a value outside {:?}",
+                    site.operation,
+                    site.result,
+                );
+            }),
+        }
+    }
+
+    pub(super) fn memoise(&mut self, site: u64, a: Word, b: Word) -> Outcome<Word> {
+        let mut result = self.operate(site as usize, [a, b, 0])?;
+        if !is_immediate(a | b) {
+            return Ok(result);
+        }
+        if result & HANDLE_TAG == TEXT && self.heap.texts.get(result).len() <= MOST_REMEMBERED_BYTES
+        {
+            result = self.heap.texts.intern(result)?;
+        }
+        if is_immediate(result) {
+            let entry = memo_entry(site, a, b) as usize / 8;
+            // An entry that is all zeros must match no site.
+            self.heap.words[entry..][..4].copy_from_slice(&[site + 1, a, b, result]);
+        }
+        Ok(result)
+    }
+
+    #[inline]
+    fn on_words(&mut self, site: &Site, operands: &[Word]) -> Outcome<Word> {
+        match (site.operation, operands) {
+            (Operation::Builtin(Builtin { primitive: Some(primitive), .. }), _) => {
+                self.primitive(*primitive, operands, site.owns_first)
+            }
+            (Operation::Unary(op), &[a]) => self.unary(op, a, 0),
+            (Operation::Binary(op), &[a, b]) => self.binary(op, a, b, 0),
+            (Operation::Index, &[base, index]) => self.heap.index(base, index),
+            (Operation::Field, &[base, name]) => self.heap.field(base, name, 0),
+            (Operation::Items, &[all]) => self.heap.items_of_loop(all),
+            (Operation::Store { fields }, &[base, value, ref path @ ..]) => {
+                self.heap.store(base, path, fields, value)
+            }
+            _ => Err(Stop::Unhandled),
+        }
+    }
+
+    #[inline(never)]
+    fn on_values(&mut self, index: usize, operands: &[Word]) -> Outcome<Word> {
+        let site = &self.tables.sites[index];
+        self.handovers.counts[index] += u64::from(!matches!(site.operation, Operation::Roll(_)));
+        let mut values: Vec<Value> =
+            operands.iter().map(|word| self.export(*word)).collect::<Outcome<_>>()?;
+        let result = self.with_stream(|this| this.evaluate(site.operation, &mut values))?;
+        self.import_as(&result, site.result)
+    }
+
+    /// The types were worked out before the value was, so they must be checked.
+    pub(super) fn import_as(&mut self, value: &Value, ty: Ty) -> Outcome<Word> {
+        let word = self.heap.import(value)?;
+        self.heap.inhabits(word, ty, &self.tables.types).then_some(word).ok_or(Stop::Surprised)
+    }
+
+    fn evaluate(&mut self, operation: Operation, values: &mut [Value]) -> Result<Value> {
+        let mut take = |at: usize| values[at].take();
+        match operation {
+            Operation::Unary(op) => ops::unary(op, take(0)),
+            Operation::Binary(op) => ops::binary(op, take(0), take(1)),
+            Operation::Logic(op) => ops::logic(op, take(0), take(1)),
+            Operation::Index => index::get(&take(0), &take(1)),
+            Operation::Field => index::field(&take(0), &take(1)),
+            Operation::Items => items_of_loop(take(0)).map(Value::Array),
+            Operation::Store { fields } => {
+                let (mut base, value) = (take(0), take(1));
+                let part = |(at, step): (usize, &mut Value)| match fields >> at & 1 {
+                    0 => Part::Index(step.take()),
+                    _ => Part::Field(step.take()),
+                };
+                let path: Vec<Part> = values[2..].iter_mut().enumerate().map(part).collect();
+                index::store(&mut base, &path, value).map(|()| base)
+            }
+            Operation::Roll(dice) => self.machine.chance.roll(&dice),
+            Operation::Builtin(builtin) => builtin.call(self.machine, values),
+        }
+    }
+}

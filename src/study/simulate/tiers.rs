@@ -1,0 +1,275 @@
+//! Choosing between the evaluator and compiled code.
+//!
+//! A study starts on the evaluator, which shows what a trial costs. It is compiled once the trials
+//! that are left would repay that. None of this can change a result, so it may go by the clock.
+
+use std::cell::Cell;
+use std::ops::Range;
+use std::sync::{Mutex, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::{Harvest, Job, Results, Worker};
+use crate::compile::{Assume, Compiled, Outcomes, Runner, Stop, Trials};
+use crate::diagnostic::{Cause, Diagnostic, Result, Span};
+use crate::eval::{Compiling, Machine};
+use crate::guard::Guard;
+use crate::ir::Module;
+use crate::value::Value;
+use crate::world::GlobalId;
+
+/// What compiling takes, roughly: a start, and more for each node of the IR.
+const COMPILE_START: Duration = Duration::from_micros(1000);
+const COMPILE_PER_NODE: Duration = Duration::from_micros(25);
+
+/// The first trials are slow, so their pace counts only after this share of the time to compile.
+const SETTLING_SHARE: u32 = 16;
+
+/// Compiled code is dropped if it has been slower than the evaluator for this long.
+const TRIAL_PERIOD: Duration = Duration::from_millis(300);
+
+/// The first trial looks at the clock once in so many polls.
+const POLLS_PER_LOOK: u32 = 256;
+
+thread_local! {
+    /// The last study, the time that its runs have spent on the evaluator, and what it took to
+    /// compile. The rows of a sweep may repay together what none would alone.
+    static HISTORY: Cell<(Option<Span>, Duration, Option<Duration>)> = Cell::default();
+}
+
+/// What came of compiling a study, and how it has gone since.
+pub(super) struct Compilation {
+    /// On the usual assumptions, and then on none.
+    usual: Result<Compiled, String>,
+    general: OnceLock<Result<Compiled, String>>,
+    cost: Duration,
+    evaluator_pace: Duration,
+    threads: usize,
+    record: Mutex<Record>,
+}
+
+#[derive(Default)]
+struct Record {
+    compiled_trials: u64,
+    was_dropped: bool,
+    /// For each of the two compilations.
+    handovers: [Vec<u64>; 2],
+}
+
+/// Runs the first trials of `job`, and compiles the rest if that pays.
+pub(super) fn warm_up(
+    m: &mut Machine,
+    job: &mut Job,
+    threads: usize,
+    results: &mut Results,
+) -> Result<()> {
+    let span = Some(job.plan.body.span);
+    let (mut owed, last_cost) = match HISTORY.get() {
+        (last, owed, cost) if last == span => (owed, cost),
+        _ => Default::default(),
+    };
+    let cost = last_cost.unwrap_or_else(|| estimate(&job.plan));
+    let (done, pace) = match m.shared.settings.compiling {
+        Compiling::Never => return Ok(()),
+        Compiling::Always => (0, Duration::MAX),
+        Compiling::WhenItPays => {
+            Worker::with(m, job, |worker| sample(worker, job.trials, cost, results))?
+        }
+    };
+    job.first = done;
+    let left =
+        pace.saturating_mul(u32::try_from(job.trials - done).unwrap_or(u32::MAX)) / threads as u32;
+    if done == job.trials || left < cost && owed + left < cost * 2 {
+        owed += pace * done as u32 + left.min(cost);
+        HISTORY.set((span, owed, last_cost));
+        return Ok(());
+    }
+    let started = Instant::now();
+    let usual = m.in_frame(m.frame().to_vec(), job.plan.locals.len(), |m| {
+        Compiled::new(&job.plan, m, Assume::Usual)
+    });
+    let cost = started.elapsed();
+    HISTORY.set((span, Duration::ZERO, Some(cost)));
+    let (general, record) = Default::default();
+    job.compilation =
+        Some(Compilation { usual, general, cost, evaluator_pace: pace, threads, record });
+    m.shared.guard.check()
+}
+
+fn estimate(module: &Module) -> Duration {
+    let mut nodes = 0;
+    let bodies = module.units.values().map(|unit| &unit.body).chain([&module.body]);
+    bodies.for_each(|body| body.walk(&mut |_| nodes += 1));
+    COMPILE_START + COMPILE_PER_NODE * nodes
+}
+
+/// Runs trials until their pace is known. It gives how many, and that pace.
+fn sample(
+    worker: &mut Worker,
+    trials: u64,
+    cost: Duration,
+    results: &mut Results,
+) -> Result<(u64, Duration)> {
+    let started = Instant::now();
+    // One trial may be the whole of the work, so the first gets only as long as compiling takes.
+    let (outer, polls) = (worker.m.shared.guard.clone(), std::sync::atomic::AtomicU32::new(0));
+    let watched = outer.clone();
+    let hurried = Guard::until(move || {
+        let polls = polls.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+        watched.check().is_err()
+            || polls % POLLS_PER_LOOK == POLLS_PER_LOOK - 1 && started.elapsed() > cost
+    });
+    hurried.set_call_depth(outer.call_depth());
+    hurried.set_memory_limit(outer.memory_limit());
+    worker.m.shared.guard = hurried;
+    let first = worker.run(0..trials.min(1));
+    worker.m.shared.guard = outer;
+    let mut done = match first {
+        Ok(harvest) => results.add_all(harvest).map(|()| trials.min(1))?,
+        Err(error) if error.cause == Cause::Timeout => return Ok((0, Duration::MAX)),
+        Err(_) => 0,
+    };
+    let mut pace = started.elapsed();
+    while done < trials && (done == 0 || started.elapsed() < cost / SETTLING_SHARE) {
+        let (batch, started) = (done..trials.min(2 * done + 1), Instant::now());
+        results.add_all(worker.run(batch.clone())?)?;
+        (done, pace) = (batch.end, started.elapsed() / (batch.end - batch.start) as u32);
+    }
+    Ok((done, pace))
+}
+
+/// One thread's use of compiled code.
+pub(super) struct Tier<'a> {
+    compilation: &'a Compilation,
+    module: &'a Module,
+    runner: Runner<'a>,
+    is_general: bool,
+    /// All that this thread has done, on the evaluator too.
+    started: Instant,
+    trials: u64,
+    compiled_trials: u64,
+    /// When a trial last went to the evaluator for a broken assumption, and what such trials took.
+    surprised_at: Option<Instant>,
+    lost: Duration,
+}
+
+impl<'a> Tier<'a> {
+    pub fn new(job: &'a Job, m: &Machine) -> Option<Self> {
+        let compilation = job.compilation.as_ref()?;
+        Some(Self {
+            runner: Runner::new(compilation.usual.as_ref().ok()?, m, compilation.threads)?,
+            module: &job.plan,
+            is_general: false,
+            started: Instant::now(),
+            trials: 0,
+            compiled_trials: 0,
+            surprised_at: None,
+            lost: Duration::ZERO,
+            compilation,
+        })
+    }
+
+    /// Runs `range` up to a trial that is for the evaluator, and says whether to come back. The
+    /// machine must be as a trial starts.
+    pub fn run(
+        &mut self,
+        m: &mut Machine,
+        key: crate::chance::Key,
+        start: &[(GlobalId, Option<Value>)],
+        range: &mut Range<u64>,
+        harvest: &mut Harvest,
+    ) -> bool {
+        self.lost += self.surprised_at.take().map_or(Duration::ZERO, |at| at.elapsed());
+        let is_eager = m.shared.settings.compiling == Compiling::Always;
+        let is_costly = self.lost > self.compilation.cost.max(self.started.elapsed() / 4);
+        if !self.is_general && (is_costly || is_eager && !self.lost.is_zero()) {
+            self.generalise(m);
+        }
+        let expected = self.compilation.evaluator_pace.as_secs_f64() * self.trials as f64;
+        if self.trials > 0
+            && self.started.elapsed().as_secs_f64() > TRIAL_PERIOD.as_secs_f64() + 2.0 * expected
+        {
+            self.record(|record| record.was_dropped = true);
+            return false;
+        }
+        let first = range.start;
+        let stop = self.runner.run(m, Trials { key, range, start }, harvest).err();
+        self.compiled_trials += range.start - first;
+        self.trials += range.start - first + u64::from(stop.is_some());
+        self.surprised_at = (stop == Some(Stop::Surprised)).then(Instant::now);
+        true
+    }
+
+    fn generalise(&mut self, m: &Machine) {
+        self.flush();
+        let Compilation { general, threads, .. } = self.compilation;
+        let general = general.get_or_init(|| Compiled::new(self.module, m, Assume::Nothing));
+        if let Some(runner) =
+            general.as_ref().ok().and_then(|general| Runner::new(general, m, *threads))
+        {
+            self.runner = runner;
+        }
+        (self.is_general, self.started, self.trials) = (true, Instant::now(), 0);
+    }
+
+    fn record(&self, change: impl FnOnce(&mut Record)) {
+        change(&mut self.compilation.record.lock().unwrap_or_else(PoisonError::into_inner));
+    }
+
+    fn flush(&mut self) {
+        let trials = std::mem::take(&mut self.compiled_trials);
+        self.record(|record| {
+            record.compiled_trials += trials;
+            let totals = &mut record.handovers[usize::from(self.is_general)];
+            totals.resize(totals.len().max(self.runner.handovers().len()), 0);
+            totals.iter_mut().zip(self.runner.handovers()).for_each(|(total, more)| *total += more);
+        });
+    }
+}
+
+impl Drop for Tier<'_> {
+    fn drop(&mut self) {
+        self.flush();
+    }
+}
+
+impl Outcomes for Harvest {
+    fn is_counted(&self) -> bool {
+        matches!(self, Self::Counted(_))
+    }
+
+    fn add(&mut self, trial: u64, value: Value, times: u64) {
+        self.put(trial, value, times);
+    }
+}
+
+/// What ran where, for `--explain`.
+pub(super) fn explain(m: &Machine, job: &Job, span: Span) -> Vec<Diagnostic> {
+    let note = |message: String| Diagnostic::new(Cause::Note, message).at(span);
+    let on_evaluator = |why: &str| vec![note(format!("`simulate` ran on the evaluator: {why}"))];
+    let Some(compilation) = &job.compilation else {
+        return on_evaluator(match m.shared.settings.compiling {
+            Compiling::Never => "compiling is turned off",
+            _ => "it was too short to repay compiling",
+        });
+    };
+    let record = compilation.record.lock().unwrap_or_else(PoisonError::into_inner);
+    let (compiled, handovers) = match (compilation.general.get(), &compilation.usual) {
+        (Some(Ok(general)), _) => (general, &record.handovers[1]),
+        (_, Ok(usual)) => (usual, &record.handovers[0]),
+        (_, Err(why)) => return on_evaluator(&format!("it could not be compiled, since {why}")),
+    };
+    let (ran, millis) = (record.compiled_trials, compilation.cost.as_secs_f64() * 1e3);
+    let mut summary = note(format!("`simulate` ran {ran} of its {} trials compiled", job.trials))
+        .note(format!(
+            "compiling took {millis:.0} ms, after {} trials on the evaluator",
+            job.first
+        ));
+    if compilation.general.get().is_some() {
+        summary =
+            summary.note("it was compiled again, to allow for huge numbers or other surprises");
+    }
+    if record.was_dropped {
+        summary = summary.note("the evaluator turned out to be quicker, and took over");
+    }
+    [summary].into_iter().chain(compiled.notes(handovers, ran)).collect()
+}
