@@ -34,6 +34,8 @@ enum Form {
     /// A reducer whose first argument looks like `simulate(n, e)`, and its callback if that can be
     /// had early.
     ReducesStudy(Rc<NamedCall>, Option<Node>),
+    /// `mean`, whose argument looks like `exact(e)` or `fractions(e)`.
+    AveragesStudy(Rc<NamedCall>),
     Study(StudySite),
     /// The argument at `position` is the body of a function with these parameters.
     Callback {
@@ -66,7 +68,7 @@ impl Compiler<'_> {
                 let repeat = repeat.clone();
                 Code::new(move |m| repeat.collect(m))
             }
-            (Form::ReducesStudy(study, _), _) if at == 0 => {
+            (Form::ReducesStudy(study, _) | Form::AveragesStudy(study), _) if at == 0 => {
                 let study = study.clone();
                 Code::new(move |m| study.eval(m, None))
             }
@@ -115,6 +117,16 @@ impl Compiler<'_> {
                         )
                 });
                 Form::ReducesStudy(Rc::new(self.named_call(first)), callback.cloned())
+            }
+            NodeKind::Apply { builtin: Some(inner), .. }
+            | NodeKind::Builtin { builtin: inner, .. }
+                if builtin.is(builtins::Primitive::Mean)
+                    && matches!(
+                        inner.code,
+                        builtins::Code::Study(Study::Exact | Study::Fractions)
+                    ) =>
+            {
+                Form::AveragesStudy(Rc::new(self.named_call(first)))
             }
             _ => Form::Plain,
         }
@@ -203,17 +215,26 @@ impl NamedCall {
                     .start_fold(m, builtin, true)
                     .or_else(|| self.start_fold_with(m, builtin, callback.as_ref()?));
                 if let (Form::Study(site), Some(fold)) = (&inner.form, fold) {
-                    return site.run(m, &inner.args[0], Some(fold), inner.span);
+                    return site.run(m, &inner.args[0], (Some(fold), false), inner.span);
                 }
             }
-            Form::Study(site) => return site.run(m, &self.args[0], None, self.span),
+            Form::AveragesStudy(inner) if inner.reached_builtin(m).is_some() => {
+                if let Form::Study(site) = &inner.form {
+                    let first = site.run(m, &inner.args[0], (None, true), inner.span)?;
+                    return with_values(m, Some(first), &self.args[1..], |m, values| {
+                        let result = builtin.call(m, values);
+                        m.finish_builtin(result, &self.span)
+                    });
+                }
+            }
+            Form::Study(site) => return site.run(m, &self.args[0], (None, false), self.span),
             Form::Callback { params, body, .. } => {
                 return with_values(m, None, &self.args, |m, values| {
                     let result = builtin.call(&mut CallbackHost { m, params, body }, values);
                     m.finish_builtin(result, &self.span)
                 });
             }
-            Form::Plain | Form::ReducesStudy(..) => {}
+            Form::Plain | Form::ReducesStudy(..) | Form::AveragesStudy(_) => {}
         }
         m.call_builtin(builtin, &self.args, None, &self.span)
     }

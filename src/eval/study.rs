@@ -18,6 +18,8 @@ pub struct StudyCall<'a> {
     pub locals: &'a [Local],
     /// The reducer that the results of `simulate` go straight to.
     pub fold: Option<Box<dyn Fold>>,
+    /// Whether nothing but the mean of its distribution is used.
+    pub is_for_mean: bool,
     pub span: Span,
 }
 
@@ -34,7 +36,7 @@ impl StudySite {
         &self,
         m: &mut Machine,
         first: &Code,
-        fold: Option<Box<dyn Fold>>,
+        (fold, is_for_mean): (Option<Box<dyn Fold>>, bool),
         span: Span,
     ) -> Flow<Value> {
         let Self { study, args, locals } = self;
@@ -53,7 +55,7 @@ impl StudySite {
             return Err(m.fail(error.hint("look for a definition that studies itself"), span));
         }
         m.study_depth += 1;
-        let call = StudyCall { study, setting, body, locals, fold, span };
+        let call = StudyCall { study, setting, body, locals, fold, is_for_mean, span };
         let result = crate::stack::grow(|| (m.shared.studies)(m, call)).flatten();
         m.study_depth -= 1;
         m.at(span, result)

@@ -21,14 +21,13 @@ mod walk;
 
 use dashu_ratio::RBig;
 
-use crate::builtins::Outcomes;
-use crate::diagnostic::Result;
-use crate::eval::Machine;
+use crate::builtins::{Outcomes, Primitive, Study};
+use crate::diagnostic::{Cause, Diagnostic, Result};
+use crate::eval::{Machine, StudyCall};
 use crate::ir::Purpose;
 use crate::limits::EXACT_TAIL;
-use crate::tree::{Local, Node};
-use crate::value::{Dict, Distribution, Entries, Value, Weights};
-use plan::{Doubts, Linked};
+use crate::value::{Dict, Distribution, Entries, Value, Weights, ops};
+use plan::{Asked, Doubts, Linked};
 pub use refusal::SIMULATE;
 pub use state::{Id, Rows};
 use state::{Weight, Wide, total};
@@ -41,6 +40,9 @@ const FIRST_CUT: f64 = EXACT_TAIL / 1e3;
 
 const DEEPER_CUTS: [f64; 2] = [1e-30, 1e-60];
 
+/// A mean of rewards stands if it does not move when the game is followed this far.
+const MEAN_CHECK_CUT: f64 = 1e-24;
+
 /// Fractions are never cut off. A process that is still going at this weight is taken as endless.
 const FRACTIONS_GIVE_UP: f64 = 1e-60;
 
@@ -51,33 +53,45 @@ const ACCURACY: f64 = 1e-12;
 /// How often the cut goes deeper in search of any game that meets `given`.
 const MOST_DEEPENINGS: usize = 6;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Arithmetic {
-    Floats,
-    Fractions,
-}
-
-/// The distribution of `body`, which runs in the machine's newest frame. The machine's draws go to
+/// The distribution of a study's body, which runs in the machine's newest frame. The machine's draws go to
 /// a probe, and the caller restores its world and frame afterwards.
-pub fn solve(
-    m: &mut Machine,
-    body: &Node,
-    locals: &[Local],
-    arithmetic: Arithmetic,
-) -> Result<Value> {
-    let module = m.lower(body, locals, Purpose::Exact);
+///
+/// If only its mean is used, the result may be any distribution that has the same mean.
+pub fn solve(m: &mut Machine, call: &StudyCall) -> Result<Value> {
+    let module = m.lower(call.body, call.locals, Purpose::Exact);
     m.with_module(&module, |m| {
-        let linked = plan::link(&module, m);
-        match arithmetic {
-            Arithmetic::Floats => solve_in_floats(m, &linked),
-            Arithmetic::Fractions => solve_in::<RBig>(m, &linked, Wide::new(FRACTIONS_GIVE_UP)),
+        let mut linked = plan::link(&module, m);
+        let in_floats = call.study != Study::Fractions;
+        if call.is_for_mean {
+            linked.asked = Asked::Mean { divides: in_floats };
+        }
+        match in_floats {
+            true => solve_in_floats(m, &mut linked),
+            false => Ok(solve_in::<RBig>(m, &linked, Wide::new(FRACTIONS_GIVE_UP))?.distribution),
         }
     })
 }
 
+struct Solved {
+    distribution: Value,
+    /// Whether it was cut off, and means have hidden how large its rarest outcomes are.
+    hides_tail: bool,
+}
+
 /// A game whose rarest outcomes are huge is followed further, in case its mean then settles.
-fn solve_in_floats(m: &mut Machine, linked: &Linked) -> Result<Value> {
-    let mut distribution = solve_in::<Wide>(m, linked, Wide::new(FIRST_CUT))?;
+fn solve_in_floats(m: &mut Machine, linked: &mut Linked) -> Result<Value> {
+    let Solved { mut distribution, hides_tail } =
+        solve_in::<Wide>(m, linked, Wide::new(FIRST_CUT))?;
+    if hides_tail {
+        match solve_in::<Wide>(m, linked, Wide::new(MEAN_CHECK_CUT)) {
+            Ok(deeper) if have_one_mean(m, &distribution, &deeper.distribution) => {
+                return Ok(deeper.distribution);
+            }
+            Err(error) if !walk::is_overflow(&error) => return Err(error),
+            _ => linked.asked = Asked::Distribution,
+        }
+        return solve_in_floats(m, linked);
+    }
     for depth in DEEPER_CUTS {
         let Value::Dict(dict) = &distribution else { break };
         if dict.distribution().is_some_and(|it| it.cut_off.is_none())
@@ -86,7 +100,11 @@ fn solve_in_floats(m: &mut Machine, linked: &Linked) -> Result<Value> {
             break;
         }
         match solve_in::<Wide>(m, linked, Wide::new(depth)) {
-            Ok(deeper) => distribution = deeper,
+            Ok(deeper) if deeper.hides_tail => {
+                linked.asked = Asked::Distribution;
+                return solve_in_floats(m, linked);
+            }
+            Ok(deeper) => distribution = deeper.distribution,
             Err(error) if walk::is_overflow(&error) => break,
             Err(error) => return Err(error),
         }
@@ -94,10 +112,26 @@ fn solve_in_floats(m: &mut Machine, linked: &Linked) -> Result<Value> {
     Ok(distribution)
 }
 
-fn solve_in<W: Weight>(m: &mut Machine, linked: &Linked, mut cut: Wide) -> Result<Value> {
+fn have_one_mean(m: &mut Machine, a: &Value, b: &Value) -> bool {
+    let mut mean = |of: &Value| Primitive::Mean.builtin().call(m, &mut [of.clone()]);
+    let (Ok(a), Ok(b)) = (mean(a), mean(b)) else { return false };
+    let are_close = |a: Value, b: Value| match (a.to_f64(), b.to_f64()) {
+        (Some(a), Some(b)) if (a - b).abs() <= ACCURACY / 10.0 * a.abs().max(1.0) => {
+            Ok(Value::Null)
+        }
+        _ => Err(refusal::unsure()),
+    };
+    ops::pairwise("mean", a, b, &are_close).is_ok()
+}
+
+fn solve_in<W: Weight>(m: &mut Machine, linked: &Linked, mut cut: Wide) -> Result<Solved> {
     let (mut doubts, mut last_cut_off) = (Doubts::default(), None);
     for deepenings in 0.. {
         let ending: Ending<W> = walk_until_sure(m, linked, &mut doubts, cut)?;
+        if m.shared.settings.explain {
+            let note = format!("the solver held at most {} states at once", ending.most_states);
+            m.report(&Diagnostic::new(Cause::Note, note));
+        }
         let (kept, cut_off) = (total(&ending.weights), ending.cut_off.to_wide());
         if !ending.endless.is_zero() {
             return Err(refusal::endless(&ending.endless, &kept, ending.endless_loop));
@@ -142,7 +176,8 @@ fn walk_until_sure<W: Weight>(
     }
 }
 
-fn distribution<W: Weight>(ending: Ending<W>, kept: &W, missing: Wide) -> Result<Value> {
+fn distribution<W: Weight>(ending: Ending<W>, kept: &W, missing: Wide) -> Result<Solved> {
+    let hides_tail = ending.has_averaged && !missing.is_zero();
     // Outcomes that are equal but not identical, such as dictionaries in two orders, are one.
     let mut merged: indexmap::IndexMap<Value, W, foldhash::fast::FixedState> = Default::default();
     for (step, (outcome, weight)) in ending.outcomes.into_iter().zip(ending.weights).enumerate() {
@@ -156,5 +191,7 @@ fn distribution<W: Weight>(ending: Ending<W>, kept: &W, missing: Wide) -> Result
         weights: Weights::Shares,
         cut_off: (!missing.is_zero()).then(|| missing.to_f64().max(f64::MIN_POSITIVE)),
     };
-    Dict::distribution_of(entries.collect::<Result<Entries>>()?, known).map(Value::Dict)
+    let distribution =
+        Value::Dict(Dict::distribution_of(entries.collect::<Result<Entries>>()?, known)?);
+    Ok(Solved { distribution, hides_tail })
 }

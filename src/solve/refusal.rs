@@ -35,9 +35,7 @@ pub fn too_much_work() -> Diagnostic {
 /// For a loop that passed a limit with this share of its games still going.
 pub fn still_going(error: Diagnostic, share: Wide) -> Diagnostic {
     let share = brief(share.to_f64());
-    error.note(format!(
-        "the loop had not ended with probability {share}: it may never end, or only very slowly"
-    ))
+    error.note(format!("at that limit, the loop was still going with probability {share}"))
 }
 
 pub fn endless<W: Weight>(endless: &W, ended: &W, place: Option<Span>) -> Diagnostic {
@@ -87,7 +85,7 @@ pub fn infinite_in_fractions() -> Diagnostic {
 
 pub fn circular_in_fractions(name: &str) -> Diagnostic {
     Diagnostic::error(format!("`fractions` cannot solve `{name}`, which waits on a call of itself"))
-        .hint("it has too many outcomes, may never end, or has odds that are not fractions: try `exact`")
+        .hint("its outcomes are too many, or their odds may not be fractions: try `exact`")
 }
 
 pub fn unbounded(name: &str) -> Diagnostic {

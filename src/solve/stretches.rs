@@ -23,7 +23,7 @@ pub fn in_stretches<T>(
     let module = m.lower(body, locals, Purpose::Exact);
     m.with_module(&module, |m| {
         let mut linked = plan::link(&module, m);
-        linked.open();
+        linked.is_open = true;
         let (world, frame, mut doubts) = (m.world.clone(), m.frame().to_vec(), Doubts::default());
         loop {
             let game = plan::plan(&linked, &mut doubts);

@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::{Machine, StudyCall};
 use crate::host::Progress;
 use crate::ir::Reach;
-use crate::solve::{self, Arithmetic};
+use crate::solve;
 use crate::value::Value;
 
 /// Runs a study on a copy of the frame, and undoes whatever it sets.
@@ -22,12 +22,7 @@ pub fn run(m: &mut Machine, call: StudyCall) -> Result<Value> {
         }
         match call.study {
             Study::Simulate => simulate::run(m, call),
-            Study::Exact => {
-                probing(m, |m| solve::solve(m, call.body, call.locals, Arithmetic::Floats))
-            }
-            Study::Fractions => {
-                probing(m, |m| solve::solve(m, call.body, call.locals, Arithmetic::Fractions))
-            }
+            Study::Exact | Study::Fractions => probing(m, |m| solve::solve(m, &call)),
             Study::Best => probing(m, |m| crate::best::solve(m, &call)),
             Study::Sweep => sweep::run(m, &call),
         }

@@ -37,6 +37,8 @@ descend(n) gets if n <= 0 or chance(0.25) { n } else { y += 1; descend(n - 1) }
 retry(n) gets if[chance(0.5), n, retry((n + d(2)) % 3)]
 burst gets if[d(4) = 4, 1 + burst, 0]
 held set {die: quote(d(2) + y), rule: v -> v + x}
+units set [{fast: true, hit: quote(d(2))}, {hit: quote(d(3) + x), fast: false}]
+pairs set [{p: 1, q: 2}, {q: 2, p: 1}, {q: 0, p: 3}]
 ";
 
 const SIMPLE_NUMBERS: &[&str] = &["$n", "$n", "$n", "$k", "$D", "$D", "r.p", "r.q"];
@@ -107,6 +109,24 @@ const NUMBERS: &[&str] = &[
     "len(past)",
     "sum(past)",
     "len(word)",
+    "choose(units).hit",
+    "sum(map(sample(units, 2), u -> u.hit * u.fast))",
+    "(product(shuffle([0.1, 0.2, 0.3])) = 0.006)",
+    "(product($A * 0.1) * 1000 = product($A * 0.1) * 10 * 100)",
+    "floor(sum($A * 0.1) * 10)",
+    "first(values(sum(sample(pairs, 2))))",
+    "first(values(max(2 # choose(pairs))))",
+    "first(values(last(sort(shuffle(pairs)))))",
+    "sum(map(unique(shuffle(pairs)), v -> first(values(v))))",
+    "count(sort(xs) > sort(reverse(xs) - 1))",
+    "count((2 # $D) > (2 # $D))",
+    "count(values(tally($A)) > 1)",
+    "len(filter(tally($A), v -> v > 1))",
+    "sort($A)[0]",
+    "sum(drop(sort($A), 1))",
+    "sum(quantile($A, [0.25, 1]))",
+    "sum([5, 7, 9][$A % 3])",
+    "max(map(1..3, v -> count($a, v)))",
 ];
 
 const CONDITIONS: &[&str] = &[
@@ -126,6 +146,7 @@ const CONDITIONS: &[&str] = &[
     "any(ys = 1 or ys = $n)",
     "any(take(xs, 1) > take(ys, 1))",
     "any(xs = reverse(xs))",
+    "($C and choose(units).fast)",
     "(len(past) < $k or past[-1] = 2)",
     "(len(past) > 2 and past[-3] = past[-1])",
     "(\"12\" in word)",
@@ -171,6 +192,13 @@ const ARRAYS: &[&str] = &[
     "max($A, $N)",
     "(xs + xs)",
     "(2 # $A)[1]",
+    "map($A, v -> if[v = 1, $D, v])",
+    "append(xs[xs > 1], $D)",
+    "concat(filter($a, v -> chance(0.5)), [1])",
+    "without(append(xs, 1), first(xs))",
+    "without(append($A, 2), [2])",
+    "(reverse(xs) - xs)",
+    "lowest($A, 2)",
 ];
 
 const STATEMENTS: &[&str] = &[
@@ -203,6 +231,12 @@ const STATEMENTS: &[&str] = &[
     "{ past set [$N]; word set \"a\" + $N }",
     "for i in 1..3 { past set append(past, d(2)); word += last(past) }",
     "[xs, ys] set deal([1, 2, 2, 3], 2, 2)",
+    "xs[xs = 1] set count(xs = 1) # $D",
+    "xs[xs > 1] set $N",
+    "for i in 0..len(xs) - 1 { if xs[i] = 1 { xs[i] set $D } }",
+    "for i in 0..len(xs) - 1 { $n += xs[i] * i }",
+    "for v in 1..3 { $n += count(xs = v) * v }",
+    "for v in xs { ys set append(ys, if[v = 1, $D, v]) }",
     "given($C or $C)",
     "if $C { return [$N] }",
     "for v in $a { $n += v; r.p += 1 }",

@@ -87,6 +87,10 @@ shares set freq(simulate(4000, game))
 all(map(keys(shares), outcome -> outcome in floats)) and all(map(keys(floats), outcome ->
   abs(get(shares, outcome, 0) - floats[outcome]) < 5 * sqrt(floats[outcome] / 4000) + 3 / 4000))";
 
+/// When only the mean is asked, totals are carried as their means.
+const MEANS_MATCH: &str = "
+abs(mean(exact(sum(game))) - sum(map(keys(floats), outcome -> sum(outcome) * floats[outcome]))) < 1e-9";
+
 #[test]
 fn games_with_loops_and_decks_agree_in_floats_fractions_and_samples() {
     let (mut sampled, mut in_fractions) = (0, 0);
@@ -98,6 +102,7 @@ fn games_with_loops_and_decks_agree_in_floats_fractions_and_samples() {
             continue;
         }
         assert!(holds(&mut solved, SAMPLE_MATCHES), "{context}");
+        assert!(holds(&mut solved, MEANS_MATCH), "{context}");
         sampled += 1;
         match solved.eval("odds set fractions(game)") {
             Ok(_) => {

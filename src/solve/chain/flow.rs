@@ -53,6 +53,52 @@ pub fn estimate<W: Weight>(net: &Net<W>, start: &[(usize, W)]) -> Result<Vec<(us
     Ok(arrivals)
 }
 
+/// A sink, the weight that reaches it, and that weight times each mean amount earned on the way.
+pub struct Earned<W> {
+    pub sink: usize,
+    pub weight: W,
+    pub sums: Vec<W>,
+}
+
+/// Follows a weight of 1 from `start`. Each of `amounts` says what each change earns.
+///
+/// What an edge earns in all is its amount times the expected crossings of it. Set down where the
+/// edge leads, that flows to the sinks just as the games that earned it do.
+pub fn earnings<W: Weight>(
+    net: &mut Net<W>,
+    start: &[(usize, W)],
+    amounts: &[Vec<W>],
+) -> Result<Vec<Earned<W>>> {
+    net.close_traps();
+    let mut plain = Net::new();
+    let unchanging = |edge: &Edge<W>| Edge { change: 0, ..edge.clone() };
+    (0..net.len()).for_each(|node| plain.push(net.edges(node).iter().map(unchanging)));
+    let (mut passage, mut earned) = (Passage::new(&plain), IndexMap::<_, _, FixedState>::default());
+    passage.visits = Some(Vec::new());
+    let layer = start.iter().map(|(node, weight)| (*node as u32, weight.clone())).collect();
+    passage.pass(layer, |sink, weight| {
+        earned.insert(sink, Earned { sink, weight, sums: vec![W::ZERO; amounts.len()] });
+    })?;
+    let visits = passage.visits.take().unwrap_or_default();
+    for (at, amounts) in amounts.iter().enumerate().filter(|(_, it)| !it.iter().all(W::is_zero)) {
+        let mut layer = Vec::new();
+        for (node, visits) in &visits {
+            for edge in
+                net.edges(*node as usize).iter().filter(|it| !amounts[it.change as usize].is_zero())
+            {
+                layer.push((
+                    edge.to,
+                    visits.times(&edge.weight).times(&amounts[edge.change as usize]),
+                ));
+            }
+        }
+        passage.pass(layer, |sink, sum| {
+            earned.get_mut(&sink).into_iter().for_each(|it| it.sums[at].add(&sum))
+        })?;
+    }
+    Ok(earned.into_values().filter(|it| !it.weight.is_zero()).collect())
+}
+
 /// Follows a weight of 1 from `start`. Weight that can never leave a component stays where it
 /// enters. `is_part` says that the net is what was explored of a larger one.
 pub fn flow<W: Weight>(
@@ -171,6 +217,8 @@ struct Passage<'a, W> {
     /// What has crossed the edges of each change, with its sum, and the changes that have any.
     crossed: Vec<(Layer<W>, W)>,
     changes: Vec<u32>,
+    /// If present, it gathers the expected visits to each node that is left.
+    visits: Option<Layer<W>>,
     operations: u64,
 }
 
@@ -193,6 +241,7 @@ impl<'a, W: Weight> Passage<'a, W> {
             occupied: vec![0; components.len().div_ceil(64)],
             crossed: vec![(Vec::new(), W::ZERO); last_change + 1],
             changes: Vec::new(),
+            visits: None,
             operations: 0,
             components,
         }
@@ -215,7 +264,10 @@ impl<'a, W: Weight> Passage<'a, W> {
                     if self.net.is_sink(node) {
                         arrive(node, weight)
                     } else {
-                        self.leave(node, component, &weight)
+                        self.leave(node, component, &weight);
+                        if let Some(visits) = self.visits.as_mut().filter(|_| !weight.is_zero()) {
+                            visits.push((node as u32, weight));
+                        }
                     }
                 }
                 self.occupied[word] &= !(1 << bit);

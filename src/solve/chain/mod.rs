@@ -19,6 +19,6 @@ mod tests;
 mod turns;
 mod visits;
 
-pub use flow::{Counting, Flowed, NEGLIGIBLE, estimate, flow};
+pub use flow::{Counting, Earned, Flowed, NEGLIGIBLE, earnings, estimate, flow};
 pub use limit::Sequence;
 pub use net::{Edge, Net};

@@ -4,6 +4,7 @@
 //! the draws that are left, so many are of this kind, and the others of later kinds.
 
 mod listing;
+mod mixer;
 mod sums;
 mod sweep;
 mod urn;

@@ -1,7 +1,6 @@
 //! The distribution of a pool's total, without listing the pools.
 
-use std::collections::BTreeMap;
-
+use super::mixer::Mixer;
 use super::urn::{Splits, Urn, geometric};
 use crate::diagnostic::Result;
 use crate::guard;
@@ -24,7 +23,7 @@ pub fn summable(kinds: &[Value], draws: u64) -> Option<Vec<i64>> {
 }
 
 /// The total of dice notation, and the weight of the explosions that were cut off.
-pub fn roll<W: Weight>(dice: &Dice, cut: Wide) -> Result<(Sums<W>, W)> {
+pub fn roll<W: Weight>(dice: &Dice, cut: Wide, threads: Option<usize>) -> Result<(Sums<W>, W)> {
     if dice.faces > EXACT_STATES as u64 {
         return Err(refusal::too_many_states());
     }
@@ -46,7 +45,7 @@ pub fn roll<W: Weight>(dice: &Dice, cut: Wide) -> Result<(Sums<W>, W)> {
         // Fudge dice can reach one total in several ways.
         let zero = [(0, W::ONE)];
         let terms: Vec<_> = die.into_iter().map(|(sum, weight)| (&zero[..], sum, weight)).collect();
-        die = Mixer::default().mix(&terms)?;
+        die = Mixer::new(threads).mix(&terms)?;
         let lands = total(&die.iter().map(|(_, weight)| weight.clone()).collect::<Vec<_>>());
         die.iter_mut().for_each(|(_, weight)| *weight = weight.over(&lands));
         let tries;
@@ -65,7 +64,7 @@ pub fn roll<W: Weight>(dice: &Dice, cut: Wide) -> Result<(Sums<W>, W)> {
     };
     let (numbers, faces): (Vec<i64>, _) =
         die.into_iter().map(|(face, weight)| (face, (Id::NULL, weight))).unzip();
-    let mut sums = totals(&Urn::Dice(faces), &numbers, dice.count, kept)?;
+    let mut sums = totals(&Urn::Dice(faces), &numbers, dice.count, kept, threads)?;
     sums.iter_mut().for_each(|(_, weight)| *weight = weight.times(&all_land));
     Ok((sums, cut_off))
 }
@@ -88,7 +87,13 @@ fn throw<W: Weight>(dice: &Dice) -> Sums<W> {
 }
 
 /// The total of the `kept` draws of the earliest kinds, where each kind is worth its number.
-pub fn totals<W: Weight>(urn: &Urn<W>, numbers: &[i64], draws: u64, kept: u64) -> Result<Sums<W>> {
+pub fn totals<W: Weight>(
+    urn: &Urn<W>,
+    numbers: &[i64],
+    draws: u64,
+    kept: u64,
+    threads: Option<usize>,
+) -> Result<Sums<W>> {
     match urn {
         // Two kinds split the draws between them, so there is nothing to add up.
         _ if urn.len() == 2
@@ -107,24 +112,24 @@ pub fn totals<W: Weight>(urn: &Urn<W>, numbers: &[i64], draws: u64, kept: u64) -
             let mut die: Sums<W> =
                 numbers.iter().zip(faces).map(|(n, (_, weight))| (*n, weight.clone())).collect();
             die.sort_by_key(|(n, _)| *n);
-            convolve(die, draws)
+            convolve(die, draws, threads)
         }
-        _ => by_kinds(urn, draws, kept, |kind, count| numbers[kind] * count as i64),
+        _ => by_kinds(urn, draws, kept, threads, |kind, count| numbers[kind] * count as i64),
     }
 }
 
 /// How many different kinds there are among `draws`.
 pub fn varieties<W: Weight>(urn: &Urn<W>, draws: u64) -> Result<Sums<W>> {
-    by_kinds(urn, draws, draws, |_, count| i64::from(count > 0))
+    by_kinds(urn, draws, draws, Some(1), |_, count| i64::from(count > 0))
 }
 
 /// The sum of two independent totals.
-pub fn add<W: Weight>(a: &Sums<W>, b: &Sums<W>) -> Result<Sums<W>> {
-    Mixer::default().add(a, b)
+pub fn add<W: Weight>(a: &Sums<W>, b: &Sums<W>, threads: Option<usize>) -> Result<Sums<W>> {
+    Mixer::new(threads).add(a, b)
 }
 
 /// The sum of `count` rolls of `die`.
-fn convolve<W: Weight>(mut die: Sums<W>, count: u64) -> Result<Sums<W>> {
+fn convolve<W: Weight>(mut die: Sums<W>, count: u64, threads: Option<usize>) -> Result<Sums<W>> {
     if count <= 1 {
         return Ok(if count == 0 { vec![(0, W::ONE)] } else { die });
     }
@@ -141,7 +146,7 @@ fn convolve<W: Weight>(mut die: Sums<W>, count: u64) -> Result<Sums<W>> {
         .iter()
         .fold(W::ONE, |scale, (_, weight)| scale.times(&weight.times(&scale).denominator()));
     die.iter_mut().for_each(|(_, weight)| *weight = weight.times(&scale));
-    let mut mixer = Mixer::default();
+    let mut mixer = Mixer::new(threads);
     let mut add = |a: &Sums<W>, b: &Sums<W>| mixer.add(a, b);
     let mut sums = die.clone();
     if W::IS_EXACT {
@@ -166,6 +171,7 @@ fn by_kinds<W: Weight>(
     urn: &Urn<W>,
     draws: u64,
     kept: u64,
+    threads: Option<usize>,
     score: impl Fn(usize, u64) -> i64,
 ) -> Result<Sums<W>> {
     if kept.saturating_mul(draws) > EXACT_OPERATIONS / urn.len().max(1) as u64
@@ -173,7 +179,7 @@ fn by_kinds<W: Weight>(
     {
         return Err(refusal::too_much_work());
     }
-    let (splits, mut mixer) = (Splits::new(urn), Mixer::default());
+    let (splits, mut mixer) = (Splits::new(urn), Mixer::new(threads));
     let (mut open, mut finished): (Vec<Sums<W>>, _) = (vec![vec![(0, W::ONE)]], Vec::new());
     for kind in (0..urn.len()).take_while(|_| kept > 0) {
         let mut terms = vec![Vec::new(); kept as usize + 1];
@@ -189,57 +195,4 @@ fn by_kinds<W: Weight>(
     }
     finished.extend(open.into_iter().filter(|_| kept == 0));
     mixer.mix(&finished.iter().map(|sums| (&sums[..], 0, W::ONE)).collect::<Vec<_>>())
-}
-
-/// Some sums, a number to add to them, and a factor for their weights.
-type Term<'a, W> = (&'a [(i64, W)], i64, W);
-
-/// Adds up distributions, within the limit on work.
-#[derive(Default)]
-struct Mixer {
-    operations: u64,
-}
-
-impl Mixer {
-    fn add<W: Weight>(&mut self, a: &Sums<W>, b: &Sums<W>) -> Result<Sums<W>> {
-        self.mix(
-            &b.iter().map(|(shift, factor)| (&a[..], *shift, factor.clone())).collect::<Vec<_>>(),
-        )
-    }
-
-    fn mix<W: Weight>(&mut self, terms: &[Term<W>]) -> Result<Sums<W>> {
-        let (mut low, mut high, mut products) = (i64::MAX, i64::MIN, 0);
-        for (sums, shift, factor) in terms {
-            if let (Some((first, weight)), Some((last, _))) = (sums.first(), sums.last()) {
-                (low, high) = (low.min(first + shift), high.max(last + shift));
-                products += sums.len() as u64;
-                self.operations += sums.len() as u64 * weight.cost().max(factor.cost());
-            }
-        }
-        if self.operations > EXACT_OPERATIONS {
-            return Err(refusal::too_much_work());
-        }
-        if products > 0 && high.abs_diff(low) < (4 * products).min(EXACT_STATES as u64) {
-            let mut dense = vec![W::ZERO; (high - low) as usize + 1];
-            for (sums, shift, factor) in terms {
-                guard::poll()?;
-                sums.iter().for_each(|(sum, weight)| {
-                    dense[(sum + shift - low) as usize].add(&weight.times(factor))
-                });
-            }
-            return Ok((low..).zip(dense).filter(|(_, weight)| !weight.is_zero()).collect());
-        }
-        let mut sparse = BTreeMap::new();
-        for (sums, shift, factor) in terms {
-            guard::poll()?;
-            sums.iter().for_each(|(sum, weight)| {
-                sparse.entry(sum + shift).or_insert(W::ZERO).add(&weight.times(factor))
-            });
-            self.operations += 20 * sums.len() as u64;
-            if sparse.len() > EXACT_STATES || self.operations > EXACT_OPERATIONS {
-                return Err(refusal::too_many_states());
-            }
-        }
-        Ok(sparse.into_iter().collect())
-    }
 }

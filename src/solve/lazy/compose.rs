@@ -32,6 +32,17 @@ impl Scene {
         cells.zip(self.faces_of(group, faces)).map(|(cell, (_, weight))| (cell, weight)).collect()
     }
 
+    /// The die that these runs are rolls of, if they are one group that nothing else sees.
+    pub fn as_own_die<W: Weight>(&self, runs: &[Run], faces: &Faces<W>) -> Option<Vec<(Id, W)>> {
+        let [(place, group, column)] = self.groups(runs).collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let is_own = group.is_dice()
+            && self.mentions()[place.0] == 1
+            && self.is_present(group, column, faces)?;
+        is_own.then(|| self.chances(group, column, faces))
+    }
+
     /// Moves the columns of `guest`, which is one group of dice, on to as many rows of `host`. Only
     /// a die with one face can join cards.
     pub fn join<W: Weight>(&mut self, host: usize, guest: usize, faces: &mut Faces<W>) {

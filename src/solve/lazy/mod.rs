@@ -21,7 +21,7 @@ mod summary;
 mod tidy;
 
 pub use faces::{Faces, GAP};
-pub use order::has_ties;
+pub use order::{Inquiry, has_ties};
 pub use scene::{Group, Ranks, Run, Scene, Term, Usage};
 pub use split::Question;
 pub use summary::Apart;

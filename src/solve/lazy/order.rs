@@ -1,10 +1,19 @@
 //! Sorted pools: finding the elements at some ranks, and drawing no more than that takes.
 
 use super::faces::{Column, Faces, GAP};
-use super::scene::{Ranks, Run, Scene};
+use super::scene::{Ranks, Run, Scene, Term, Usage};
 use super::split::Question;
+use crate::diagnostic::Result;
 use crate::solve::state::{Id, Store, Weight};
-use crate::value::Value;
+use crate::value::{Kind, Value};
+
+/// What to do next to find the elements at some ranks.
+pub enum Inquiry {
+    Ask(Question),
+    /// Suppose in turn that the element at this rank is each of these. That splits the rows in three,
+    /// where going in from an end would tell apart all those on the way.
+    Guess(u64, Vec<Value>),
+}
 
 /// A group, with the least and the greatest element that it can have.
 #[derive(Clone)]
@@ -92,7 +101,7 @@ impl Scene {
         ranks: Ranks,
         faces: &mut Faces<W>,
         store: &Store,
-    ) -> Option<Question> {
+    ) -> Option<Inquiry> {
         let bands = self.bands(runs, faces, store);
         let band = bands.iter().find(|band| band.overlap(ranks) > 0 && !band.is_one_value())?;
         let mut values = Vec::new();
@@ -102,12 +111,19 @@ impl Scene {
         }
         values.sort_unstable();
         values.dedup();
-        // Going in from an end leaves the rest as one group. The middle is found by halving.
+        // Going in from an end leaves the rest as one group.
         let threshold = match (ranks.start <= band.start, ranks.end >= band.end) {
             (true, true) => None,
             (true, false) => values.get(1),
             (false, true) => values.last(),
-            (false, false) => values.get(values.len() / 2),
+            (false, false) => {
+                let rank = if ranks.start - band.start < band.end - ranks.end {
+                    ranks.start
+                } else {
+                    ranks.end - 1
+                };
+                return Some(Inquiry::Guess(rank, values));
+            }
         };
         let straddles = |extent: &&Extent| {
             threshold.map_or(extent.least.0 < extent.greatest, |threshold| {
@@ -119,7 +135,72 @@ impl Scene {
             let side = |cell| if store.value(cell) < *threshold { Id::ZERO } else { Id::NULL };
             faces.map(extent.column, side)
         });
-        Some(Question::Split(extent.place, by))
+        Some(Inquiry::Ask(Question::Split(extent.place, by)))
+    }
+
+    /// The question that must be answered before it is known how many elements are below `value`,
+    /// and how many above it.
+    pub fn ask_around<W: Weight>(
+        &self,
+        runs: &[Run],
+        value: &Value,
+        faces: &mut Faces<W>,
+        store: &Store,
+    ) -> Option<Question> {
+        let side = |cell| {
+            if cell == GAP {
+                GAP
+            } else {
+                Id::of_position((store.value(cell).cmp(value) as i8 + 1) as usize)
+            }
+        };
+        self.groups(runs).find_map(|(place, group, column)| {
+            let sides = faces.map(column, side);
+            self.constant(group, sides, faces).is_none().then_some(Question::Split(place, sides))
+        })
+    }
+
+    /// A sorted array whose first `count` elements are only stand-ins, if those can be told from the
+    /// rest and nothing else sees them.
+    pub fn without_first<W: Weight>(
+        &mut self,
+        runs: &[Run],
+        mut ranks: Ranks,
+        count: u64,
+        faces: &mut Faces<W>,
+        store: &mut Store,
+    ) -> Result<Option<Term>> {
+        let (mentions, mut trimmed) = (self.mentions(), self.clone());
+        let is_plain =
+            |cell: &Id| (Kind::Boolean..Kind::Dictionary).contains(&store.value(*cell).kind());
+        let is_stand_in = |cell: &Id| {
+            *cell == Id::NULL || matches!(store.value(*cell), Value::Dict(it) if it.is_empty())
+        };
+        if runs.iter().any(|run| mentions[run.block] > 1)
+            || !self.elements(runs, faces).iter().all(|it| is_plain(it) || is_stand_in(it))
+        {
+            return Ok(None);
+        }
+        if ranks.is_descending {
+            ranks.end -= count
+        } else {
+            ranks.start += count
+        }
+        trimmed.trim(runs, &mut ranks, faces, store);
+        let is_at_end = if ranks.is_descending {
+            Some(ranks.end) == trimmed.length(runs, faces)
+        } else {
+            ranks.start == 0
+        };
+        if !is_at_end {
+            return Ok(None);
+        }
+        *self = trimmed;
+        // These sort after and before every other element.
+        let stand_in =
+            store.intern(if ranks.is_descending { Value::dict([])? } else { Value::Null });
+        let runs = [runs, &[self.add_rows(faces.known(&[stand_in]), count)]].concat();
+        Ok(Some(Term::Ranked(runs, Ranks { end: ranks.end + count, ..ranks }, Usage::Order)))
     }
 
     /// Drops the rows that are known to be outside `ranks`, from blocks that nothing else sees.

@@ -147,8 +147,14 @@ impl Stock {
             let Bin { parent, left, .. } = self.bins[bin];
             is_empty[bin] = is_empty[parent] || left == 0 && !is_held[bin];
         }
+        // Nothing outside the bins that the game holds cards from can be drawn any more.
+        let mut is_reachable = vec![false; count];
+        for bin in 0..count {
+            is_reachable[bin] = held.contains(&bin) || is_reachable[self.bins[bin].parent];
+            self.bins[bin].taken *= u64::from(is_reachable[bin]);
+        }
         for card in self.cards.iter_mut().filter(|card| card.copies > 0) {
-            if is_empty[card.bin] {
+            if is_empty[card.bin] || !is_reachable[card.bin] {
                 card.copies = 0;
             }
             while card.bin > 0 && kinds[card.bin] == 1 && !is_held[card.bin] && card.copies > 0 {

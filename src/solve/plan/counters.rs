@@ -6,13 +6,16 @@
 use std::collections::BTreeSet;
 
 use super::effects::{Effects, Footprint, reads_here};
-use super::shapes::{self, as_read, as_store};
+use super::intrinsics::unguarded;
+use super::shapes::{self, as_read};
 use crate::syntax::ast::BinaryOp;
-use crate::tree::{Node, NodeKind, Variable};
+use crate::tree::{Node, NodeKind, Place, Step, Target, Variable};
 
 #[derive(Default)]
 pub struct Additions {
     added_to: BTreeSet<Variable>,
+    /// The variables that have a part added to.
+    added_within: BTreeSet<Variable>,
     /// The variables that are read or written in any other way.
     used: BTreeSet<Variable>,
 }
@@ -26,29 +29,50 @@ impl Additions {
     }
 
     pub fn none_of(footprint: &Footprint) -> Self {
-        Self { added_to: BTreeSet::new(), used: &footprint.reads | &footprint.writes }
+        Self { used: &footprint.reads | &footprint.writes, ..Self::default() }
     }
 
     pub fn include(&mut self, other: Self) {
         self.added_to.extend(other.added_to);
+        self.added_within.extend(other.added_within);
         self.used.extend(other.used);
     }
 
     pub fn only_adds_to(&self, variable: Variable) -> bool {
-        self.added_to.contains(&variable) && !self.used.contains(&variable)
+        self.added_to.contains(&variable)
+            && !self.only_adds_within(variable)
+            && !self.used.contains(&variable)
+    }
+
+    pub fn only_adds_within(&self, variable: Variable) -> bool {
+        self.added_within.contains(&variable) && !self.used.contains(&variable)
     }
 
     fn visit(&mut self, node: &Node, is_value_used: bool, effects: &Effects) {
         if shapes::is_study(node) {
             return self.include(Self::none_of(&effects.of(node)));
         }
-        if let Some((counter, value)) = as_store(node).filter(|_| !is_value_used)
-            && let Some(terms) = other_terms(value, counter)
-            && !effects.coded.contains(&counter)
-            && !terms.iter().any(|term| effects.of(term).touches(counter))
+        if let NodeKind::Set { target: Target::Place(place), value } = &node.kind
+            && !is_value_used
+            && let Some(mut terms) = other_terms(value, place)
+            && !effects.coded.contains(&place.variable)
         {
-            self.added_to.insert(counter);
-            return terms.into_iter().for_each(|term| self.visit(term, true, effects));
+            terms.extend(
+                place.path.iter().filter_map(|step| {
+                    if let Step::Index(index) = step { Some(index) } else { None }
+                }),
+            );
+            let is_apart = |term: &&Node| {
+                let footprint = effects.of(term);
+                !footprint.touches(place.variable)
+                    && (place.path.is_empty() || footprint.writes.is_empty())
+            };
+            if terms.iter().all(is_apart) {
+                let added =
+                    if place.path.is_empty() { &mut self.added_to } else { &mut self.added_within };
+                added.insert(place.variable);
+                return terms.into_iter().for_each(|term| self.visit(term, true, effects));
+            }
         }
         self.used.extend(reads_here(node));
         effects.hidden(node).into_iter().for_each(|hidden| self.include(Self::none_of(hidden)));
@@ -76,7 +100,7 @@ impl Additions {
 }
 
 /// The other terms of `sum`, if it is `counter` plus or minus them.
-fn other_terms(sum: &Node, counter: Variable) -> Option<Vec<&Node>> {
+fn other_terms<'a>(sum: &'a Node, counter: &Place) -> Option<Vec<&'a Node>> {
     let with = |terms: Option<Vec<_>>, other| terms.map(|terms| [terms, vec![other]].concat());
     match &sum.kind {
         NodeKind::Binary(BinaryOp::Subtract, left, right) => {
@@ -84,6 +108,22 @@ fn other_terms(sum: &Node, counter: Variable) -> Option<Vec<&Node>> {
         }
         NodeKind::Binary(BinaryOp::Add, left, right) => with(other_terms(left, counter), &**right)
             .or_else(|| with(other_terms(right, counter), &**left)),
-        _ => (as_read(sum) == Some(counter)).then(Vec::new),
+        _ => is_place(sum, counter.variable, &counter.path).then(Vec::new),
+    }
+}
+
+fn is_place(node: &Node, variable: Variable, path: &[Step]) -> bool {
+    let is_same = |a: &Node, b: &Node| match (&a.kind, &b.kind) {
+        (NodeKind::Const(a), NodeKind::Const(b)) => a == b,
+        _ => as_read(a).is_some() && as_read(a) == as_read(b),
+    };
+    match (&node.kind, path) {
+        (NodeKind::Index { base, index }, [outer @ .., Step::Index(own)]) => {
+            is_same(unguarded(index), unguarded(own)) && is_place(base, variable, outer)
+        }
+        (NodeKind::Field { base, name }, [outer @ .., Step::Field(own)]) => {
+            name == own && is_place(base, variable, outer)
+        }
+        _ => path.is_empty() && as_read(node) == Some(variable),
     }
 }

@@ -46,6 +46,8 @@ pub struct Flattener<'a> {
     pub lazy: Laziness,
     /// The variables that are never lazy.
     pub drawn_in_full: BTreeSet<Variable>,
+    /// The arrays that the open `for` loops only append to.
+    pub growing: Vec<Variable>,
     pub guesses: Doubts,
     pub locals: Vec<Local>,
     pub steps: Vec<Step>,
@@ -82,6 +84,7 @@ fn flatten_once(linked: &Linked, doubts: &Doubts, lazy: Laziness) -> (Game, Effe
         effects: linked.effects.clone(),
         lazy,
         drawn_in_full: BTreeSet::new(),
+        growing: Vec::new(),
         guesses: Doubts::default(),
         locals: linked.locals.clone(),
         steps: Vec::new(),
@@ -112,7 +115,19 @@ fn flatten_once(linked: &Linked, doubts: &Doubts, lazy: Laziness) -> (Game, Effe
         procedure.footprint.writes.extend(&globals);
     }
     let labels = vec![Vec::new(); label_count as usize];
-    (Game { main, procedures, locals, labels, lazy, guesses, step_count }, effects)
+    (
+        Game {
+            main,
+            procedures,
+            locals,
+            labels,
+            lazy,
+            rewards: BTreeSet::new(),
+            guesses,
+            step_count,
+        },
+        effects,
+    )
 }
 
 impl Flattener<'_> {
@@ -243,6 +258,9 @@ impl Flattener<'_> {
         }
         if let Some(scan) = self.scan(node) {
             return self.lower_scan(node, &scan, sink);
+        }
+        if let Some(node) = self.with_lazy_element(node) {
+            return self.lower(&node, sink);
         }
         let draws = self.effects.hidden(node).is_none()
             && matches!(

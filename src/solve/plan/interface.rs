@@ -136,15 +136,17 @@ impl Context<'_> {
         interface.before.retain(|variable| self.columns.contains(variable));
         interface.onward.retain(|variable| self.columns.contains(variable));
         let is_loop = matches!(step.kind, StepKind::Loop { .. });
-        let is_counter = |variable: &Variable| {
+        let may_count = |variable: &Variable| {
             !matches!(step.kind, StepKind::Act(_))
-                && summary.additions.only_adds_to(*variable)
                 && !self.lazy.contains(*variable)
                 && !self.doubts.contains(&Doubt::counter(*variable, self.locals))
         };
         let touched =
             interface.before.iter().copied().filter(|variable| footprint.touches(*variable));
-        (interface.counters, interface.keys) = touched.partition(is_counter);
+        (interface.counters, interface.keys) =
+            touched.partition(|it| may_count(it) && summary.additions.only_adds_to(*it));
+        let is_tally = |it: &Variable| may_count(it) && summary.additions.only_adds_within(*it);
+        interface.tallies = interface.keys.iter().copied().filter(is_tally).collect();
         let at_labels = summary.exits.iter().flat_map(|label| &self.labels[label.0 as usize]);
         let live_after: BTreeSet<Variable> =
             at_labels.chain(interface.onward.iter().filter(|_| !is_loop)).copied().collect();

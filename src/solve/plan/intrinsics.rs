@@ -34,6 +34,9 @@ pub static STORE: Builtin = intrinsic("#store(items, value, at)", |mut args| {
     index::put(&mut items, &args[2], value).map(|()| items)
 });
 
+/// Only the walk can forget. To the evaluator this is its first argument.
+pub static FORGET: Builtin = intrinsic("#forget(items, bound)", |mut args| Ok(args.take(0)));
+
 /// Fails unless `x` can be stored in so many names.
 pub static UNPACKS: Builtin =
     Builtin::hosted(Effect::Checks, "#unpacks(x, count)", "", ("", ""), |_, args| {

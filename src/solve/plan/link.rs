@@ -22,6 +22,7 @@ pub struct Linked {
     /// For each definition that the study itself makes, the error for using it too early.
     pub undefined: BTreeMap<GlobalId, Diagnostic>,
     pub effects: Effects,
+    pub asked: super::Asked,
     /// Whether the game pauses at an open decision, which is otherwise an error.
     pub is_open: bool,
 }
@@ -81,6 +82,7 @@ pub fn link(module: &Module, m: &Machine) -> Linked {
         routines,
         locals,
         undefined,
+        asked: super::Asked::Distribution,
         is_open: false,
     }
 }

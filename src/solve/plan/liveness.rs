@@ -6,7 +6,7 @@ use super::demand::{Demand, Demands, Detail};
 use super::effects::{Effects, Footprint};
 use super::interface::footprint;
 use super::laziness::Laziness;
-use super::step::{Action, Game, Interface, Label, Procedure, Step, StepKind};
+use super::step::{Action, Game, Interface, Label, Operation, Passed, Procedure, Step, StepKind};
 use super::uses::Uses;
 use super::{Doubt, Doubts};
 use crate::diagnostic::Span;
@@ -178,6 +178,16 @@ impl Liveness<'_> {
                 self.labels[pause.label.0 as usize] = live.clone();
                 None
             }
+            Action::Operate { target, operation: Operation::Forget(passed, exits), .. } => {
+                let later = exits.iter().filter_map(|exit| self.at(*exit).get(*target));
+                let later = later.fold(Demand::LENGTH, |all, demand| {
+                    if all == Demand::LENGTH { demand.clone() } else { all.join(demand) }
+                });
+                let is_useful = later.detail == Detail::Nothing
+                    || *passed == Passed::Positions && !later.is_ordered();
+                interface.later = is_useful.then_some(later);
+                wanted
+            }
             Action::Operate { node, .. } if self.guesses.contains(&Doubt::Scan(span)) => {
                 let is_live = |deck: &Variable| {
                     live.get(*deck).is_some_and(|it| it.detail != Detail::Nothing)
@@ -247,6 +257,11 @@ impl Liveness<'_> {
             }
         }
         steps.retain(|step| match &step.kind {
+            StepKind::Act(Action::Operate { operation: Operation::Forget(..), .. })
+                if step.interface.later.is_none() =>
+            {
+                false
+            }
             StepKind::Act(
                 Action::Evaluate(node) | Action::Draw { node, .. } | Action::Operate { node, .. },
             ) => !matches!(node.kind, NodeKind::Const(_)),

@@ -6,7 +6,7 @@ use super::shapes::{
     self, add_to, apply, as_int, as_read, as_store, binary, block, call, int, named, read,
 };
 use super::step::{Action, Countdown, Label, Operation, Pace, Quantifier, StepKind};
-use super::{Doubt, intrinsics};
+use super::{Doubt, intrinsics, passed};
 use crate::builtins::Primitive;
 use crate::diagnostic::Span;
 use crate::syntax::ast::{BinaryOp, LogicOp};
@@ -99,6 +99,9 @@ impl Flattener<'_> {
 
     pub(super) fn while_loop(&mut self, condition: &Node, body: &Node, span: Span) {
         self.rounds(pace(condition, body), span, |this, end, again| {
+            for clock in passed::rising(&[condition, body]) {
+                this.forget_passed(clock, None, &[condition, body], end);
+            }
             this.test(condition, end);
             this.loop_body(body, end, again);
         });
@@ -106,6 +109,8 @@ impl Flattener<'_> {
 
     pub(super) fn for_loop(&mut self, variable: Variable, items: &Node, body: &Node, span: Span) {
         let at = items.span;
+        // The faces that the variable may still be, as the least of them or as an array.
+        let mut to_come = None;
         let (has_next, advance) = match &items.kind {
             NodeKind::Binary(BinaryOp::Range, first, last) => {
                 let end = |end: &Node| apply(&intrinsics::RANGE_END, vec![end.clone()], at);
@@ -115,11 +120,18 @@ impl Flattener<'_> {
                 } else {
                     read(self.hold(&end(last)), at)
                 };
+                to_come = Some(read(variable, at));
                 count_up(next, last, Node::set(variable, read(next, at), at))
             }
             NodeKind::Const(all @ Datum::Array(elements)) if !all.has_code() => {
                 let next = self.hold(&int(0, at));
                 let last = int(elements.len() as i64 - 1, at);
+                let rises = elements
+                    .windows(2)
+                    .all(|it| matches!(it, [Datum::Int(a), Datum::Int(b)] if a <= b));
+                let position = binary(BinaryOp::Subtract, read(next, at), int(1, at));
+                let rest = call(Primitive::Drop, vec![items.clone(), position], at);
+                to_come = Some(if rises { read(variable, at) } else { rest });
                 count_up(next, last, Node::set(variable, shapes::element_at(items, next, at), at))
             }
             _ => self.deal_out(variable, items),
@@ -133,7 +145,13 @@ impl Flattener<'_> {
         self.rounds(pace, span, |this, end, again| {
             this.test(&has_next, end);
             this.part(at, |this| this.lower(&advance, Sink::Nowhere));
+            if to_come.is_some() && !this.effects.of(body).writes.contains(&variable) {
+                this.forget_passed(variable, to_come.as_ref(), &[body], end);
+            }
+            let outer = this.growing.len();
+            this.growing.extend(only_appended_to(body));
             this.loop_body(body, end, again);
+            this.growing.truncate(outer);
         });
     }
 
@@ -208,7 +226,12 @@ impl Flattener<'_> {
         }
         let span = node.span;
         let mut args: Vec<Node> = node.children().into_iter().cloned().collect();
-        for arg in args.iter_mut().step_by(2) {
+        let is_fixed = |arg: &Node| {
+            !arg.any(|it| {
+                !matches!(it.kind, NodeKind::Const(_) | NodeKind::Binary(BinaryOp::Range, ..))
+            })
+        };
+        for arg in args.iter_mut().step_by(2).filter(|arg| !is_fixed(arg)) {
             *arg = read(self.hold(arg), arg.span);
         }
         let whole = Node::new(node.with_children(args.clone()), span);
@@ -222,12 +245,20 @@ impl Flattener<'_> {
             self.each_apart(name, whole, sink);
             return true;
         }
-        let (item, so_far) = (self.temporary(args[0].span), self.temporary(span));
+        let so_far = self.temporary(span);
+        let is_item_kept =
+            name == Filter && self.effects.of(body).writes.contains(&params[0].into());
+        let item = if is_item_kept {
+            self.temporary(args[0].span)
+        } else {
+            params[param_count - 1].into()
+        };
         let inlined = NodeKind::Inlined { name: callee.clone(), body: body.clone() };
         let given = [so_far, item].into_iter().skip(2 - param_count);
         let bindings = params
             .iter()
             .zip(given)
+            .filter(|(param, arg)| *arg != (**param).into())
             .map(|(param, arg)| Node::set((*param).into(), read(arg, span), span));
         let result = block(bindings.chain([Node::new(inlined, function.span)]).collect(), span);
         let (start, items, step) = fold(name, &args, result, read(item, span), so_far);
@@ -286,6 +317,25 @@ impl Flattener<'_> {
             self.evaluate(call(Primitive::Len, vec![read(target, span)], span), sink);
         }
     }
+}
+
+/// The arrays that `body` appends to, and does not otherwise read.
+fn only_appended_to(body: &Node) -> Vec<Variable> {
+    let (mut appended, mut reads) = (Vec::new(), Vec::new());
+    body.walk(&mut |node| {
+        reads.extend(as_read(node));
+        if let Some((array, value)) = as_store(node)
+            && matches!(named(value), Some((Primitive::Append, [old, _])) if as_read(old) == Some(array))
+        {
+            appended.push(array);
+        }
+    });
+    let times = |all: &[Variable], array: &Variable| all.iter().filter(|it| *it == array).count();
+    appended
+        .iter()
+        .copied()
+        .filter(|array| times(&appended, array) == times(&reads, array))
+        .collect()
 }
 
 /// The test and the step of a loop that counts `next` up to `last`.

@@ -24,8 +24,10 @@ mod laziness;
 mod link;
 mod liveness;
 mod loops;
+mod means;
 mod operations;
 mod order;
+mod passed;
 mod pauses;
 mod remainders;
 mod rewards;
@@ -44,12 +46,23 @@ pub use pauses::{Attempt, Pause, PauseKind};
 pub use rewards::{Key, Term};
 pub use shapes::{huge_die, mentions, named};
 pub use step::{
-    Action, Countdown, Game, Label, Operation, Pace, Procedure, Quantifier, Step, StepKind,
+    Action, Countdown, Game, Interface, Label, Operation, Pace, Passed, Procedure, Quantifier,
+    Step, StepKind,
 };
 
 use crate::diagnostic::Span;
 use crate::tree::{Local, Variable};
 use crate::world::GlobalId;
+
+/// What is wanted of a game's result.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Asked {
+    Distribution,
+    /// `divides` says that the mean of a quotient may be taken as the quotient of the mean.
+    Mean {
+        divides: bool,
+    },
+}
 
 /// An assumption that has turned out false.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -95,6 +108,9 @@ pub fn plan(linked: &Linked, doubts: &mut Doubts) -> Game {
         }
         if found.is_empty() {
             interface::complete(&mut game, &effects, doubts);
+            if let Asked::Mean { divides } = linked.asked {
+                means::find_rewards(&mut game, &effects, divides);
+            }
             if linked.is_open {
                 rewards::find(&mut game, &effects);
             }

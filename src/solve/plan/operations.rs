@@ -54,7 +54,7 @@ impl Flattener<'_> {
         let (target, span) = (self.lazy_target(sink, depth, &node), node.span);
         // Any other operand is drawn before it is used.
         let shared = match &operation {
-            Operation::Pick | Operation::Rank | Operation::Without => {
+            Operation::Pick | Operation::Rank | Operation::Without | Operation::Forget(..) => {
                 self.lazy_reads(node.children()[0])
             }
             Operation::Count(..) | Operation::Function(_) => Vec::new(),
@@ -294,6 +294,44 @@ impl Flattener<'_> {
             });
             this.evaluate(node.clone(), sink);
         });
+    }
+
+    /// `node` after steps that roll, but do not look at, an element that it puts in a pool.
+    pub(super) fn with_lazy_element(&mut self, node: &Node) -> Option<Node> {
+        let (array, element) = match (&node.kind, named(node)) {
+            (_, Some((Primitive::Append, [array, element]))) => (as_read(array)?, element),
+            (NodeKind::Set { target: Target::Place(Place { variable, path, .. }), value }, _)
+                if matches!(&path[..], [Step::Index(index)] if !self.is_lively(index)) =>
+            {
+                (*variable, &**value)
+            }
+            _ => return None,
+        };
+        let footprint = self.effects.of(element);
+        let is_pool = self.lazy.is_array(array) || self.growing.contains(&array);
+        if !is_pool
+            || !footprint.draws
+            || !footprint.writes.is_empty()
+            || shapes::jumps_out(element)
+            || self.effects.gives_code(node)
+            || matches!(element.kind, NodeKind::Repeat { .. })
+        {
+            return None;
+        }
+        let (span, held) = (element.span, self.temporary(element.span));
+        self.lazy.mark(held, 0);
+        let pool =
+            NodeKind::Repeat { count: Box::new(int(1, span)), body: Box::new(element.clone()) };
+        let rolled = match self.lazy_reads(element).is_empty() {
+            true => call(Primitive::First, vec![Node::new(pool, span)], span),
+            false => element.clone(),
+        };
+        self.part(span, |this| this.lower(&rolled, Sink::Into(held)));
+        let operands = node
+            .children()
+            .into_iter()
+            .map(|it| if std::ptr::eq(it, element) { read(held, span) } else { it.clone() });
+        Some(Node::new(node.with_children(operands.collect()), node.span))
     }
 
     /// Lowers `pool[i] set e` and `[hand, rest] set e` as stores to whole variables.

@@ -82,6 +82,7 @@ impl Uses<'_> {
             _ if intrinsics::SEE_ONLY_LENGTH.iter().any(|it| it.is_called_by(node)) => {
                 Demand::LENGTH
             }
+            _ if intrinsics::FORGET.is_called_by(node) => wanted.clone(),
             _ if intrinsics::ITEMS.is_called_by(node) => {
                 Demand { keys: true, ..wanted.clone().only(None) }
             }

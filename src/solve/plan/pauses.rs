@@ -17,8 +17,7 @@ use super::{Doubt, Doubts};
 use crate::builtins::decisions::parts::OPEN;
 use crate::builtins::{Effect, Primitive};
 use crate::diagnostic::Span;
-use crate::syntax::ast::BinaryOp;
-use crate::tree::{Local, Node, NodeKind, Target, Variable};
+use crate::tree::{Local, Node, NodeKind, Variable};
 
 pub struct Pause {
     pub label: Label,
@@ -253,39 +252,4 @@ impl Cutter<'_> {
         self.labels.push(Vec::new());
         Label(self.labels.len() as u32 - 1)
     }
-}
-
-impl Linked {
-    /// Makes it a game for `best`.
-    pub fn open(&mut self) {
-        self.is_open = true;
-        for body in self.routines.values_mut().map(|it| &mut it.body).chain([&mut self.main]) {
-            hoist_addends(body, &self.effects, &mut self.locals);
-        }
-    }
-}
-
-/// Rewrites each `a[i] += e` that draws as `{ t set e; a[i] += t }`, which stays in one piece when
-/// it is split into steps, and so is still seen to be an addition.
-fn hoist_addends(node: &mut Node, effects: &Effects, locals: &mut Vec<Local>) {
-    if shapes::is_study(node) {
-        return;
-    }
-    node.each_child_mut(&mut |child| hoist_addends(child, effects, locals));
-    let span = node.span;
-    let Some(addend) = super::rewards::addend(node).filter(|it| effects.draws(it)) else { return };
-    let NodeKind::Set { target: Target::Place(_), value } = &node.kind else { return };
-    let NodeKind::Binary(BinaryOp::Add | BinaryOp::Subtract, part, _) = &value.kind else { return };
-    if effects.gives_code(addend) || !effects.of(addend).writes.is_disjoint(&effects.of(part).reads)
-    {
-        return;
-    }
-    let held = temporary(locals, addend.span);
-    let store = Node::set(held, addend.clone(), span);
-    if let NodeKind::Set { value, .. } = &mut node.kind
-        && let NodeKind::Binary(_, _, addend) = &mut value.kind
-    {
-        **addend = read(held, span);
-    }
-    *node = block(vec![store, std::mem::replace(node, Node::null(span))], span);
 }

@@ -96,7 +96,7 @@ pub fn find(game: &mut Game, effects: &Effects) {
 }
 
 /// What is added to a part of a variable, if `node` is `a[i] += e` or `a.k -= e`.
-pub fn addend(node: &Node) -> Option<&Node> {
+fn addend(node: &Node) -> Option<&Node> {
     let NodeKind::Set { target: Target::Place(place), value } = &node.kind else { return None };
     let NodeKind::Binary(BinaryOp::Add | BinaryOp::Subtract, left, right) = &value.kind else {
         return None;

@@ -45,7 +45,7 @@ pub fn huge_die(node: &Node) -> Option<(i64, i64)> {
     let (least, faces) = match (&node.kind, named(node)) {
         (NodeKind::Dice(dice), _) => {
             let is_one =
-                dice.count == 1 && !dice.explodes && dice.keep == crate::syntax::ast::Keep::All;
+                dice.count == 1 && dice.is_plain() && dice.keep == crate::syntax::ast::Keep::All;
             is_one.then_some((dice.lowest, dice.faces))?
         }
         (_, Some((Primitive::D, [faces]))) => (1, u64::try_from(as_int(faces)?).ok()?),

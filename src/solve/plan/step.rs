@@ -1,5 +1,6 @@
 //! The steps of a game, as the solver walks them.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Doubts;
@@ -19,6 +20,8 @@ pub struct Game {
     /// The variables that are live where each label leads.
     pub labels: Vec<Vec<Variable>>,
     pub lazy: Laziness,
+    /// The variables of which only the mean matters.
+    pub rewards: BTreeSet<Variable>,
     /// The plan's guesses at what will turn out to matter, each as the doubt that would undo it.
     pub(super) guesses: Doubts,
     pub step_count: usize,
@@ -152,6 +155,16 @@ pub enum Operation {
     Count(Variable, Quantifier),
     /// Any function of the die or card in this variable.
     Function(Variable),
+    /// Forgets what a loop has passed of an array. The labels are the ways out of the loop.
+    Forget(Passed, Vec<Label>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Passed {
+    /// Those before a position.
+    Positions,
+    /// Those below a whole number, or else those that are not in an array.
+    Faces,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -192,6 +205,8 @@ pub struct Interface {
     pub outputs: Vec<Variable>,
     /// The variables that it only adds to. Its outcomes give the change in them.
     pub counters: Vec<Variable>,
+    /// The keys that it only adds to, but piece by piece, as in `visits[square] += 1`.
+    pub tallies: Vec<Variable>,
     /// Whether it loops or calls, and so may have very many outcomes.
     pub is_long: bool,
     /// What matters of each variable before and after an action.
@@ -199,6 +214,8 @@ pub struct Interface {
     pub demands_after: Demands,
     /// What matters of the value that it stores in its target.
     pub wanted: Option<Demand>,
+    /// For a step that forgets, what matters of its array after the loop.
+    pub later: Option<Demand>,
     /// What the action itself sets. Its other outputs are lazy, and change only by being looked at.
     pub writes: Vec<Variable>,
     /// What the action itself looks at in each lazy variable.
@@ -206,6 +223,17 @@ pub struct Interface {
 }
 
 impl Step {
+    /// Whether it is a loop that may come back to a state.
+    pub fn is_chain(&self) -> bool {
+        match self.kind {
+            StepKind::Loop { pace: Pace::Free, .. } => true,
+            StepKind::Loop { pace: Pace::Clocked(clock), .. } => {
+                !self.interface.keys.contains(&clock)
+            }
+            _ => false,
+        }
+    }
+
     pub fn children(&self) -> &[Step] {
         match &self.kind {
             StepKind::Part(steps)

@@ -11,7 +11,7 @@ use super::Wide;
 use crate::diagnostic::Result;
 use crate::value::Value;
 
-pub trait Weight: Clone + 'static {
+pub trait Weight: Clone + Send + Sync + 'static {
     /// Whether it never rounds, and so must never be cut off either.
     const IS_EXACT: bool;
     const ZERO: Self;

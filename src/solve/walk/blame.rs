@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::Walk;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Span};
 use crate::solve::plan::{Action, Step};
 use crate::solve::refusal::SIMULATE;
 use crate::solve::state::{Id, ORIGIN, Rows, Table, Weight};
@@ -34,6 +34,14 @@ impl<W: Weight> Walk<'_, W> {
         let error = match &named[..] {
             [] => error,
             _ => error.note(format!("the states are multiplied by {}", named.join(", "))),
+        };
+        let growths = self.caches.iter().map(|cache| cache.growth);
+        let error = match growths
+            .max_by_key(|(states, _)| *states)
+            .filter(|(states, _)| *states > 0 && !named.is_empty())
+        {
+            Some((_, span)) => error.note(format!("they multiply most at `{}`", self.quote(span))),
+            None => error,
         };
         error
             .explained()
@@ -71,7 +79,16 @@ impl<W: Weight> Walk<'_, W> {
         if !local.name.is_empty() {
             return local.name.to_string();
         }
-        let source = program.sources.text(local.span);
+        self.quote(local.span)
+    }
+
+    pub(super) fn note_growth(&mut self, step: &Step, before: usize, after: usize) {
+        let growth = &mut self.caches[step.id].growth;
+        *growth = (growth.0 + after.saturating_sub(before) as u64, step.span);
+    }
+
+    fn quote(&self, span: Span) -> String {
+        let source = self.m.shared.program.sources.text(span);
         let start: String = source.chars().take_while(|it| *it != '\n').take(MOST_QUOTED).collect();
         if start.len() < source.len() { start + "…" } else { start }
     }

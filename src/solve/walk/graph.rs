@@ -95,7 +95,7 @@ impl<W: Weight> Graph<W> {
 pub struct Totals<'a> {
     pub store: &'a mut Store,
     pub changes: &'a Rows,
-    pub totals: Rows,
+    pub totals: &'a mut Rows,
     /// A counter that must be part of the state after all.
     pub failed: Option<usize>,
 }

@@ -64,9 +64,12 @@ impl<W: Weight> Walk<'_, W> {
             else {
                 continue;
             };
-            self.spend(range.len(), largest.len())
-                .map_err(|error| self.blame(error, &largest.columns, &largest.rows))?;
+            if let Err(error) = self.spend(range.len(), largest.len()) {
+                self.note_growth(step, table.len(), largest.len());
+                return Err(self.blame(error, &largest.columns, &largest.rows));
+            }
         }
+        self.note_growth(step, table.len(), routes.iter().map(|route| route.table.len()).sum());
         routes.into_iter().for_each(|route| exits.send(route.label, route.table));
         Ok(exits.take(Label::ONWARD))
     }
@@ -76,6 +79,9 @@ impl<W: Weight> Walk<'_, W> {
     pub(super) fn count(&mut self, counter: Variable, from: Id, change: Id) -> Result<Id> {
         self.store
             .add(from, change)
+            .or_else(|| {
+                self.game.rewards.contains(&counter).then(|| self.add_to_reward(from, change))?
+            })
             .ok_or_else(|| self.abandon(Doubt::counter(counter, &self.game.locals)))
     }
 

@@ -29,18 +29,14 @@ impl<W: Weight> Walk<'_, W> {
         table: Table<W>,
         exits: &mut Exits<W>,
     ) -> Result<()> {
-        match pace {
-            Pace::Bounded(_) => self.go_round(step, steps, table, exits, pace),
-            Pace::Clocked(clock) if step.interface.keys.contains(&clock) => {
-                self.go_round(step, steps, table, exits, pace)
-            }
-            _ => {
-                self.open_chains += 1;
-                let solved = self.solve_chain(step, steps, table, exits);
-                self.open_chains -= 1;
-                solved
-            }
+        if !step.is_chain() {
+            return self.go_round(step, steps, table, exits, pace);
         }
+        self.start_tallies(step, &table)?;
+        self.open_chains += 1;
+        let solved = self.solve_chain(step, steps, table, exits);
+        self.open_chains -= 1;
+        solved
     }
 
     fn go_round(

@@ -259,9 +259,10 @@ impl<W: Weight> Walk<'_, W> {
             Table::new([&interface.keys[..], &interface.counters, &[ORIGIN]].concat()),
             Vec::new(),
         );
+        let zero = |at| self.caches[step.id].zeros.get(&at).copied().unwrap_or(Id::ZERO);
         for (origin, key) in keys.enumerate() {
             row.clear();
-            row.extend(key.iter().copied().chain(interface.counters.iter().map(|_| Id::ZERO)));
+            row.extend(key.iter().copied().chain((0..interface.counters.len()).map(zero)));
             row.push(Id::of_position(origin));
             table.add(&row, W::ONE);
         }

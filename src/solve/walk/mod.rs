@@ -12,9 +12,11 @@ mod graph;
 mod intervals;
 mod join;
 mod loops;
+mod means;
 mod memo;
 mod operate;
 mod pairing;
+mod passed;
 mod plainest;
 mod pools;
 mod positions;
@@ -56,6 +58,8 @@ pub struct Ending<W> {
     pub outcomes: Vec<Value>,
     pub weights: Vec<W>,
     pub cut_off: W,
+    pub has_averaged: bool,
+    pub most_states: usize,
     pub endless: W,
     pub endless_loop: Option<Span>,
     pub rejected_at: Option<Span>,
@@ -78,6 +82,11 @@ struct Walk<'a, W> {
     /// States handled so far, which is the walk's measure of time.
     work: u64,
     next_report: u64,
+    /// The most states that one step has given.
+    most_states: usize,
+    threads: Option<usize>,
+    /// Whether any reward has been replaced by its mean.
+    has_averaged: bool,
     /// Set beside an error that only asks for a new plan.
     doubt: Option<Doubt>,
     endless_loop: Option<Span>,
@@ -88,6 +97,9 @@ struct Cache<W> {
     memo: Option<Box<memo::Memo<W>>>,
     graph: Option<Box<graph::Graph<W>>>,
     codes: Option<Rc<[Code]>>,
+    zeros: means::Zeros,
+    /// How many states it has added to the tables that went through it.
+    growth: (u64, Span),
     /// How often remembering it has looked like a loss.
     declined: u32,
     /// Whether it is a loop that has once been cut off.
@@ -129,9 +141,17 @@ const REPORT_EVERY: u64 = 1 << 14;
 
 impl<'a, W: Weight> Walk<'a, W> {
     fn new(m: &'a mut Machine, game: &'a Game, cut: Wide) -> Self {
-        let cache =
-            |_| Cache { memo: None, graph: None, codes: None, declined: 0, is_endless: false };
+        let cache = |_| Cache {
+            memo: None,
+            graph: None,
+            codes: None,
+            zeros: Default::default(),
+            growth: Default::default(),
+            declined: 0,
+            is_endless: false,
+        };
         Self {
+            threads: m.shared.settings.threads,
             m,
             game,
             store: Store::default(),
@@ -144,6 +164,8 @@ impl<'a, W: Weight> Walk<'a, W> {
             calls: calls::Calls::new(game.procedures.len()),
             work: 0,
             next_report: 0,
+            most_states: 0,
+            has_averaged: false,
             doubt: None,
             endless_loop: None,
             rejected_at: None,
@@ -162,6 +184,8 @@ impl<'a, W: Weight> Walk<'a, W> {
             weights: ended.weights,
             cut_off: exits.take(Label::CUT_OFF).mass(),
             endless: exits.take(Label::ENDLESS).mass(),
+            has_averaged: self.has_averaged,
+            most_states: self.most_states,
             endless_loop: self.endless_loop,
             rejected_at: self.rejected_at,
         })
@@ -178,7 +202,11 @@ impl<'a, W: Weight> Walk<'a, W> {
             if table.is_empty() {
                 break;
             }
-            table = self.step(step, table, exits).map_err(|error| error.at(step.span))?;
+            table = self
+                .step(step, table, exits)
+                .and_then(|table| self.average(step, table))
+                .map_err(|error| error.at(step.span))?;
+            self.most_states = self.most_states.max(table.len());
         }
         Ok(table)
     }

@@ -10,7 +10,7 @@ use super::evaluate::Run as Ran;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::Code;
 use crate::solve::lazy::{GAP, Question, Run, Scene, Term, Usage};
-use crate::solve::plan::{Demand, Demands, Detail, Doubt, Operation, Quantifier, unguarded};
+use crate::solve::plan::{Demand, Detail, Doubt, Interface, Operation, Quantifier, unguarded};
 use crate::solve::state::{Id, Weight};
 use crate::tree::{Node, NodeKind, Variable};
 use crate::value::Value;
@@ -64,7 +64,7 @@ pub struct Job<'a> {
     pub codes: &'a [Code],
     /// Whether the order of the result can be seen.
     pub is_ordered: bool,
-    pub after: &'a Demands,
+    pub interface: &'a Interface,
 }
 
 impl<W: Weight> Walk<'_, W> {
@@ -80,24 +80,18 @@ impl<W: Weight> Walk<'_, W> {
             let store = Node::set(target, node.clone(), node.span);
             let more = match operation {
                 Operation::Select(_) => vec![super::pairing::flags(node)],
+                Operation::Forget(..) => vec![node.children()[1].clone()],
                 Operation::Function(die) => super::intervals::probes(node, *die),
                 _ => Vec::new(),
             };
             [node.clone(), store].into_iter().chain(more).collect()
         });
-        if !self.looks_at_scene(case) {
+        if !self.looks_at_scene(case) && interface.later.is_none() {
             return self.evaluate(&codes[1], None, case);
         }
         let is_ordered = interface.wanted.as_ref().is_some_and(Demand::is_ordered);
         let (job, scene) = (
-            Job {
-                target,
-                operation,
-                node,
-                codes: &codes,
-                is_ordered,
-                after: &interface.demands_after,
-            },
+            Job { target, operation, node, codes: &codes, is_ordered, interface },
             self.open(case)?,
         );
         if matches!(operation, Operation::Function(_)) && scene.tangle() > MOST_TANGLED {
@@ -243,6 +237,10 @@ impl<W: Weight> Walk<'_, W> {
             Operation::Select(paired) => self.select(job, paired, scene),
             Operation::Count(items, quantifier) => self.count_rows(job, *items, *quantifier, scene),
             Operation::Function(subject) => self.function(job, *subject, scene),
+            Operation::Forget(passed, _) => {
+                let later = job.interface.later.as_ref().ok_or(Need::Evaluator)?;
+                self.forget(job, *passed, later, scene).map(Made::Term)
+            }
         }
     }
 

@@ -322,9 +322,17 @@ impl<W: Weight> Walk<'_, W> {
     ) -> Attempt<Term> {
         let value_term = self.operand(scene, value)?;
         let is_spread = self.is_array(&value_term);
-        if is_spread && job.is_ordered {
-            return Err(Need::Evaluator);
-        }
+        // To keep the order, the new elements must be alike, and nothing else may see them.
+        let die = match (&value_term, variable_of(value)) {
+            _ if !is_spread || !job.is_ordered => None,
+            (Term::Many(runs, _), Some(variable))
+                if !job.interface.demands_after.is_live(variable) =>
+            {
+                Some(scene.as_own_die(runs, &self.faces).ok_or(Need::Evaluator)?)
+            }
+            (Term::Known(id), _) if self.cells_of(*id)?.is_empty() => None,
+            _ => return Err(Need::Evaluator),
+        };
         let (yes, no) = (self.store.intern(Value::True), self.store.intern(Value::False));
         let mask = self.runs(scene, arrays[1], true)?;
         if scene.elements(&mask, &self.faces).iter().any(|flag| ![yes, no].contains(flag)) {
@@ -348,7 +356,26 @@ impl<W: Weight> Walk<'_, W> {
             if scene.length(&places, &self.faces) != scene.length(&values, &self.faces) {
                 return Err(Need::Evaluator);
             }
-            runs.extend(values);
+            if let Some(die) = die {
+                if !self.may_compose() {
+                    return Err(Need::Evaluator);
+                }
+                answered(scene.ask_cards(&places, &self.faces, |cell| cell == GAP))?;
+                let (dice, gap) = (self.faces.die_count(), [(GAP, W::ONE)]);
+                for (run, place) in runs.iter_mut().zip(places) {
+                    let new = scene.compose(place, &mut self.faces, |it| {
+                        if it == yes { &die } else { &gap[..] }
+                    });
+                    *run = scene.add_column(new.block, &mut self.faces, |faces, group, face| {
+                        Some(group.cell(new, face, faces))
+                            .filter(|it| *it != GAP)
+                            .unwrap_or(group.cell(*run, face, faces))
+                    });
+                }
+                self.note_composed(dice);
+            } else {
+                runs.extend(values);
+            }
         }
         Ok(Term::Many(runs, Usage::Order))
     }

@@ -16,6 +16,9 @@ use crate::solve::state::{Id, Table, Weight};
 use crate::tree::{Node, NodeKind, Variable};
 use crate::value::Value;
 
+/// A roll with more totals than this is listed at once, even for a variable that may be lazy.
+const MOST_LAZY_FACES: usize = 256;
+
 impl<W: Weight> Walk<'_, W> {
     pub(super) fn draw(&mut self, target: Variable, node: &Node, case: &mut Case<W>) -> Result<()> {
         if let Some(faces) = huge_die(node) {
@@ -24,7 +27,15 @@ impl<W: Weight> Walk<'_, W> {
             return self.store_term(scene, (target, Term::Between(0)), &W::ONE, case);
         }
         if let NodeKind::Dice(dice) = &node.kind {
-            let (sums, cut_off) = draw::roll(dice, self.cut)?;
+            let (sums, cut_off) = draw::roll::<W>(dice, self.cut, self.threads)?;
+            if self.game.lazy.contains(target) && cut_off.is_zero() && sums.len() <= MOST_LAZY_FACES
+            {
+                let face = |(sum, weight): (i64, W)| (vec![self.store.intern(sum.into())], weight);
+                let (faces, mut scene): (Vec<_>, _) =
+                    (sums.into_iter().map(face).collect(), Scene::default());
+                let die = Term::One(scene.add_rows(self.faces.die(faces), 1));
+                return self.store_term(scene, (target, die), &W::ONE, case);
+            }
             for (step, (sum, weight)) in sums.iter().enumerate() {
                 crate::guard::poll_every(step)?;
                 case.give(target, self.store.intern(Value::Int(*sum)), weight);

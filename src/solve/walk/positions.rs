@@ -57,7 +57,7 @@ impl<W: Weight> Walk<'_, W> {
     }
 
     /// Readies the array in a slot to be picked from, and gives its length.
-    fn measure(&mut self, scene: &mut Scene, slot: Variable) -> Attempt<u64> {
+    pub(super) fn measure(&mut self, scene: &mut Scene, slot: Variable) -> Attempt<u64> {
         if let Some(Term::Many(..)) = scene.get(slot) {
             answered(scene.close_gaps(slot, &mut self.faces))?;
         }
@@ -155,7 +155,7 @@ impl<W: Weight> Walk<'_, W> {
         let runs = scene.get(slot)?.runs();
         let backwards = (0..scene.length(runs, &self.faces)?).rev().map(|at| at..at + 1);
         let mentions = scene.mentions();
-        let is_reversal = !job.after.is_live(slot)
+        let is_reversal = !job.interface.demands_after.is_live(slot)
             && stretches.len() > 1
             && as_positions(picked).is_some()
             && backwards.eq(stretches.iter().cloned())

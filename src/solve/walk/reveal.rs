@@ -10,7 +10,9 @@ use super::Walk;
 use crate::diagnostic::Result;
 use crate::limits::EXACT_STATES;
 use crate::solve::draw::{self, Urn};
-use crate::solve::lazy::{GAP, Question, Ranks, Run, Scene, Term, Usage, array_of, has_ties};
+use crate::solve::lazy::{
+    GAP, Inquiry, Question, Ranks, Run, Scene, Term, Usage, array_of, has_ties,
+};
 use crate::solve::plan::{Demand, Detail, End, Keep};
 use crate::solve::refusal;
 use crate::solve::state::{Id, Weight};
@@ -25,10 +27,11 @@ pub type Then<'a, 'w, W> = dyn FnMut(&mut Walk<'w, W>, Scene, Values<W>) -> Resu
 
 enum Progress<W> {
     Ask(Question),
+    Guess(u64, Vec<Value>),
     Drawn(Values<W>),
 }
 
-use Progress::{Ask, Drawn};
+use Progress::{Ask, Drawn, Guess};
 
 impl<'w, W: Weight> Walk<'w, W> {
     /// Draws the term in the slot `held`, and empties that slot.
@@ -65,11 +68,40 @@ impl<'w, W: Weight> Walk<'w, W> {
             Ask(question) => self.ask(&scene, question, &weight, &mut |this, scene, weight| {
                 this.reveal_rows(scene, held, demand, weight, then)
             }),
+            Guess(rank, values) => values.iter().try_for_each(|value| {
+                self.suppose(
+                    scene.clone(),
+                    (held, rank, value),
+                    weight.clone(),
+                    &mut |this, scene, weight| this.reveal_rows(scene, held, demand, weight, then),
+                )
+            }),
             Drawn(mut values) => {
                 values.iter_mut().for_each(|(_, share)| *share = share.times(&weight));
                 scene.remove(held);
                 then(self, scene, values)
             }
+        }
+    }
+
+    /// Gives `then` the ways for the element at a rank of a slot to be `value`, and drops the others.
+    fn suppose(
+        &mut self,
+        scene: Scene,
+        guess @ (held, start, value): (Variable, u64, &Value),
+        weight: W,
+        then: &mut dyn FnMut(&mut Self, Scene, W) -> Result<()>,
+    ) -> Result<()> {
+        let runs = scene.get(held).map_or(&[][..], Term::runs);
+        if let Some(question) = scene.ask_around(runs, value, &mut self.faces, &self.store) {
+            return self.ask(&scene, question, &weight, &mut |this, scene, weight| {
+                this.suppose(scene, guess, weight, then)
+            });
+        }
+        let rank = Ranks { start, end: start + 1, is_descending: false };
+        match scene.known_ranks(runs, rank, &self.faces, &self.store).as_deref() {
+            Some([(cell, _)]) if self.store.value(*cell) == *value => then(self, scene, weight),
+            _ => Ok(()),
         }
     }
 
@@ -175,12 +207,13 @@ impl<'w, W: Weight> Walk<'w, W> {
             }
             return self.certainly(array_of(&copies, &self.store)?, demand);
         }
-        let question = match scene.ask_shared(held, &self.faces) {
+        let inquiry = match scene.ask_shared(held, &self.faces) {
             Some(_) => scene.ask_ranks(runs, ranks, &mut self.faces, &self.store),
-            None => scene.ask_bins(held, &mut self.faces),
+            None => scene.ask_bins(held, &mut self.faces).map(Inquiry::Ask),
         };
-        match question {
-            Some(question) => Ok(Ask(question)),
+        match inquiry {
+            Some(Inquiry::Ask(question)) => Ok(Ask(question)),
+            Some(Inquiry::Guess(rank, values)) => Ok(Guess(rank, values)),
             None => self
                 .summarise(scene.apart(held, &self.faces, &self.store), Some(ranks), demand)
                 .map(Drawn),

@@ -138,6 +138,7 @@ impl<W: Weight> Walk<'_, W> {
             queue.extend(known..graph.states.len() as u32);
             let held =
                 graph.states.len().max(graph.edges.len() / 8) * if W::IS_EXACT { 10 } else { 1 };
+            self.most_states = self.most_states.max(graph.states.len());
             self.spend(outcomes.len(), held)?;
         }
         Ok(())
@@ -210,27 +211,34 @@ impl<W: Weight> Walk<'_, W> {
     fn flow(
         &mut self,
         chain: &Chain<W>,
-        reached: Reached<W>,
+        mut reached: Reached<W>,
         outcomes: &mut Outcomes<W>,
     ) -> Result<()> {
-        let (Reached { net, places, start }, counters) = (reached, &chain.step.interface.counters);
-        let mut counting = Totals {
-            store: &mut self.store,
-            changes: &chain.graph.changes,
-            totals: Rows::new(counters.len()),
-            failed: None,
-        };
-        counting.totals.insert(chain.graph.changes.get(0));
-        let is_cut = (0..net.len()).any(|node| {
-            net.is_sink(node)
-                && matches!(places[node], Place::State(state) if !chain.graph.is_explored(state))
+        let counters = &chain.step.interface.counters;
+        let is_cut = (0..reached.net.len()).any(|node| {
+            reached.net.is_sink(node)
+                && matches!(reached.places[node], Place::State(state) if !chain.graph.is_explored(state))
         });
-        let flowed = chain::flow(net, start, &mut counting, self.cut, is_cut);
-        let Totals { totals, failed, .. } = counting;
-        if let Some(counter) = failed {
-            return Err(self.abandon(Doubt::counter(counters[counter], &self.game.locals)));
-        }
-        let chain::Flowed { mut arrivals, mut cut_off } = flowed?;
+        let (places, mut totals) = (std::mem::take(&mut reached.places), Rows::new(counters.len()));
+        let chain::Flowed { mut arrivals, mut cut_off } = match counters.first() {
+            Some(counter) if self.game.rewards.contains(counter) => {
+                let sinks = self.mean_changes(counters, chain.graph, &mut reached)?.into_iter();
+                let arrivals =
+                    sinks.map(|(sink, means, weight)| (sink, totals.insert(&means) as u32, weight));
+                chain::Flowed { arrivals: arrivals.collect(), cut_off: W::ZERO }
+            }
+            _ => {
+                totals.insert(chain.graph.changes.get(0));
+                let (store, changes) = (&mut self.store, &chain.graph.changes);
+                let mut counting = Totals { store, changes, totals: &mut totals, failed: None };
+                let flowed =
+                    chain::flow(reached.net, reached.start, &mut counting, self.cut, is_cut);
+                if let Some(counter) = counting.failed {
+                    return Err(self.abandon(Doubt::counter(counters[counter], &self.game.locals)));
+                }
+                flowed?
+            }
+        };
         self.spend(arrivals.len(), arrivals.len())?;
         if is_cut {
             cut_off.add(&drop_unlikeliest(&mut arrivals, self.cut));

@@ -7,8 +7,11 @@ use crate::diagnostic::Result;
 use crate::solve::draw::{self, Summary};
 use crate::solve::lazy::{Apart, Ranks, array_of, has_ties};
 use crate::solve::plan::{Demand, Detail, End, Keep};
-use crate::solve::state::{Id, Weight};
+use crate::solve::state::{Id, ORIGIN, Table, Weight};
 use crate::value::{Array, Value};
+
+/// A sweep has a state for each subset of its urns that may be left.
+const MOST_SWEPT: usize = 6;
 
 /// The draws at some places of the order, added to `kept`.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -115,6 +118,12 @@ impl<W: Weight> Walk<'_, W> {
         {
             return self.list(totals, |_, total| Ok(with_total(total, take as usize, demand)));
         }
+        if urns.iter().filter(|(urn, _)| urn.len() > 1).count() > MOST_SWEPT {
+            if is_from_top {
+                urns.iter_mut().for_each(|(urn, _)| *urn = urn.reversed());
+            }
+            return self.urn_by_urn(urns, (ranks, is_from_top), demand);
+        }
         let is_known = kinds.len() == urns.len() && urns.iter().all(|(urn, _)| urn.len() == 1);
         let detail = match demand.detail {
             _ if is_known || take < len || demand.keep.is_some() => Detail::Counts,
@@ -185,6 +194,59 @@ impl<W: Weight> Walk<'_, W> {
         Ok(values)
     }
 
+    /// Adds the draws of one urn at a time to the arrays so far.
+    fn urn_by_urn(
+        &mut self,
+        urns: Apart<W>,
+        (ranks, is_from_top): (Ranks, bool),
+        demand: &Demand,
+    ) -> Result<Values<W>> {
+        let len: u64 = urns.iter().map(|(_, draws)| draws).sum();
+        let (end, count) =
+            if is_from_top { (End::Highest, len - ranks.start) } else { (End::Lowest, ranks.end) };
+        let piece = match ranks.len() == len {
+            true => Demand { keep: None, ..demand.on_piece() },
+            false => Demand { keep: Some(Keep { end, count }), ..Demand::of(Detail::Counts) },
+        };
+        let items = |this: &Self, id| {
+            if let Value::Array(items) = this.store.value(id) {
+                items.into_vec()
+            } else {
+                Vec::new()
+            }
+        };
+        let mut arrays =
+            Table::<W>::certain(vec![ORIGIN], &[self.store.intern(Value::array(Vec::new())?)]);
+        for urn in urns {
+            let (draws, mut longer) =
+                (self.summarise(vec![urn], None, &piece)?, Table::new(vec![ORIGIN]));
+            for ((array, weight), (drawn, chance)) in
+                arrays.iter().flat_map(|it| draws.iter().map(move |drawn| (it, drawn)))
+            {
+                let both = Value::array([items(self, array[0]), items(self, *drawn)].concat())?;
+                longer.add(&[self.plainest(both, Some(&piece))?], weight.times(chance));
+                self.spend(1, longer.len())?;
+            }
+            arrays = longer;
+        }
+        let window = |(array, weight): (&[Id], &W)| {
+            let mut items = items(self, array[0]);
+            if ranks.len() < len {
+                let extra = items.len() - ranks.len() as usize;
+                items = if is_from_top {
+                    items[..items.len() - extra].to_vec()
+                } else {
+                    items.split_off(extra)
+                };
+            }
+            if ranks.is_descending {
+                items.reverse();
+            }
+            Ok((self.plainest(Value::array(items)?, Some(demand))?, weight.clone()))
+        };
+        arrays.iter().map(window).collect()
+    }
+
     /// The totals of `take` draws after the first `skip`, if the kinds are small whole numbers.
     fn totals(
         &self,
@@ -202,11 +264,17 @@ impl<W: Weight> Walk<'_, W> {
             return Ok(None);
         };
         Ok(match &urns[..] {
-            [(urn, _)] if skip == 0 => Some(draw::totals(urn, &numbers[0], len, take)?),
+            [(urn, _)] if skip == 0 => {
+                Some(draw::totals(urn, &numbers[0], len, take, self.threads)?)
+            }
             _ if take == len => {
                 let mut sums = vec![(0, W::ONE)];
                 for ((urn, draws), numbers) in urns.iter().zip(&numbers) {
-                    sums = draw::add(&sums, &draw::totals(urn, numbers, *draws, *draws)?)?;
+                    sums = draw::add(
+                        &sums,
+                        &draw::totals(urn, numbers, *draws, *draws, self.threads)?,
+                        self.threads,
+                    )?;
                 }
                 Some(sums)
             }

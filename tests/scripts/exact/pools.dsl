@@ -4,6 +4,7 @@
 mean(fractions({ r set 30 # d6; r set map(r, x -> if[x = 1, d6, x]); count(r >= 3) }))  /* → 70/3 */
 mean(fractions({ r set 30 # d6; count(concat(r[r > 1], count(r = 1) # d6) >= 3) }))  /* → 70/3 */
 mean(fractions({ r set 30 # d6; r[r = 1] set count(r = 1) # d6; count(r >= 3) }))  /* → 70/3 */
+mean(fractions({ r set 30 # d6; r[r = 1] set count(r = 1) # d6; first(r) + last(r) }))  /* → 47/6 */
 mean(fractions({ r set 30 # d6; count(r, x -> if[x = 1, d6, x] >= 3) }))  /* → 70/3 */
 mean(fractions({ hits set 0; for x in (30 # d6) { if x = 1 { x set d6 }; hits += x >= 3 }; hits }))  /* → 70/3 */
 round(mean(exact(sum(highest(map(60 # d10, x -> if[x <= 2, d10, x]), 30)))), 9)  /* → 250.875746624 */
@@ -53,3 +54,18 @@ fractions({ x set choose(weapons); d20 > 10 and x.magic })  /* → {false:3/4,tr
 
 / A sum that is plainly too large is refused at once /
 exact(sum(100000000 # d20))  /* error: too many states … simulate */
+
+/ A loop forgets the positions and the faces that it has passed /
+mean(fractions({ a set 8 # d6; b set 8 # d6; n set 0; for i in 0..7 { if a[i] > b[i] { n += 1 } }; n }))  /* → 10/3 */
+mean(fractions({ r set 30 # d6; for i in 0..29 { if r[i] = 1 { r[i] set d6 } }; count(r >= 3) }))  /* → 70/3 */
+mean(fractions({ r set []; for i in 1..30 { r set append(r, d6) }; count(r >= 3) }))  /* → 20 */
+mean(fractions({ r set []; for x in (30 # d6) { r set append(r, if[x = 1, d6, x]) }; count(r >= 3) }))  /* → 70/3 */
+round(mean(exact({ r set 20 # d10; max(map(1..10, face -> count(r, face))) })), 6)  /* → 4.409856 */
+round(mean(exact({ a set sort(10 # d10); b set sort(10 # d10); count(a > b) })), 9)  /* → 3.647976394 */
+round(mean(exact({ a set sort(10 # d10); b set sort(10 # d10); n set 0; for i in 0..9 { n += a[i] > b[i] }; n })), 9)  /* → 3.647976394 */
+
+/ A pool that is asked more than one thing /
+round(mean(exact({ p set 11 # d20; [median(p) >= 15, max(p) > 0] })), 6)  /* → [0.078225, 1] */
+
+/ A die that an endless loop keeps changing still comes back to its states /
+fractions({ r set 2 # d2; while d2 = 1 { r set map(r, x -> if[d3 = 1, 1, x]) }; count(r = 2) })[2]  /* → 9/56 */
