@@ -198,6 +198,11 @@ impl Builtin {
         self.primitive == Some(primitive)
     }
 
+    /// How many arguments it gives to the function that it calls. The last is an element.
+    pub fn callback_arity(&self) -> usize {
+        if self.is(Primitive::Reduce) { 2 } else { 1 }
+    }
+
     /// How many of the first of `arg_count` arguments it goes over element by element.
     pub fn paired_args(&self, arg_count: usize) -> usize {
         match self.by_element {

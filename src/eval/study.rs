@@ -56,7 +56,8 @@ impl StudySite {
         }
         m.study_depth += 1;
         let call = StudyCall { study, setting, body, locals, fold, is_for_mean, span };
-        let result = crate::stack::grow(|| (m.shared.studies)(m, call)).flatten();
+        let result =
+            crate::stack::grow(|| m.without_module(|m| (m.shared.studies)(m, call))).flatten();
         m.study_depth -= 1;
         m.at(span, result)
     }
@@ -79,6 +80,17 @@ impl Machine {
             ));
         }
         module
+    }
+
+    /// Does `work` outside any module, whose units are right only for its own study.
+    fn without_module<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let Some(written) = self.shared.program.written.clone() else { return work(self) };
+        let bodies = vec![None; self.bodies.len()];
+        let lowered = std::mem::replace(&mut self.shared.program, written);
+        let compiled = std::mem::replace(&mut self.bodies, bodies);
+        let result = work(self);
+        (self.shared.program, self.bodies) = (lowered, compiled);
+        result
     }
 
     /// Does `work` with the units of `module` in place of those that were written. Code of a module

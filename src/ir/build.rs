@@ -26,6 +26,10 @@ pub fn binary(op: BinaryOp, left: Node, right: Node) -> Node {
     Node::new(NodeKind::Binary(op, Box::new(left), Box::new(right)), span)
 }
 
+pub fn array(items: Vec<Node>, span: Span) -> Node {
+    Node::new(NodeKind::Array(items), span)
+}
+
 pub fn block(statements: Vec<Node>, span: Span) -> Node {
     Node::new(NodeKind::Block(statements), span)
 }
@@ -56,6 +60,8 @@ pub fn sequence(earlier: impl IntoIterator<Item = Node>, last: Node, span: Span)
         return last;
     }
     statements.extend(flat(last));
+    let is_exit = |it: &Node| matches!(it.kind, NodeKind::Break | NodeKind::Continue | NodeKind::Return(_));
+    statements.truncate(statements.iter().position(is_exit).map_or(usize::MAX, |at| at + 1));
     block(statements, span)
 }
 
@@ -67,6 +73,40 @@ pub fn take(node: &mut Node) -> Node {
 pub fn new_local(locals: &mut Vec<Local>, name: &str, role: Role, span: Span) -> LocalId {
     locals.push(Local { name: name.into(), role, span });
     LocalId(locals.len() as u32 - 1)
+}
+
+/// Moves `node` to a store of a new temporary among `stores`, and reads that in its place.
+pub fn hold(node: &mut Node, locals: &mut Vec<Local>, stores: &mut Vec<Node>) -> LocalId {
+    let (held, span) = (new_local(locals, "", Role::Temporary, node.span), node.span);
+    stores.push(Node::set(held.into(), std::mem::replace(node, read(held, span)), span));
+    held
+}
+
+/// `[a, b] set value`
+pub fn unpack(variables: impl IntoIterator<Item = Variable>, value: Node, span: Span) -> Node {
+    let target = Target::Each(variables.into_iter().map(|it| whole(it, span)).collect());
+    Node::new(NodeKind::Set { target, value: Box::new(value) }, span)
+}
+
+pub fn whole(variable: Variable, span: Span) -> Target {
+    Target::Place(Place { variable, path: Vec::new(), span })
+}
+
+/// Visits the children of `node` that it runs itself. The code of a nested study stays as written.
+pub fn each_operand_mut(node: &mut Node, visit: &mut dyn FnMut(&mut Node)) {
+    let mut left = node.study().map_or(usize::MAX, |(settings, _)| settings.len());
+    node.each_child_mut(&mut |child| {
+        if left > 0 {
+            left -= 1;
+            visit(child);
+        }
+    });
+}
+
+/// Visits those children and all below them, and then `node`.
+pub fn bottom_up(node: &mut Node, visit: &mut dyn FnMut(&mut Node)) {
+    each_operand_mut(node, &mut |child| bottom_up(child, visit));
+    visit(node);
 }
 
 pub fn as_read(node: &Node) -> Option<Variable> {
@@ -95,6 +135,24 @@ pub fn as_store(node: &Node) -> Option<(Variable, &Node)> {
 pub fn as_primitive(node: &Node) -> Option<(Primitive, &[Node])> {
     let NodeKind::Builtin { builtin, args } = &node.kind else { return None };
     Some((builtin.primitive.filter(|_| builtin.accepts(args.len()))?, args))
+}
+
+/// Whether a `break`, `continue` or `return` in it leads outside it.
+pub fn jumps_out(node: &Node) -> bool {
+    fn escapes(node: &Node, in_loop: bool) -> bool {
+        match &node.kind {
+            NodeKind::Break | NodeKind::Continue => !in_loop,
+            NodeKind::Return(_) => true,
+            NodeKind::Inlined { .. } | NodeKind::Callback { .. } => false,
+            NodeKind::While { condition: head, body } | NodeKind::For { items: head, body, .. } => {
+                escapes(head, in_loop) || escapes(body, true)
+            }
+            _ => {
+                node.study().is_none() && node.children().into_iter().any(|it| escapes(it, in_loop))
+            }
+        }
+    }
+    escapes(node, false)
 }
 
 /// Whether a `break` in the body of a loop ends that loop.

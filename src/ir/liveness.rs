@@ -64,6 +64,13 @@ impl Liveness {
         self.points[self.place(node)].1.contains(local)
     }
 
+    pub fn live_after(&self, node: NodeId) -> impl Iterator<Item = LocalId> {
+        let words = (0..).zip(&*self.points[self.place(node)].1.0).filter(|(_, word)| **word != 0);
+        words.flat_map(|(at, word)| {
+            (0..64).filter(move |bit| word >> bit & 1 == 1).map(move |bit| LocalId(at * 64 + bit))
+        })
+    }
+
     fn place(&self, node: NodeId) -> usize {
         (node.0 - self.first.0) as usize
     }

@@ -4,13 +4,14 @@
 //! checked by running the code before and after. [`passes`] lists the passes, and [`analysis`] tells
 //! them what each value may be and what each node may run. `docs/ir.md` gives the rules.
 
-#[allow(dead_code)]
 mod analysis;
-#[allow(dead_code)]
 pub mod build;
+mod canonical;
+mod coalesce;
 mod decisions;
+mod dispatch;
 mod expand;
-#[allow(dead_code)]
+mod histories;
 mod liveness;
 mod module;
 mod passes;
@@ -19,19 +20,21 @@ mod print;
 mod promote;
 mod prune;
 mod reach;
+mod remainders;
 mod specialise;
+mod split;
+mod tail_calls;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
-#[allow(unused_imports)]
 pub use liveness::Liveness;
 pub use module::{Module, Owner};
 pub use passes::{Pass, Passes, lower};
 pub use reach::Reach;
 
-use crate::tree::{Local, Node, Program};
+use crate::tree::{Local, Node, Program, Variable};
 use crate::value::Value;
 use crate::world::World;
 
@@ -55,4 +58,14 @@ pub struct Source<'a> {
     pub frame: &'a [Value],
     pub program: &'a Arc<Program>,
     pub world: &'a World,
+}
+
+impl<'a> Source<'a> {
+    /// What a variable holds as the study begins.
+    fn start(self, variable: Variable) -> Option<&'a Value> {
+        match variable {
+            Variable::Global(global) => self.world.get(global),
+            Variable::Local(local) => self.frame.get(local.0 as usize),
+        }
+    }
 }

@@ -3,8 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::analysis::Analysis;
+use super::build::as_store;
 use super::{Reach, Source};
-use crate::tree::{Local, Node, NodeId, NodeKind, Program, Unit, Variable};
+use crate::tree::{Local, LocalId, Node, NodeId, NodeKind, Program, Target, Unit, Variable};
 use crate::value::UnitId;
 
 /// Whose a body and its locals are: a unit's, or with `None` the study's own.
@@ -56,14 +58,15 @@ impl Module {
                 false => *body = Node::new(NodeKind::Block(vec![body.clone()]), body.span),
             }
         }
-        let mut units = std::mem::take(&mut self.units);
-        let unit = |id| &**units.get(&id).unwrap_or_else(|| source.program.unit(id));
-        let reached = Reach::among(&self.body, &unit, source.program, source.world, source.frame);
-        units.retain(|id, _| reached.units.contains(id));
-        self.units = units;
+        let unit = |id| self.unit(id);
+        let reached =
+            Reach::among(&self.body, &unit, source.program, source.world, source.frame).units;
+        self.units.retain(|id, _| reached.contains(id));
         self.number();
         for (id, unit) in &self.units {
-            Arc::make_mut(&mut self.program).replace_unit(*id, unit.clone());
+            let program = Arc::make_mut(&mut self.program);
+            program.replace_unit(*id, unit.clone());
+            program.written = Some(source.program.clone());
         }
     }
 
@@ -106,6 +109,63 @@ impl Module {
         let unit = self.units.entry(id).or_insert_with(|| self.program.unit(id).clone());
         let Unit { body, locals, .. } = Arc::make_mut(unit);
         (body, locals)
+    }
+
+    /// Whether a variable comes to a body with a value that may be read.
+    pub(super) fn has_start(&self, source: Source, owner: Owner, variable: Variable) -> bool {
+        match (owner.map(|unit| self.unit(unit)), variable) {
+            (Some(unit), Variable::Local(local)) => {
+                (local.0 as usize) < unit.param_count || unit.captures.contains(&local)
+            }
+            (Some(_), Variable::Global(_)) => true,
+            (None, _) => self.is_input(variable) && source.start(variable).is_some(),
+        }
+    }
+
+    pub fn name_of(&self, owner: Owner, variable: Variable) -> &str {
+        match variable {
+            Variable::Global(global) => self.program.global_name(global),
+            Variable::Local(local) => &self.locals_of(owner)[local.0 as usize].name,
+        }
+    }
+
+    /// The locals that only `set` gives values to, one at a time, unless a call has passed them.
+    pub(super) fn plain_locals(&self, source: Source, owner: Owner) -> BTreeSet<LocalId> {
+        let captures = owner.map_or(&[][..], |unit| &self.unit(unit).captures);
+        let is_own = |local: &LocalId| {
+            !captures.contains(local)
+                && (owner.is_some() || !self.has_start(source, None, (*local).into()))
+        };
+        let mut plain: BTreeSet<_> =
+            (0..self.locals_of(owner).len() as u32).map(LocalId).filter(is_own).collect();
+        self.body_of(owner).walk(&mut |node| match &node.kind {
+            _ if node.study().is_some() => plain.clear(),
+            NodeKind::Set { target: Target::Place(_), .. } => {}
+            NodeKind::Apply { variable: Variable::Local(local), .. } => _ = plain.remove(local),
+            _ => node.each_own_write(&mut |it| _ = it.as_local().map(|local| plain.remove(&local))),
+        });
+        plain
+    }
+
+    /// The variables that change only where a body stores to the whole of them, one at a time.
+    pub(super) fn plainly_stored(
+        &self,
+        source: Source,
+        analysis: &Analysis,
+        owner: Owner,
+    ) -> BTreeSet<Variable> {
+        let (mut plain, mut others, body) = (BTreeSet::new(), BTreeSet::new(), self.body_of(owner));
+        body.walk(&mut |node| {
+            let stored = if as_store(node).is_some() { &mut plain } else { &mut others };
+            node.each_own_write(&mut |variable| _ = stored.insert(variable));
+            others.extend(
+                analysis.hidden(node).into_iter().flat_map(|it| it.writes).map(Variable::from),
+            );
+        });
+        let is_seen = |global| owner.is_none() && !source.world.is_pinned(global);
+        let has_study = body.any(|node| node.study().is_some());
+        plain.retain(|it| !has_study && !others.contains(it) && it.as_global().is_none_or(is_seen));
+        plain
     }
 
     /// Whether the value that a global, or a local of the study's frame, starts with may be read.

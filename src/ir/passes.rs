@@ -1,7 +1,10 @@
 //! The passes, and the order in which each kind of study takes them.
 
 use super::analysis::Analysis;
-use super::{Module, Purpose, Source, expand, promote, prune, specialise};
+use super::{
+    Module, Purpose, Source, canonical, coalesce, dispatch, expand, histories, promote, prune, remainders,
+    specialise, split, tail_calls,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pass {
@@ -9,13 +12,29 @@ pub enum Pass {
     Expand,
     Prune,
     Promote,
+    Coalesce,
+    Quotes,
+    Dispatch,
+    TailCalls,
+    Split,
+    Canonical,
+    Histories,
+    Remainders,
 }
 
 use Pass::*;
 
-pub(super) const TO_SIMULATE: &[Pass] = &[Specialise, Expand, Specialise, Prune, Promote];
+pub(super) const TO_SIMULATE: &[Pass] = &[Specialise, Expand, Specialise, Prune, Promote, Coalesce];
 
-pub(super) const TO_SOLVE: &[Pass] = &[Specialise, Expand, Specialise, Prune];
+/// A solver pays for every value that a state can have, so these go on to bring all code into the
+/// open, and to take variables apart into what the game looks at.
+#[rustfmt::skip]
+pub(super) const TO_SOLVE: &[Pass] = &[
+    Specialise, Expand, Specialise, Promote,
+    Quotes, Specialise, Dispatch, Specialise, TailCalls, Specialise,
+    Prune, Promote, Split, Prune, Canonical, Coalesce,
+    Histories, Remainders, Prune,
+];
 
 /// What a pass has to go on.
 #[derive(Clone, Copy)]
@@ -27,34 +46,31 @@ pub(super) struct Context<'a> {
 }
 
 impl Pass {
-    pub const ALL: [Self; 4] = [Specialise, Expand, Prune, Promote];
+    pub const ALL: [Self; 12] = [
+        Specialise, Expand, Prune, Promote, Coalesce, Quotes, Dispatch, TailCalls, Split, Canonical,
+        Histories, Remainders,
+    ];
 
     pub fn name(self) -> &'static str {
-        match self {
-            Specialise => "specialise",
-            Expand => "expand",
-            Prune => "prune",
-            Promote => "promote",
-        }
+        self.entry().0
     }
 
-    /// How often it is run in a row, for as long as one run makes work for the next.
-    fn most_rounds(self) -> usize {
+    /// Its name; how often it is run in a row, for as long as one run makes work for the next; and
+    /// the pass itself, which says whether it changed the module.
+    fn entry(self) -> (&'static str, usize, fn(&mut Module, Context) -> bool) {
         match self {
-            Specialise => 6,
-            Expand | Prune | Promote => 1,
-        }
-    }
-
-    /// Says whether it changed the module.
-    fn run(self, module: &mut Module, context: Context) -> bool {
-        match self {
-            Specialise => specialise::run(module, context),
-            Expand => expand::run(module, context),
-            Prune => prune::run(module, context),
-            // What a nested study reads and sets cannot be seen from here.
-            _ if context.analysis.has_nested_study => false,
-            Promote => promote::run(module, context),
+            Specialise => ("specialise", 6, specialise::run),
+            Expand => ("expand", 1, expand::run),
+            Prune => ("prune", 1, prune::run),
+            Promote => ("promote", 1, promote::run),
+            Coalesce => ("coalesce", 1, coalesce::run),
+            Quotes => ("quotes", 1, dispatch::quotes),
+            Dispatch => ("dispatch", 1, dispatch::calls),
+            TailCalls => ("tail-calls", 1, tail_calls::run),
+            Split => ("split", 5, split::run),
+            Canonical => ("canonical", 1, canonical::run),
+            Histories => ("histories", 1, histories::run),
+            Remainders => ("remainders", 4, remainders::run),
         }
     }
 }
@@ -98,12 +114,14 @@ pub(super) fn lower_by(
     // The passes that have found nothing to do in the module as it now is.
     let mut idle = Vec::new();
     for pass in list {
-        for _ in 0..pass.most_rounds() {
+        let (_, most_rounds, run) = pass.entry();
+        for _ in 0..most_rounds {
             if idle.contains(&pass) {
                 break;
             }
             let analysis = &*known.get_or_insert_with(|| Analysis::of(&module, source));
-            if pass.run(&mut module, Context { source, purpose, analysis }) {
+            let is_possible = pass == Specialise || !analysis.has_doubtful_study;
+            if is_possible && run(&mut module, Context { source, purpose, analysis }) {
                 module.number();
                 (known, idle) = (None, Vec::new());
             } else {

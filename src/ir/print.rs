@@ -41,17 +41,16 @@ struct Printer<'a, 'f> {
 
 impl Printer<'_, '_> {
     fn variable(&mut self, variable: Variable) -> Result {
-        let name = match variable {
-            Variable::Global(global) => self.module.program.global_name(global),
-            Variable::Local(local) => {
-                let local = &self.module.locals_of(self.owner)[local.0 as usize];
-                self.out.write_str(if local.role == Role::Derived { "%" } else { "" })?;
-                &local.name
-            }
-        };
+        let (name, locals) =
+            (self.module.name_of(self.owner, variable), self.module.locals_of(self.owner));
+        let is_derived =
+            variable.as_local().is_some_and(|it| locals[it.0 as usize].role == Role::Derived);
+        self.out.write_str(if is_derived { "%" } else { "" })?;
+        let name = if name.is_empty() { "_" } else { name };
         let uses = self.uses.entry(name).or_default();
         let nth = *self.names.entry(variable).or_insert_with(|| std::mem::replace(uses, *uses + 1));
-        self.out.write_str(name)?;
+        let is_phrase = name.contains([' ', '(']);
+        if is_phrase { write!(self.out, "`{name}`") } else { self.out.write_str(name) }?;
         if nth > 0 { write!(self.out, "'{nth}") } else { Ok(()) }
     }
 

@@ -31,14 +31,10 @@ pub(super) fn run(module: &mut Module, Context { source, analysis, .. }: Context
     });
     let (mut renamed, mut prologue) = (BTreeMap::new(), Vec::new());
     for (variable, span) in stored.into_iter().filter(|(it, _)| !shared.contains(it)) {
-        let start = match variable {
-            Variable::Global(global) if source.world.is_pinned(global) => continue,
-            Variable::Global(global) => source.world.get(global),
-            Variable::Local(local) if let Some(value) = source.frame.get(local.0 as usize) => {
-                Some(value)
-            }
-            Variable::Local(_) => continue,
-        };
+        let start = source.start(variable);
+        if variable.as_global().map_or(start.is_none(), |global| source.world.is_pinned(global)) {
+            continue;
+        }
         // A store to a definition fails while that is running.
         let is_copyable = |value: &&Value| {
             !matches!(value, Value::Quote(_) | Value::Function(_))
@@ -51,10 +47,7 @@ pub(super) fn run(module: &mut Module, Context { source, analysis, .. }: Context
             _ if matches!(start, Some(Value::Quote(_) | Value::Function(_))) => continue,
             _ => None,
         };
-        let name = match variable {
-            Variable::Global(global) => source.program.global_name(global).into(),
-            Variable::Local(local) => module.locals[local.0 as usize].name.clone(),
-        };
+        let name = module.name_of(None, variable).to_owned();
         let local = new_local(&mut module.locals, &name, Role::Derived, span);
         prologue.extend(first.map(|it| Node::set(local.into(), constant(it, span), span)));
         renamed.insert(variable, Variable::Local(local));

@@ -14,7 +14,6 @@ use super::{Module, Owner, Purpose};
 use crate::builtins::{Builtin, Effect};
 use crate::tree::{LocalId, Node, NodeId, NodeKind, Target};
 use crate::value::{Datum, UnitId};
-use crate::world::GlobalId;
 
 /// Something in the node must run.
 const KEPT: u8 = 1;
@@ -26,10 +25,14 @@ const USED: u8 = 4;
 pub(super) fn run(module: &mut Module, context: Context) -> bool {
     let marks = Marker::mark(module, context);
     let mut sweeper = Sweeper { marks, has_dropped: false };
-    let analysis = context.analysis;
-    for owner in analysis.owners().filter(|owner| owner.is_none() || !analysis.has_nested_study) {
-        let (body, _) = module.frame_mut(owner);
-        sweeper.operand(body, Datum::Null);
+    let sweep = |owner| {
+        let mut body = module.body_of(owner).clone();
+        sweeper.operand(&mut body, Datum::Null);
+        (owner, body)
+    };
+    let swept: Vec<_> = context.analysis.owners().map(sweep).collect();
+    if sweeper.has_dropped {
+        swept.into_iter().for_each(|(owner, body)| *module.frame_mut(owner).0 = body);
     }
     sweeper.has_dropped
 }
@@ -88,9 +91,6 @@ impl<'a> Marker<'a> {
             let body = module.body_of(owner);
             this.survey(body, Position { owner, ..nowhere }, body.id, body.id);
         }
-        if analysis.has_nested_study {
-            this.keep_units_whole();
-        }
         while let Some(need) = this.needs.pop() {
             match need {
                 Need::Mark(node, mark) => this.add_mark(node, mark),
@@ -103,18 +103,6 @@ impl<'a> Marker<'a> {
             }
         }
         this.marks
-    }
-
-    /// A nested study runs the units as they are, and may come to any of them.
-    fn keep_units_whole(&mut self) {
-        let states = [GlobalId::MODULE_STATE, GlobalId::STRATEGIES];
-        self.needs.extend(states.map(Cell::Global).map(Need::Live));
-        for (id, unit) in &self.module.units {
-            self.needs.push(Need::Effect(Some(*id)));
-            let params = (0..unit.param_count as u32).map(|at| Cell::Local(Some(*id), LocalId(at)));
-            self.needs.extend(params.map(Need::Live));
-            self.read_all(&unit.body, Some(*id));
-        }
     }
 
     fn read_all(&mut self, code: &Node, owner: Owner) {
@@ -258,7 +246,11 @@ impl<'a> Marker<'a> {
             _ => self.use_all(node.children()),
         }
         let Some(site) = self.analysis.site(node) else { return };
-        let state = site.builtins.iter().filter_map(|builtin| builtin.effect.state());
+        let state = site
+            .builtins
+            .iter()
+            .filter_map(|builtin| builtin.effect.state())
+            .chain(site.studied.iter().copied());
         self.needs.extend(state.map(|global| Need::Live(Cell::Global(global))));
         // A built-in looks at what its function gives, and a call at what its name gives.
         let is_looked_at =

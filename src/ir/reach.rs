@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::builtins::{self, Builtin};
+use crate::builtins::{self, Builtin, Effect};
 use crate::tree::{LocalId, Node, NodeKind, Program, Unit, Variable};
 use crate::value::{CodeId, UnitId, Value};
 use crate::world::{GlobalId, World};
@@ -18,6 +18,7 @@ pub struct Reach {
     pub reads_locals: BTreeSet<LocalId>,
     pub writes_locals: BTreeSet<LocalId>,
     pub units: BTreeSet<UnitId>,
+    pub builtins: Vec<&'static Builtin>,
     pub draws: bool,
     /// Whether it may print, ask, touch a file, reseed or run a study.
     pub has_outside_effect: bool,
@@ -44,6 +45,16 @@ impl Reach {
         }
         while let Some(unit) = search.unvisited.pop() {
             unit_of(unit).body.walk(&mut |node| search.node(node, false));
+        }
+        // A study inside a lowered one runs the units as they were written.
+        if search.reach.builtins.iter().any(|builtin| builtin.effect == Effect::Studies) {
+            let written = program.written.as_deref().unwrap_or(program);
+            search.unvisited.extend(&search.reach.units);
+            while let Some(unit) = search.unvisited.pop() {
+                for body in [&written.unit(unit).body, &unit_of(unit).body] {
+                    body.walk(&mut |node| search.node(node, false));
+                }
+            }
         }
         search.reach
     }
@@ -128,7 +139,11 @@ impl Search<'_> {
         }
     }
 
-    fn builtin(&mut self, builtin: &Builtin) {
+    fn builtin(&mut self, builtin: &'static Builtin) {
+        if self.reach.builtins.iter().any(|seen| std::ptr::eq(*seen, builtin)) {
+            return;
+        }
+        self.reach.builtins.push(builtin);
         self.reach.draws |= builtin.effect.draws();
         self.reach.has_outside_effect |= builtin.effect.reaches_outside();
         if let Some(state) = builtin.effect.state() {

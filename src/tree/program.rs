@@ -18,6 +18,8 @@ pub struct Program {
     globals: IndexMap<String, Fallbacks>,
     /// Every `set` of a global, for the checks on pins.
     pub stores: Vec<Store>,
+    /// If a study has put its own units in this one, the program as it was written.
+    pub written: Option<Arc<Program>>,
 }
 
 /// The built-ins that share a global's name.
@@ -118,6 +120,7 @@ impl Default for Program {
             units: Vec::new(),
             globals: IndexMap::new(),
             stores: Vec::new(),
+            written: None,
         };
         assert_eq!(program.intern("str"), GlobalId::LOG);
         assert_eq!(program.intern("pit.state"), GlobalId::MODULE_STATE);

@@ -40,13 +40,14 @@ impl Shapes {
             }
             (First | Last, _, _) => vec![items, text_of(first)],
             (Choose, _, _) => vec![self.members(first)],
-            (Shuffle | Sample | Keys, _, _) => {
-                let members =
-                    if primitive == Keys { self.keys(first) } else { self.members(first) };
-                let has_positions =
-                    primitive == Keys && (array.is_some() || first.may_be(Shape::TEXT));
-                let positions = has_positions.then_some(Shape::WHOLE);
-                vec![self.array(members.or_single(positions.unwrap_or_default()), None)]
+            (Shuffle | Sample, _, _) => {
+                let cards = self.members(first);
+                vec![self.array(cards, None)]
+            }
+            (Keys, _, _) => {
+                let has_positions = array.is_some() || first.may_be(Shape::TEXT);
+                let positions = if has_positions { Shape::WHOLE } else { Shape::NEVER };
+                vec![self.array(self.keys(first).or_single(positions), None)]
             }
             (Deal, _, _) => {
                 let cards = self.members(first);

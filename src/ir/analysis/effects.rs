@@ -25,6 +25,12 @@ impl Effects {
         self.draws |= other.draws;
     }
 
+    /// Leaves its units aside.
+    fn include_site(&mut self, site: &Site) {
+        site.builtins.iter().for_each(|builtin| self.include_builtin(builtin));
+        self.reads.extend(&site.studied);
+    }
+
     fn include_builtin(&mut self, builtin: &Builtin) {
         self.draws |= builtin.effect.draws();
         self.reads.extend(builtin.effect.state());
@@ -39,8 +45,8 @@ pub(super) struct Summary {
     callees: BTreeSet<UnitId>,
     /// Those that some node runs with no other to choose from.
     sole_callees: BTreeSet<UnitId>,
-    /// Its effects with those of all that it can come to run, and whether it is among those.
-    closure: OnceCell<(Effects, bool)>,
+    /// Its effects with those of all that it can come to run, and which those are.
+    closure: OnceCell<(Effects, BTreeSet<UnitId>)>,
     is_plainly_recursive: OnceCell<bool>,
 }
 
@@ -57,7 +63,7 @@ impl Summary {
                 _ => {}
             }
             if let Some(site) = sites.get(&node.id) {
-                site.builtins.iter().for_each(|builtin| own.include_builtin(builtin));
+                own.include_site(site);
                 callees.extend(&site.units);
                 sole_callees.extend(site.units.first().filter(|_| site.units.len() == 1));
             }
@@ -71,7 +77,7 @@ impl Analysis {
     pub fn hidden(&self, node: &Node) -> Option<Effects> {
         let (site, mut effects) = (self.site(node)?, Effects::default());
         site.units.iter().for_each(|unit| effects.include(self.effects_of(*unit)));
-        site.builtins.iter().for_each(|builtin| effects.include_builtin(builtin));
+        effects.include_site(site);
         Some(effects)
     }
 
@@ -92,7 +98,11 @@ impl Analysis {
     }
 
     pub fn may_recur(&self, unit: UnitId) -> bool {
-        self.closure(unit).1
+        self.may_come_to(unit, unit)
+    }
+
+    pub fn may_come_to(&self, from: UnitId, to: UnitId) -> bool {
+        self.closure(from).1.contains(&to)
     }
 
     /// Whether it comes back to itself through calls that can each reach only one unit. A function
@@ -102,13 +112,13 @@ impl Analysis {
         self.units.get(&unit).is_some_and(|it| *it.is_plainly_recursive.get_or_init(comes_back))
     }
 
-    fn closure(&self, unit: UnitId) -> &(Effects, bool) {
+    fn closure(&self, unit: UnitId) -> &(Effects, BTreeSet<UnitId>) {
         let summary = &self.units[&unit];
         summary.closure.get_or_init(|| {
             let (mut effects, callees) =
                 (summary.own.clone(), self.reachable(unit, |it| &it.callees));
             callees.iter().for_each(|callee| effects.include(&self.units[callee].own));
-            (effects, callees.contains(&unit))
+            (effects, callees)
         })
     }
 

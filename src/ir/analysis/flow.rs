@@ -8,10 +8,11 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::operators::Part;
-use super::shape::{Code, Parts, Shape, Shapes};
+use super::shape::{Code, DictShape, Parts, Shape, Shapes};
 use super::{Cell, Site};
-use crate::builtins::{self, Builtin, Primitive};
-use crate::ir::{Module, Owner, Source};
+use crate::builtins::{self, Builtin, Primitive, Study};
+use crate::ir::build::as_int;
+use crate::ir::{Module, Owner, Reach, Source, dispatch};
 use crate::syntax::ast::UnaryOp;
 use crate::tree::{Deferred, LocalId, Node, NodeId, NodeKind, Step, Target, UnitKind, Variable};
 use crate::value::{CodeId, Datum, UnitId, Value};
@@ -29,7 +30,9 @@ pub(super) struct Flow<'a> {
     /// Each with the bodies that have read it.
     pub cells: HashMap<Cell, (Shape, Vec<Owner>)>,
     pub reached: BTreeSet<UnitId>,
-    pub has_study: bool,
+    /// What the study may do as it is written, if it starts another, which may then do the same.
+    pub written: Option<Reach>,
+    pub has_doubtful_study: bool,
     waiting: BTreeSet<Owner>,
     /// The bodies that are being gone through, the innermost last.
     open: Vec<Owner>,
@@ -48,7 +51,8 @@ impl<'a> Flow<'a> {
             sites: HashMap::default(),
             cells: HashMap::default(),
             reached: BTreeSet::new(),
-            has_study: false,
+            written: None,
+            has_doubtful_study: false,
             waiting: [None].into(),
             open: Vec::new(),
             returned: Shape::NEVER,
@@ -253,9 +257,16 @@ impl<'a> Flow<'a> {
                 Shape::NEVER
             }
             Set { target, value } => {
-                let value = self.node(value);
-                self.store(target, value);
-                value
+                let shape = self.node(value);
+                match (target, &value.kind) {
+                    (Target::Each(targets), Array(items)) if targets.len() == items.len() => {
+                        for (target, item) in targets.iter().zip(items) {
+                            self.store(target, self.values[item.id.0 as usize]);
+                        }
+                    }
+                    _ => self.store(target, shape),
+                }
+                shape
             }
             Define { global, code } => {
                 let definition = self.closure(code, self.module.unit(code.unit).param_count == 0);
@@ -269,8 +280,8 @@ impl<'a> Flow<'a> {
                 let (callee, args) = (self.node(callee), self.nodes(args));
                 self.call(site, callee, &args)
             }
-            Builtin { .. } if let Some((settings, trial)) = node.study() => {
-                self.study(settings, trial)
+            Builtin { builtin, .. } if let Some((settings, _)) = node.study() => {
+                self.study(site, builtin, settings)
             }
             Builtin { builtin, args } => self.builtin_node(site, builtin, args),
             Inlined { body, .. } | Callback { body, .. } => {
@@ -328,8 +339,9 @@ impl<'a> Flow<'a> {
         let (may_be_users, may_be_builtin) =
             super::claimants(&self.shapes, held, builtin, args.len(), self.source.program);
         let mut result = Shape::NEVER;
-        if let Some((settings, trial)) = node.study().filter(|_| may_be_builtin) {
-            result = self.study(settings, trial);
+        self.has_doubtful_study |= may_be_users && node.study().is_some();
+        if let Some(((settings, _), study)) = node.study().zip(builtin).filter(|_| may_be_builtin) {
+            result = self.study(site, study, settings);
             if !may_be_users {
                 return result;
             }
@@ -350,24 +362,31 @@ impl<'a> Flow<'a> {
         self.shapes.join_all([result, mentioned, called])
     }
 
-    fn study(&mut self, settings: &[Node], trial: &Node) -> Shape {
-        self.has_study = true;
-        let mut sources = self.nodes(settings);
-        // A sweep pins globals to what it likes, and then any code may reach the result.
-        if sources.iter().any(|setting| self.shapes.parts(*setting).dict.is_some()) {
-            let units = self.module.units.iter().filter_map(|(id, unit)| {
-                let is_value =
-                    unit.param_count > 0 || !matches!(unit.kind, UnitKind::Definition(_));
-                is_value.then_some(Code {
-                    id: CodeId::Unit(*id),
-                    is_quote: unit.kind == UnitKind::Quote,
-                })
-            });
-            sources.push(self.shapes.anything(units.collect()));
+    /// A nested study is lowered from the code as it was written, so nothing more is known of it.
+    fn study(&mut self, site: NodeId, study: &Builtin, settings: &[Node]) -> Shape {
+        self.nodes(settings);
+        let Source { body, program, world, frame, .. } = self.source;
+        let written =
+            self.written.get_or_insert_with(|| Reach::of(body, program, world, frame)).clone();
+        self.sites.entry(site).or_default().studied = &written.reads | &written.writes;
+        if !matches!(study.code, builtins::Code::Study(Study::Simulate | Study::Sweep)) {
+            return self.shapes.dict(DictShape::of(Shape::DATA, Shape::DATA));
         }
-        sources.push(self.returning(trial));
-        let inside = self.shapes.made_of(&sources);
-        self.without_own_code(inside, |_| true)
+        // A definition of no parameters is run by any mention, so it is never a value.
+        let units = written.units.iter().map(|id| (*id, program.unit(*id)));
+        let units = units
+            .filter(|(_, it)| it.param_count > 0 || !matches!(it.kind, UnitKind::Definition(_)));
+        let code = units
+            .map(|(id, it)| Code { id: CodeId::Unit(id), is_quote: it.kind == UnitKind::Quote });
+        let mut all = vec![self.shapes.anything(code.collect())];
+        all.extend(
+            written.builtins.iter().map(|builtin| self.shapes.of_value(&builtin.to_value())),
+        );
+        let results = self.shapes.made_of(&all);
+        for unit in written.units {
+            self.capture(unit, &vec![results; program.unit(unit).captures.len()]);
+        }
+        self.without_own_code(results, |_| true)
     }
 
     fn without_own_code(&mut self, shape: Shape, is_dropped: impl Fn(&Code) -> bool) -> Shape {
@@ -445,6 +464,18 @@ impl<'a> Flow<'a> {
                 }
                 self.shapes.builtin(builtin, &shapes, Some(result))
             }
+            _ if std::ptr::eq(builtin, &dispatch::CAPTURE)
+                && let [_, Some(unit), Some(at)] =
+                    args.iter().map(as_int).collect::<Vec<_>>()[..] =>
+            {
+                let unit = UnitId(unit as u32);
+                self.read(Cell::Local(Some(unit), self.module.unit(unit).captures[at as usize]))
+            }
+            _ if std::ptr::eq(builtin, &dispatch::NO_QUOTE) => {
+                let module = self.module;
+                let was_quote = |unit| module.unit(unit).kind == UnitKind::Quote;
+                self.without_own_code(shapes[0], |code| code.unit().is_some_and(was_quote))
+            }
             _ => self.builtin(site, builtin, &shapes),
         };
         self.force(site, result)
@@ -453,7 +484,7 @@ impl<'a> Flow<'a> {
     /// What `builtin` gives to its function, whose `earlier` results a reduction gives back to it.
     fn callback_args(&mut self, builtin: &Builtin, args: &[Shape], earlier: Shape) -> Vec<Shape> {
         let element = self.shapes.values(args[0]);
-        if !builtin.is(Primitive::Reduce) {
+        if builtin.callback_arity() == 1 {
             return vec![element];
         }
         vec![self.shapes.join(earlier, args.get(2).copied().unwrap_or(element)), element]

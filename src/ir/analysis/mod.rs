@@ -8,12 +8,13 @@ mod builtins;
 mod effects;
 mod flow;
 mod operators;
+mod results;
 mod shape;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
-pub use shape::{Shape, Shapes};
+pub use shape::{Code, Shape, Shapes};
 
 use super::{Module, Owner, Source};
 use crate::builtins::Builtin;
@@ -23,7 +24,9 @@ use crate::world::GlobalId;
 
 pub struct Analysis {
     pub shapes: Shapes,
-    /// Whether the study may start another, which is lowered only then and may run anything.
+    /// Whether the name of a study may be the user's function. Its last argument is then not known to
+    /// be either an operand or a study's code.
+    pub has_doubtful_study: bool,
     pub has_nested_study: bool,
     values: Vec<Shape>,
     sites: HashMap<NodeId, Site>,
@@ -58,6 +61,8 @@ pub struct Site {
     /// Those of the units that it runs as quotes.
     pub quotes: BTreeSet<UnitId>,
     pub builtins: Vec<&'static Builtin>,
+    /// The globals that a study which it starts may look at.
+    pub studied: BTreeSet<GlobalId>,
 }
 
 impl Site {
@@ -70,8 +75,16 @@ impl Site {
 
 impl Analysis {
     pub fn of(module: &Module, source: Source) -> Self {
-        let flow::Flow { mut shapes, mut values, sites, cells, reached, has_study, .. } =
-            flow::Flow::solve(module, source);
+        let flow::Flow {
+            mut shapes,
+            mut values,
+            sites,
+            cells,
+            reached,
+            written,
+            has_doubtful_study,
+            ..
+        } = flow::Flow::solve(module, source);
         values[NodeId::default().0 as usize] = Shape::NEVER;
         let mut code: Vec<_> =
             values.iter().flat_map(|it| shapes.code_within(*it)).copied().collect();
@@ -79,7 +92,15 @@ impl Analysis {
         values[NodeId::default().0 as usize] = shapes.anything(code);
         let summary = |unit| (unit, effects::Summary::of(&module.unit(unit).body, &sites));
         let units = reached.into_iter().map(summary).collect();
-        Self { shapes, has_nested_study: has_study, values, sites, cells, units }
+        Self {
+            shapes,
+            has_doubtful_study,
+            has_nested_study: written.is_some(),
+            values,
+            sites,
+            cells,
+            units,
+        }
     }
 
     pub fn shape(&self, node: &Node) -> Shape {
@@ -122,7 +143,7 @@ impl Analysis {
         let NodeKind::Call { callee, args } = &call.kind else { return None };
         let callee = self.shape(callee);
         let code = &self.shapes.parts(callee).code;
-        let unit = |code: &shape::Code| match code.id {
+        let unit = |code: &Code| match code.id {
             CodeId::Unit(unit) if !code.is_quote => module.callable(unit, args.len()),
             _ => None,
         };
@@ -141,7 +162,7 @@ pub fn claimants(
     program: &Program,
 ) -> (bool, bool) {
     let has_builtin = builtin.is_some();
-    let claims = |code: &shape::Code| {
+    let claims = |code: &Code| {
         !code.is_quote
             || matches!(code.id, CodeId::Unit(unit) if builtin.is_some_and(|it| program.unit(unit).claims_calls_of(it)))
     };

@@ -33,11 +33,23 @@ impl Shapes {
         self.join_all([self.items(shape), self.keys(shape), text_of(shape)])
     }
 
+    pub fn is_array(&self, shape: Shape) -> bool {
+        let parts = self.parts(shape);
+        let is_only =
+            parts.code.is_empty() && parts.dict.is_none() && shape.singles() == Shape::NEVER;
+        is_only && parts.array.is_some()
+    }
+
     /// Its length, if it is always an array of the same one.
     pub fn length(&self, shape: Shape) -> Option<usize> {
-        let parts = self.parts(shape);
-        let is_array = parts.code.is_empty() && parts.dict.is_none();
-        parts.array.filter(|_| is_array && shape.singles() == Shape::NEVER)?.length
+        self.parts(shape).array.filter(|_| self.is_array(shape))?.length
+    }
+
+    /// Whether it is always a single value of one of these `kinds`, or an array of them.
+    pub fn is_flat_of(&self, shape: Shape, kinds: Shape) -> bool {
+        shape.is(kinds)
+            || self.is_array(shape.without(kinds))
+                && self.items(shape).without(kinds) == Shape::NEVER
     }
 
     /// Its fields, if it is always a record of the same ones.

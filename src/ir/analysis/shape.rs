@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::value::{CodeId, Value};
+use crate::value::{CodeId, UnitId, Value};
 
 const MOST_DEPTH: u8 = 5;
 const MOST_FIELDS: usize = 64;
@@ -74,6 +74,12 @@ impl Shape {
 pub struct Code {
     pub id: CodeId,
     pub is_quote: bool,
+}
+
+impl Code {
+    pub fn unit(&self) -> Option<UnitId> {
+        if let CodeId::Unit(unit) = self.id { Some(unit) } else { None }
+    }
 }
 
 /// What a value may be if it is not a single one.

@@ -6,7 +6,7 @@ use super::{Folded, MOST_STEPS, Pass, nodes};
 use crate::builtins::{self, Args, Builtin, Code, Effect, Primitive};
 use crate::diagnostic::Span;
 use crate::ir::analysis::claimants;
-use crate::ir::build::{apply, constant, read};
+use crate::ir::build::{apply, constant, hold, read};
 use crate::ir::decisions;
 use crate::tree::{LocalId, Node, NodeKind, Variable};
 use crate::value::{CodeId, Value};
@@ -99,7 +99,7 @@ impl Pass<'_> {
     ) -> Folded {
         if builtin.accepts(args.len()) {
             if builtin.effect == Effect::Studies {
-                return self.nested_study(builtin, args, site.span);
+                return self.nested_study(site, builtin, args);
             }
             if let Some(position) = builtin.callback.filter(|at| *at < args.len()) {
                 return self.calling(site, builtin, args, position);
@@ -161,7 +161,7 @@ impl Pass<'_> {
             false => self.expression(arg),
         };
         let mut folded: Vec<Folded> = args.iter().enumerate().map(argument).collect();
-        let param_count = if builtin.is(Primitive::Reduce) { 2 } else { 1 };
+        let param_count = builtin.callback_arity();
         let Folded { node, known } = &folded[position];
         // Whatever gave the function must do nothing else, since a callback takes its place.
         let is_plain =
@@ -210,14 +210,9 @@ impl Pass<'_> {
             return self.builtin_on(site, builtin, args);
         }
         let mut stores = Vec::new();
-        for arg in &mut args[..=position] {
-            let (held, span) = (self.temporary("argument", arg.node.span), arg.node.span);
-            stores.push(Node::set(
-                held.into(),
-                std::mem::replace(&mut arg.node, read(held, span)),
-                span,
-            ));
-        }
+        args[..=position]
+            .iter_mut()
+            .for_each(|arg| _ = hold(&mut arg.node, &mut self.locals, &mut stores));
         self.shared.has_changed = true;
         self.builtin_on(site, builtin, args).after(stores)
     }
@@ -253,7 +248,7 @@ impl Pass<'_> {
     }
 
     /// Its code is left as written, since it will be lowered when it starts.
-    fn nested_study(&mut self, builtin: &'static Builtin, args: &[Node], span: Span) -> Folded {
+    fn nested_study(&mut self, site: &Node, builtin: &'static Builtin, args: &[Node]) -> Folded {
         let (settings, body) = args.split_at(args.len() - 1);
         let mut args = nodes(self.expressions(settings));
         if self.shared.starting_reads.is_some() {
@@ -263,7 +258,9 @@ impl Pass<'_> {
         }
         args.push(body[0].clone());
         args[settings.len()].rename(&|variable| self.variable(variable));
-        Folded::unknown(NodeKind::Builtin { builtin, args }, span)
+        args[settings.len()].walk(&mut |node| node.each_own_read(&mut |it| self.note_input(it)));
+        self.run_hidden(site);
+        Folded::unknown(NodeKind::Builtin { builtin, args }, site.span)
     }
 }
 

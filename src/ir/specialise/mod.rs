@@ -46,10 +46,10 @@ pub(super) fn run(module: &mut Module, Context { source, purpose, analysis }: Co
     let mut shared = Shared::new(module, budget, budget::kept_apart(module, analysis, budget));
     let start = Start::Study { world: source.world, frame: source.frame };
     let mut bodies = vec![Pass::new(module, source, analysis, &mut shared, None, start).body()];
-    let inputs = (!analysis.has_nested_study).then(|| shared.inputs.clone());
+    let inputs = Some(shared.inputs.clone());
     let steady = std::mem::take(&mut shared.steady);
     let mut done = BTreeSet::new();
-    while let Some(unit) = shared.called.pop().filter(|_| !analysis.has_nested_study) {
+    while let Some(unit) = shared.called.pop() {
         if done.insert(unit) {
             let (owner, start) = (Some(unit), Start::Unit(&steady));
             bodies.push(Pass::new(module, source, analysis, &mut shared, owner, start).body());
