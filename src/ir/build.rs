@@ -60,7 +60,8 @@ pub fn sequence(earlier: impl IntoIterator<Item = Node>, last: Node, span: Span)
         return last;
     }
     statements.extend(flat(last));
-    let is_exit = |it: &Node| matches!(it.kind, NodeKind::Break | NodeKind::Continue | NodeKind::Return(_));
+    let is_exit =
+        |it: &Node| matches!(it.kind, NodeKind::Break | NodeKind::Continue | NodeKind::Return(_));
     statements.truncate(statements.iter().position(is_exit).map_or(usize::MAX, |at| at + 1));
     block(statements, span)
 }

@@ -175,9 +175,7 @@ impl Switcher<'_> {
                 self.has_changed = true;
             }
             NodeKind::Inlined { .. } | NodeKind::Callback { .. } | NodeKind::Call { .. } => {}
-            _ if let Some(site) = site => {
-                self.run_if_quote(node, site.quotes.clone())
-            }
+            _ if let Some(site) = site => self.run_if_quote(node, site.quotes.clone()),
             _ => {}
         }
     }

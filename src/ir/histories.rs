@@ -157,7 +157,8 @@ fn extends(node: &Node, analysis: &Analysis) -> bool {
 /// Whether `value` is `history` with more on its end.
 fn grows(value: &Node, history: Variable, analysis: &Analysis) -> bool {
     let steps: Vec<&Node> =
-        std::iter::successors(Some(value), |&it| extends(it, analysis).then(|| it.children()[0])).collect();
+        std::iter::successors(Some(value), |&it| extends(it, analysis).then(|| it.children()[0]))
+            .collect();
     let has_quote =
         |step: &&Node| step.children().into_iter().skip(1).any(|it| analysis.may_be_quote(it));
     matches!(steps[..], [_, .., start] if as_read(start) == Some(history))

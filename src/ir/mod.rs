@@ -29,6 +29,7 @@ mod tests;
 
 use std::sync::Arc;
 
+pub use analysis::{Analysis, Cell, Effects};
 pub use liveness::Liveness;
 pub use module::{Module, Owner};
 pub use passes::{Pass, Passes, lower};

@@ -7,7 +7,8 @@ use super::analysis::Analysis;
 use super::build::as_store;
 use super::{Reach, Source};
 use crate::tree::{Local, LocalId, Node, NodeId, NodeKind, Program, Target, Unit, Variable};
-use crate::value::UnitId;
+use crate::value::{UnitId, Value};
+use crate::world::World;
 
 /// Whose a body and its locals are: a unit's, or with `None` the study's own.
 pub type Owner = Option<UnitId>;
@@ -80,6 +81,12 @@ impl Module {
         number(&mut self.body, &mut last);
         self.units.values_mut().for_each(|unit| number(&mut Arc::make_mut(unit).body, &mut last));
         self.node_count = last.0 as usize;
+    }
+
+    /// What is known of it, if it is run from this `world` and `frame`.
+    pub fn analyse(&self, world: &World, frame: &[Value]) -> Analysis {
+        let Self { body, locals, program, .. } = self;
+        Analysis::of(self, Source { body, locals, frame, program, world })
     }
 
     pub fn unit(&self, id: UnitId) -> &Unit {

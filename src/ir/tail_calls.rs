@@ -16,7 +16,7 @@ use super::{Module, Purpose};
 use crate::diagnostic::Span;
 use crate::syntax::ast::BinaryOp;
 use crate::tree::{Local, LocalId, Node, NodeKind, Role};
-use crate::value::{CodeId, Datum, UnitId, Value};
+use crate::value::{Datum, UnitId};
 
 pub(super) fn run(module: &mut Module, context: Context) -> bool {
     let analysis = context.analysis;
@@ -149,13 +149,7 @@ impl Builder<'_> {
 
     /// The unit, if `node` is a call that the loop can make by going round.
     fn target(&self, node: &Node) -> Option<UnitId> {
-        let NodeKind::Call { callee, args } = &node.kind else { return None };
-        let NodeKind::Const(datum @ Datum::Function(_)) = &callee.kind else { return None };
-        let Value::Function(function) = datum.into() else { return None };
-        let (CodeId::Unit(unit), []) = (function.code, function.captures()) else { return None };
-        self.module
-            .callable(unit, args.len())
-            .filter(|unit| self.recurs(node) && self.leads_back(*unit))
+        self.analysis.sole_callee(node, self.module).filter(|unit| self.leads_back(*unit))
     }
 
     /// Makes `node`, whose value is the function's, end in `return` or go round the loop.

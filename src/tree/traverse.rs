@@ -69,6 +69,11 @@ impl Node {
         found
     }
 
+    /// This node, with other children that give the same values.
+    pub fn rebuilt(&self, children: Vec<Node>) -> Self {
+        Self { kind: self.with_children(children), span: self.span, id: self.id }
+    }
+
     /// A node like this one but for its children, which are given in the order of [`Self::each_child`].
     pub fn with_children(&self, children: Vec<Node>) -> NodeKind {
         use NodeKind::*;

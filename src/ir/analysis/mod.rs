@@ -13,6 +13,7 @@ mod shape;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use effects::Effects;
 use foldhash::HashMap;
 pub use shape::{Code, Shape, Shapes};
 
@@ -136,6 +137,14 @@ impl Analysis {
     /// The study's own body, then each unit that may run.
     pub fn owners(&self) -> impl Iterator<Item = Owner> + Clone {
         [None].into_iter().chain(self.units.keys().copied().map(Some))
+    }
+
+    /// The unit that `node` enters, if it is a call of a constant function with no captures.
+    pub fn sole_callee(&self, node: &Node, module: &Module) -> Option<UnitId> {
+        let NodeKind::Call { callee, .. } = &node.kind else { return None };
+        let [unit] = self.callees(node, module)?[..] else { return None };
+        (matches!(callee.kind, NodeKind::Const(_)) && module.unit(unit).captures.is_empty())
+            .then_some(unit)
     }
 
     /// The units that a call may enter, if it is sure to enter one.

@@ -26,15 +26,13 @@ const LONGEST_CHAIN: usize = 16;
 pub enum Sink {
     Nowhere,
     Into(Variable),
-    /// Into the result of the procedure, which then ends.
-    Result(Variable),
 }
 
 impl Sink {
     pub fn variable(self) -> Option<Variable> {
         match self {
             Self::Nowhere => None,
-            Self::Into(variable) | Self::Result(variable) => Some(variable),
+            Self::Into(variable) => Some(variable),
         }
     }
 }
@@ -59,7 +57,6 @@ pub struct Flattener<'a> {
     pub returns: Vec<(Label, Sink)>,
     /// The units that are called, by the number of their procedure.
     pub called: Vec<UnitId>,
-    pub tail_calls: super::calls::TailCalls,
 }
 
 /// A variable may be found to be lazy after code that reads it, so this repeats until none is.
@@ -93,7 +90,6 @@ fn flatten_once(linked: &Linked, doubts: &Doubts, lazy: Laziness) -> (Game, Effe
         loops: Vec::new(),
         returns: Vec::new(),
         called: Vec::new(),
-        tail_calls: Default::default(),
     };
     let result = this.full_temporary(linked.main.span);
     let steps =
@@ -235,7 +231,7 @@ impl Flattener<'_> {
                 ));
             }
             let right = link.children()[1].clone();
-            so_far = Node::new(link.with_children(vec![so_far, right]), link.span);
+            so_far = link.rebuilt(vec![so_far, right]);
         }
         statements.push(so_far);
         Some(statements)
@@ -329,7 +325,7 @@ impl Flattener<'_> {
                 true => read(self.hold(operand), operand.span),
                 false => operand.clone(),
             });
-        Node::new(node.with_children(calm.collect()), node.span)
+        node.rebuilt(calm.collect())
     }
 
     fn block(&mut self, statements: &[Node], sink: Sink) {

@@ -234,7 +234,7 @@ impl Flattener<'_> {
         for arg in args.iter_mut().step_by(2).filter(|arg| !is_fixed(arg)) {
             *arg = read(self.hold(arg), arg.span);
         }
-        let whole = Node::new(node.with_children(args.clone()), span);
+        let whole = node.rebuilt(args.clone());
         let is_lazy = self.depth(&args[0]).is_some_and(|depth| depth > 0);
         if !is_lazy && !self.is_lively(function) {
             self.evaluate(whole, sink);

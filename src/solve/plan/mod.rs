@@ -1,6 +1,6 @@
 //! From a study's tree to the steps that the solver walks.
 //!
-//! 1. [`link`] gathers the code that the study can reach, and finds what each piece may do.
+//! 1. [`link`] gathers the code of the module into one frame.
 //! 2. [`flatten`] splits it where it draws, loops, jumps or uses a lazy value. The rest stays
 //!    whole, for the evaluator.
 //! 3. [`liveness`] goes backwards to find what can still matter at each step: see [`Demand`].
@@ -17,7 +17,6 @@ mod effects;
 mod elementwise;
 mod endings;
 mod flatten;
-mod histories;
 mod interface;
 mod intrinsics;
 mod laziness;
@@ -29,7 +28,6 @@ mod operations;
 mod order;
 mod passed;
 mod pauses;
-mod remainders;
 mod rewards;
 mod scans;
 mod shapes;
@@ -51,8 +49,7 @@ pub use step::{
 };
 
 use crate::diagnostic::Span;
-use crate::tree::{Local, Variable};
-use crate::world::GlobalId;
+use crate::tree::{Local, Role, Variable};
 
 /// What is wanted of a game's result.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -79,18 +76,20 @@ pub enum Doubt {
     /// The deck here is looked at again after its scan, so it must be drawn in full anyway.
     Scan(Span),
     /// The variable cannot be carried beside the state as a counter.
-    GlobalCounter(GlobalId),
-    LocalCounter(Span),
+    Counter(Variable),
+    TemporaryCounter(Span),
 }
 
 pub type Doubts = HashSet<Doubt>;
 
 impl Doubt {
-    /// Temporaries are numbered afresh in each plan, so a local goes by its place in the script.
+    /// Temporaries are numbered afresh in each plan, so one goes by its place in the script.
     pub fn counter(variable: Variable, locals: &[Local]) -> Self {
         match variable {
-            Variable::Global(global) => Self::GlobalCounter(global),
-            Variable::Local(local) => Self::LocalCounter(locals[local.0 as usize].span),
+            Variable::Local(local) if locals[local.0 as usize].role == Role::Temporary => {
+                Self::TemporaryCounter(locals[local.0 as usize].span)
+            }
+            _ => Self::Counter(variable),
         }
     }
 }

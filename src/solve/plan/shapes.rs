@@ -1,10 +1,10 @@
 //! Making nodes, and recognising their shapes.
 
-use crate::builtins::{Code, Primitive};
+use crate::builtins::Primitive;
 use crate::diagnostic::Span;
 pub use crate::ir::build::{
     apply, as_int, as_primitive as named, as_read, as_store, as_whole, binary, block, branch, int,
-    read,
+    jumps_out, read,
 };
 use crate::syntax::ast::BinaryOp;
 use crate::tree::{Local, Node, NodeKind, Role, Variable};
@@ -55,8 +55,7 @@ pub fn huge_die(node: &Node) -> Option<(i64, i64)> {
 }
 
 pub fn is_study(node: &Node) -> bool {
-    matches!(node.kind, NodeKind::Builtin { builtin, .. } | NodeKind::Apply { builtin: Some(builtin), .. }
-        if matches!(builtin.code, Code::Study(_)))
+    node.study().is_some()
 }
 
 /// Whether `test` is true of one of the nodes that the value of `node` may come from.
@@ -89,24 +88,6 @@ pub fn gives_bare_quote(node: &Node) -> bool {
     any_result(node, &|node| {
         matches!(node.kind, NodeKind::Quote(_) | NodeKind::Const(Datum::Quote(_)))
     })
-}
-
-/// Whether a `break`, `continue` or `return` in it leads outside it.
-pub fn jumps_out(node: &Node) -> bool {
-    fn escapes(node: &Node, in_loop: bool) -> bool {
-        match &node.kind {
-            NodeKind::Break | NodeKind::Continue => !in_loop,
-            NodeKind::Return(_) => true,
-            NodeKind::Inlined { .. } | NodeKind::Callback { .. } => false,
-            NodeKind::While { condition: head, body } | NodeKind::For { items: head, body, .. } => {
-                escapes(head, in_loop) || escapes(body, true)
-            }
-            _ => {
-                !is_study(node) && node.children().into_iter().any(|child| escapes(child, in_loop))
-            }
-        }
-    }
-    escapes(node, false)
 }
 
 /// Whether it names `variable`, to read it or to capture it.
