@@ -2,8 +2,8 @@
 
 use super::analysis::Analysis;
 use super::{
-    Module, Purpose, Source, canonical, coalesce, dispatch, expand, histories, promote, prune, remainders,
-    specialise, split, tail_calls,
+    Module, Purpose, Source, canonical, coalesce, dispatch, expand, histories, promote, prune,
+    remainders, specialise, split, tail_calls,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,8 +47,8 @@ pub(super) struct Context<'a> {
 
 impl Pass {
     pub const ALL: [Self; 12] = [
-        Specialise, Expand, Prune, Promote, Coalesce, Quotes, Dispatch, TailCalls, Split, Canonical,
-        Histories, Remainders,
+        Specialise, Expand, Prune, Promote, Coalesce, Quotes, Dispatch, TailCalls, Split,
+        Canonical, Histories, Remainders,
     ];
 
     pub fn name(self) -> &'static str {
