@@ -9,7 +9,7 @@ use std::fmt::{Display, Formatter, Result, Write};
 use foldhash::HashMap;
 
 use super::{Module, Owner};
-use crate::syntax::ast::UnaryOp;
+use crate::syntax::ast::{Keep, UnaryOp};
 use crate::tree::{Deferred, LocalId, Node, NodeKind, Role, Step, Target, Variable};
 use crate::value::Value;
 
@@ -143,6 +143,10 @@ impl Printer<'_, '_> {
                 this.operand(key, ": ")?;
                 this.node(value)
             }),
+            Dice(dice) if dice.is_plain() && dice.keep == Keep::All && dice.lowest == 1 => {
+                let count = if dice.count == 1 { String::new() } else { dice.count.to_string() };
+                write!(self.out, "{count}d{}", dice.faces)
+            }
             Dice(_) => self.out.write_str(self.module.program.sources.text(node.span)),
             Unary(op, operand) => {
                 self.out.write_str(if *op == UnaryOp::Not { "not " } else { "-" })?;

@@ -331,7 +331,7 @@ impl Flattener<'_> {
             .children()
             .into_iter()
             .map(|it| if std::ptr::eq(it, element) { read(held, span) } else { it.clone() });
-        Some(Node::new(node.with_children(operands.collect()), node.span))
+        Some(node.rebuilt(operands.collect()))
     }
 
     /// Lowers `pool[i] set e` and `[hand, rest] set e` as stores to whole variables.
