@@ -152,7 +152,8 @@ impl<'a> Lowering<'_, 'a> {
     /// The position of the first least or greatest element, and that element.
     fn extreme(&mut self, which: Primitive, stream: &Stream<'a>) -> Flow<(Operand, Val)> {
         let is_least = matches!(which, Primitive::Min | Primitive::Argmin);
-        let worst = if is_least { i64::MAX } else { i64::MIN } as u64;
+        // No value is this word, and almost every whole number beats it.
+        let worst = if is_least { i64::MAX } else { i64::MIN + 1 } as u64;
         let (best, place) = (self.code.var_from(worst), self.code.var_from(word::NULL));
         let (mut ty, is_mixed) = (Ty::NEVER, matches!(stream.source, Source::Chain(..)));
         let mut needs_place = matches!(which, Primitive::Argmin | Primitive::Argmax);

@@ -6,6 +6,7 @@
 use super::stores::Step;
 use super::value::Val;
 use super::{Assume, Lowering};
+use crate::builtins::decisions::parts;
 use crate::builtins::{Builtin, Primitive, Type};
 use crate::compile::runtime::Operation;
 use crate::compile::types::*;
@@ -239,7 +240,14 @@ impl Lowering<'_, '_> {
         let (item, keys, elements) = (types.item(a), types.keys(a), types.elements(a));
         let (text, cards) = (if a.may(TEXT) { TEXT } else { 0 }, types.join(item, keys));
         let places = keys.or(if a.may(ARRAY) { NATURAL } else { 0 });
-        let Some(primitive) = builtin.primitive else { return self.declared_type(builtin, args) };
+        let is = |part: &Builtin| std::ptr::eq(builtin, part);
+        let Some(primitive) = builtin.primitive else {
+            return match () {
+                () if is(&parts::OPTIONS) => types.array(item, None),
+                () if [&parts::CHECK, &parts::LOOK_UP, &parts::DRAW_FROM, &parts::OPEN].into_iter().any(is) => item,
+                () => self.declared_type(builtin, args),
+            };
+        };
         match primitive {
             Len | Count => Ty::of(NATURAL),
             IndexOf => Ty::of(NATURAL | NULL),

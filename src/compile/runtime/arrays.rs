@@ -113,7 +113,7 @@ impl Runtime<'_> {
             (IndexOf, &[a, sought]) if is_array(a) => {
                 Ok(heap.position(a, sought)?.map_or(NULL, count))
             }
-            (Unique, &[a]) if is_array(a) && heap.len(a) <= FEW_ITEMS => heap.distinct(a),
+            (Unique, &[a]) if is_array(a) => heap.distinct(a),
             (Where | Count | Any | All, &[a]) if is_array(a) || heap.is_plain_dict(a) => {
                 heap.flags(which, a)
             }
@@ -286,7 +286,10 @@ impl Heap {
         Ok(a)
     }
 
-    fn distinct(&mut self, a: Word) -> Outcome<Word> {
+    pub(super) fn distinct(&mut self, a: Word) -> Outcome<Word> {
+        if self.len(a) > FEW_ITEMS {
+            return Err(Stop::Unhandled);
+        }
         let kept = self.array(self.len(a))?;
         for at in 0..self.len(a) {
             if self.position(kept, self.item(a, at))?.is_none() {

@@ -9,6 +9,7 @@
 mod arrays;
 mod collect;
 mod convert;
+mod decisions;
 mod delegate;
 mod dict;
 mod draws;

@@ -2,6 +2,7 @@
 
 use super::{Outcome, Runtime, Stop};
 use crate::builtins::Builtin;
+use crate::builtins::decisions::parts::{LOOK_UP, OPTIONS};
 use crate::compile::types::Ty;
 use crate::compile::word::*;
 use crate::diagnostic::{Result, Span};
@@ -103,6 +104,10 @@ impl Runtime<'_> {
         match (site.operation, operands) {
             (Operation::Builtin(Builtin { primitive: Some(primitive), .. }), _) => {
                 self.primitive(*primitive, operands, site.owns_first)
+            }
+            (Operation::Builtin(part), &[options]) if std::ptr::eq(part, &OPTIONS) => self.heap.options(options),
+            (Operation::Builtin(part), &[a, b, c, d]) if std::ptr::eq(part, &LOOK_UP) => {
+                self.heap.pick_from_table([a, b, c, d])
             }
             (Operation::Unary(op), &[a]) => self.unary(op, a, 0),
             (Operation::Binary(op), &[a, b]) => self.binary(op, a, b, 0),
