@@ -4,7 +4,7 @@
 //! enclosing loop, so the code maps on to structured blocks as well as on to a graph.
 
 use super::runtime::{Helper, Stop};
-use super::word::{STATUS, STOPPED};
+use super::word::{FALSE, STATUS, STOPPED, STREAM, count};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operand {
@@ -163,6 +163,9 @@ impl From<u64> for Operand {
     }
 }
 
+/// What a call, or a loop over a collection, is taken to cost.
+pub const UNKNOWN_STEPS: u64 = 1 << 10;
+
 /// Builds a function, and folds constants on the way.
 pub struct Builder {
     function: Function,
@@ -170,8 +173,10 @@ pub struct Builder {
     exits: Vec<(Option<Stop>, Label)>,
     /// Whether the labels placed now are on a path that is seldom taken.
     pub is_cold: bool,
-    /// How many loops and calls there have been. A loop with one inside may run for long.
-    pub long_steps: usize,
+    /// A rough bound on the steps that may run without a poll.
+    pub unpolled: u64,
+    /// The generator's state, if it is newer than what is in memory.
+    pub stream: Option<[Operand; 4]>,
     /// How many steps there have been that may take from the arena.
     pub allocations: usize,
 }
@@ -180,7 +185,18 @@ impl Builder {
     /// The first `var_count` registers are the caller's to name.
     pub fn new(param_count: usize, var_count: usize) -> Self {
         let function = Function { param_count, var_count: var_count as u32, ..Function::default() };
-        Self { function, exits: Vec::new(), is_cold: false, long_steps: 0, allocations: 0 }
+        Self::resume(function)
+    }
+
+    pub fn resume(function: Function) -> Self {
+        Self {
+            function,
+            exits: Vec::new(),
+            is_cold: false,
+            unpolled: 0,
+            stream: None,
+            allocations: 0,
+        }
     }
 
     pub fn finish(mut self) -> Function {
@@ -196,6 +212,17 @@ impl Builder {
     }
 
     pub fn push(&mut self, inst: Inst) -> Operand {
+        let needs_stream = match inst {
+            // A trial that is abandoned starts from its seed again.
+            Inst::JumpIf(_, label) => {
+                !self.exits.iter().any(|exit| exit.1 == label && exit.0 != Some(Stop::Rejected))
+            }
+            Inst::Jump(_) | Inst::Branch(..) | Inst::Call(..) | Inst::Return(_) => true,
+            _ => false,
+        };
+        for (at, word) in self.stream.take_if(|_| needs_stream).into_iter().flatten().enumerate() {
+            self.store(Address::at(STREAM + count(at), Region::Stream), word);
+        }
         self.function.insts.push(inst);
         Operand::Temp(self.function.insts.len() as u32 - 1)
     }
@@ -228,7 +255,12 @@ impl Builder {
     }
 
     pub fn call(&mut self, callee: Callee, args: Vec<Operand>) -> Operand {
-        self.long_steps += usize::from(!self.is_cold);
+        // What only allocates is soon stopped by the end of the arena.
+        let is_quick = matches!(
+            callee,
+            Callee::Helper(Helper::Copy | Helper::Grow | Helper::Insert | Helper::Add)
+        );
+        self.unpolled += if is_quick || self.is_cold { 1 } else { UNKNOWN_STEPS };
         self.allocations += 1;
         self.push(Inst::Call(callee, args))
     }
@@ -267,7 +299,6 @@ impl Builder {
 
     pub fn start_loop(&mut self) -> Label {
         let label = self.label();
-        self.long_steps += 1;
         self.push(Inst::Jump(label));
         self.push(Inst::Label { label, is_loop: true, is_cold: self.is_cold });
         label
@@ -290,9 +321,25 @@ impl Builder {
         match (op, a.into(), b.into()) {
             (_, Const(a), Const(b)) if let Some(result) = fold(op, a, b) => Const(result),
             (Add | Sub | Or | Xor, same, Const(0)) | (Add | Or | Xor, Const(0), same) => same,
+            (Ne, word, Const(FALSE)) if let Some(truth) = self.truth_behind(word) => truth,
             (And, _, Const(0)) | (And, Const(0), _) => Const(0),
             (_, a, b) => self.push(Inst::Binary(op, a, b)),
         }
+    }
+
+    /// The truth that `word` was made from, if it is a boolean that was made so.
+    fn truth_behind(&self, word: Operand) -> Option<Operand> {
+        let source = |operand| match operand {
+            Operand::Temp(at) => self.function.insts.get(at as usize),
+            _ => None,
+        };
+        let Inst::Binary(Binary::Add, number, Operand::Const(FALSE)) = source(word)? else {
+            return None;
+        };
+        let Inst::Binary(Binary::Shl, truth, Operand::Const(3)) = source(*number)? else {
+            return None;
+        };
+        Some(*truth)
     }
 
     /// `And` of two truths.

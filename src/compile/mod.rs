@@ -18,6 +18,7 @@ mod runner;
 mod runtime;
 #[cfg(test)]
 mod tests;
+mod tidy;
 mod types;
 mod word;
 
@@ -45,6 +46,7 @@ impl Compiled {
     /// `m` holds the variables that each trial starts from. The error says why it cannot be done.
     pub fn new(module: &Module, m: &Machine, assume: Assume) -> Result<Self, String> {
         let Lowered { functions, mut image, tables, untyped } = lower::lower(module, m, assume)?;
+        let functions = functions.into_iter().map(|function| function.map(tidy::tidy)).collect();
         let code = reuse::machine_code(functions, &mut image)?;
         Ok(Self { code, image, tables, untyped })
     }

@@ -13,7 +13,7 @@ use crate::value::Value;
 use crate::world::GlobalId;
 
 /// A trial that fills the arena is run again in a larger one.
-const FIRST_ARENA_BYTES: u64 = 4 << 20;
+const FIRST_ARENA_BYTES: u64 = 1 << 20;
 const ARENA_GROWTH: u64 = 4;
 const MOST_ARENA_BYTES: u64 = 1 << 30;
 
@@ -118,7 +118,7 @@ fn run(mut session: Session, trials: &mut Range<u64>, outcomes: &mut impl Outcom
                 return give(&mut session, trials.start, (word, 1));
             }
             let entry = &mut tally
-                [(word.wrapping_mul(word::MEMO_MULTIPLIER) >> (64 - TALLY_BITS)) as usize];
+                [(word.wrapping_mul(word::HASH_MULTIPLIER) >> (64 - TALLY_BITS)) as usize];
             if entry.0 == word {
                 entry.1 += 1;
                 return Ok(());

@@ -79,8 +79,13 @@ pub const MOST_SETTINGS: usize = 384;
 pub const MEMO: u64 = 4096;
 pub const MEMO_BITS: u64 = 11;
 pub const MEMO_ENTRY_BYTES: u64 = 32;
-pub const MEMO_MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
-pub const FIRST_FREE: u64 = MEMO + (MEMO_ENTRY_BYTES << MEMO_BITS);
+pub const MEMO_MASK: u64 = ((1 << MEMO_BITS) - 1) << 3;
+pub const MEMO_ARGUMENT_STRIDE: u64 = 37;
+pub const MEMO_SITE_STRIDE: u64 = 8 * 1265;
+pub const HASH_MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
+/// A table of the same size: a shape, a key and the shape that they lead to in each entry.
+pub const TRANSITIONS: u64 = MEMO + (MEMO_ENTRY_BYTES << MEMO_BITS);
+pub const FIRST_FREE: u64 = TRANSITIONS + (MEMO_ENTRY_BYTES << MEMO_BITS);
 
 /// An immediate float keeps its sign and all its digits, and eight bits of its exponent: from
 /// 2^-203 up to 2^53, where floats become whole. This is the least, after a rotation left by one.
@@ -152,9 +157,11 @@ pub fn is_text(word: Word) -> bool {
     word & TAG == SYMBOL || word & HANDLE_TAG == TEXT
 }
 
+/// Symbols and small numbers are numbered in a row, so those of one site never share an entry.
 pub fn memo_entry(site: u64, a: Word, b: Word) -> u64 {
-    let hash = (a ^ b.rotate_left(20) ^ site << 40).wrapping_mul(MEMO_MULTIPLIER);
-    MEMO + (hash >> (64 - MEMO_BITS)) * MEMO_ENTRY_BYTES
+    let hash =
+        a.wrapping_add(b.wrapping_mul(MEMO_ARGUMENT_STRIDE)).wrapping_add(site * MEMO_SITE_STRIDE);
+    MEMO + (hash & MEMO_MASK) * (MEMO_ENTRY_BYTES / 8)
 }
 
 /// What a closure runs, and whether a mention runs it.

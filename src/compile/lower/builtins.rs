@@ -141,6 +141,14 @@ impl<'a> Lowering<'_, 'a> {
             [Arg::Value(sought)] if which == Primitive::Count && !sought.ty.may(ARRAY | CODE) => {
                 return self.count_same(&stream, *sought).map(|val| Ok(Lazy::Value(val)));
             }
+            [Arg::Value(kept)]
+                if let (Primitive::Highest | Primitive::Lowest, Some(kept @ 1..=5)) =
+                    (which, kept.as_const_int())
+                    && self.gives_ints(&stream) =>
+            {
+                let leaders = self.leading(which == Primitive::Highest, &stream, kept as usize)?;
+                return Ok(Ok(Lazy::Value(leaders)));
+            }
             _ => stream,
         };
         if let (Primitive::Choose, Source::Range(first)) = (which, &stream.source) {

@@ -127,15 +127,13 @@ impl<'a> Lowering<'_, 'a> {
     pub fn while_loop(&mut self, node: &Node, condition: &'a Node, body: &'a Node) -> Flow<Val> {
         let mut exit = Join::at(Point::After(node.id));
         let head = Some((node.id, Point::Before(condition.id)));
-        let _ = self.looping(
-            LoopKind { head, is_large: true, is_unbounded: true, collects: true },
-            |this| {
+        let _ =
+            self.looping(LoopKind { head, is_large: true, rounds: None, collects: true }, |this| {
                 let mut start = Join::default();
                 this.test(condition, &mut start, &mut exit);
                 this.land(start)?;
                 this.round(body, &mut exit).map(|()| 1.into())
-            },
-        );
+            });
         self.land(exit)
     }
 
@@ -164,7 +162,7 @@ impl<'a> Lowering<'_, 'a> {
             head: Some((node.id, Point::After(body.id))),
             is_large: true,
             collects: true,
-            is_unbounded: false,
+            rounds: None,
         };
         let ran_out = self.each(&stream, kind, &mut |this, _, item| {
             this.assign_local(variable, item);

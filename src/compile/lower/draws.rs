@@ -16,7 +16,8 @@ impl Lowering<'_, '_> {
     /// One step of Xoshiro256++.
     fn next_word(&mut self) -> Operand {
         let address = |at: usize| Address::at(STREAM + word::count(at), Region::Stream);
-        let [s0, s1, s2, s3] = [0, 1, 2, 3].map(|at| self.code.load(address(at)));
+        let [s0, s1, s2, s3] =
+            self.code.stream.unwrap_or_else(|| [0, 1, 2, 3].map(|at| self.code.load(address(at))));
         let sum = self.op(Binary::Add, s0, s3);
         let rotated = self.op(Binary::Rotl, sum, 23);
         let result = self.op(Binary::Add, rotated, s0);
@@ -28,7 +29,7 @@ impl Lowering<'_, '_> {
             self.op(Binary::Xor, s2, shifted),
             self.op(Binary::Rotl, s3, 45),
         ];
-        next.into_iter().enumerate().for_each(|(at, state)| self.code.store(address(at), state));
+        self.code.stream = Some(next);
         result
     }
 

@@ -12,6 +12,9 @@ use crate::compile::types::{CODE, COLLECTION, Ty};
 use crate::compile::word::{self, ARGUMENTS, MOST_ARGUMENTS, TOP};
 use crate::tree::{LocalId, NodeId};
 
+/// A loop polls for an alarm if it may take more steps than this.
+const MOST_UNPOLLED_STEPS: u64 = 1 << 16;
+
 #[derive(Clone, Default)]
 pub(super) struct Env {
     pub slots: Rc<Vec<Slot>>,
@@ -74,8 +77,8 @@ pub(super) struct LoopKind {
     pub head: Option<(NodeId, Point)>,
     /// Whether a round is too much code to write out several times.
     pub is_large: bool,
-    /// Whether its rounds are not bounded by the length of something in memory.
-    pub is_unbounded: bool,
+    /// About how many rounds it may have, unless there is no telling.
+    pub rounds: Option<u64>,
     /// Whether nothing but variables outlives a round, so that its garbage can be collected.
     pub collects: bool,
 }
@@ -299,10 +302,13 @@ impl Lowering<'_, '_> {
             (mark, self.code.var_from(limit))
         });
         let (head, label) = (self.env.slots.clone(), self.code.start_loop());
-        let (long_steps, allocations) = (self.code.long_steps, self.code.allocations);
-        let goes_on = round(self)?;
-        let (is_long, has_allocated) =
-            (self.code.long_steps > long_steps, self.code.allocations > allocations);
+        let (before, allocations) =
+            (std::mem::take(&mut self.code.unpolled), self.code.allocations);
+        let goes_on = round(self);
+        let steps = kind.rounds.map(|rounds| rounds * (1 + self.code.unpolled));
+        let unpolled = steps.filter(|steps| *steps <= MOST_UNPOLLED_STEPS);
+        self.code.unpolled = before + unpolled.unwrap_or(1);
+        let (goes_on, has_allocated) = (goes_on?, self.code.allocations > allocations);
         if let Some((key, point)) = kind.head {
             let merged = self.merge_at_head(&head, point);
             if merged != head {
@@ -319,7 +325,7 @@ impl Lowering<'_, '_> {
                 self.collect_garbage(mark, limit, point)?;
             }
         }
-        if kind.is_unbounded || is_long {
+        if unpolled.is_none() {
             self.poll()?;
         }
         match goes_on {

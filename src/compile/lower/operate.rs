@@ -6,7 +6,7 @@ use crate::builtins::Effect;
 use crate::compile::flat::{Address, Binary, Operand};
 use crate::compile::runtime::{Helper, Operation, Site};
 use crate::compile::types::{IMMEDIATE, SCALAR, Ty};
-use crate::compile::word::{self, ARGUMENTS, MEMO, MEMO_BITS, MOST_ARGUMENTS};
+use crate::compile::word::{self, ARGUMENTS, MEMO, MOST_ARGUMENTS};
 
 impl Lowering<'_, '_> {
     /// It borrows the operands.
@@ -67,12 +67,11 @@ impl Lowering<'_, '_> {
 
     /// A game has few cards, so taking the text of one apart is soon only a look-up.
     fn memoised(&mut self, site: u64, a: Operand, b: Operand, result: Ty) -> Flow<Val> {
-        let rotated = self.op(Binary::Rotl, b, 20);
-        let rest = self.op(Binary::Xor, rotated, site << 40);
-        let mixed = self.op(Binary::Xor, a, rest);
-        let hash = self.op(Binary::Mul, mixed, word::MEMO_MULTIPLIER);
-        let index = self.op(Binary::Shr, hash, 64 - MEMO_BITS);
-        let entry = self.op(Binary::Shl, index, u64::from(word::MEMO_ENTRY_BYTES.ilog2()));
+        let strides = self.op(Binary::Mul, b, word::MEMO_ARGUMENT_STRIDE);
+        let rest = self.op(Binary::Add, strides, site * word::MEMO_SITE_STRIDE);
+        let hash = self.op(Binary::Add, a, rest);
+        let index = self.op(Binary::And, hash, word::MEMO_MASK);
+        let entry = self.op(Binary::Mul, index, word::MEMO_ENTRY_BYTES / 8);
         let part = |at: i32| Address::heap(entry, MEMO as i32 + 8 * at);
         let mut difference = Operand::Const(0);
         for (at, expected) in (0..).zip([(site + 1).into(), a, b]) {

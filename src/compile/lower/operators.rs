@@ -292,6 +292,11 @@ impl<'a> Lowering<'_, 'a> {
         let sign = if a.ty.is(NATURAL) && b.ty.is(NATURAL) { NATURAL } else { INT };
         let whole = |op, kinds| Val::new(op, Ty::of(kinds));
         match op {
+            Add if sign == NATURAL => {
+                let sum = self.op(Binary::Add, a.op, b.op);
+                let fits = self.op(Binary::LessEq, 0, sum);
+                return self.stop_unless(fits, Stop::Surprised).map(|()| whole(sum, NATURAL));
+            }
             Add if are_whole => return Ok(whole(self.checked(Binary::Add, a.op, b.op)?, sign)),
             Subtract if sign == NATURAL => return Ok(whole(self.op(Binary::Sub, a.op, b.op), INT)),
             Subtract if are_whole => return Ok(whole(self.checked(Binary::Sub, a.op, b.op)?, INT)),
@@ -383,7 +388,14 @@ impl<'a> Lowering<'_, 'a> {
             return Ok(are_identical);
         }
         if !a.ty.may(IMMEDIATE) || !b.ty.may(IMMEDIATE) {
-            return Ok(self.helper(Helper::Equal, &[x, y]));
+            let mut may_be_equal = Operand::Const(1);
+            if a.ty.is(COLLECTION) && b.ty.is(COLLECTION) {
+                let (a, b) = (self.length(a), self.length(b));
+                may_be_equal = self.op(Binary::Eq, a, b);
+            }
+            let compare = |this: &mut Self| Ok(Val::truth(this.helper(Helper::Equal, &[x, y])));
+            let are_equal = self.branch(may_be_equal, compare, |_| Ok(Val::truth(0.into())))?;
+            return self.truth(are_equal);
         }
         let (together, result) = (self.op(Binary::Or, x, y), self.code.var_from(are_identical));
         let are_immediate = self.has_tag(together, 1, 0);

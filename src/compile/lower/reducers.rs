@@ -10,6 +10,7 @@ use crate::compile::runtime::{Helper, Operation};
 use crate::compile::types::*;
 use crate::compile::word;
 use crate::syntax::ast::BinaryOp;
+use crate::tree::NodeKind;
 
 impl<'a> Lowering<'_, 'a> {
     /// `stream`, built first unless it is `fit` for what is to be done with it.
@@ -75,6 +76,11 @@ impl<'a> Lowering<'_, 'a> {
                     |this: &mut Self| this.operate(Operation::Builtin(which.builtin()), &[flag]);
                 this.branch(is_many, nested, |_| Ok(flag.only(!COLLECTION)))
             })?,
+            Primitive::First if let Source::Sorted(all, keys) = stream.source => {
+                let keys = self.elements_of(keys);
+                let (least, _) = self.extreme(Primitive::Argmin, &keys)?;
+                self.item(all, least)?
+            }
             Primitive::Sum => self.sum(&stream)?,
             Primitive::Min | Primitive::Max => self.extreme(which, &stream)?.1,
             Primitive::Argmin | Primitive::Argmax => {
@@ -190,6 +196,46 @@ impl<'a> Lowering<'_, 'a> {
         self.reached(Val::new(best, ty)).map(|best| (place, best))
     }
 
+    /// `highest` or `lowest` of whole numbers. Each is passed down a few registers, with no branch.
+    pub fn leading(&mut self, is_highest: bool, stream: &Stream<'a>, kept: usize) -> Flow<Val> {
+        let (keep, pass, worst) = match is_highest {
+            true => (Binary::Max, Binary::Min, i64::MIN),
+            false => (Binary::Min, Binary::Max, i64::MAX),
+        };
+        let leaders: Vec<Var> = (0..kept).map(|_| self.code.var_from(worst as u64)).collect();
+        let mut item = Ty::NEVER;
+        self.each(stream, LoopKind::default(), &mut |this, _, val| {
+            let val = this.expect(val, INT)?;
+            item = item.or(val.ty.kinds);
+            leaders.iter().fold(val.op, |next, leader| {
+                let so_far = this.code.get(*leader);
+                this.update(*leader, keep, next);
+                this.op(pass, so_far, next)
+            });
+            Ok(())
+        })?;
+        let words: Vec<Operand> = leaders.iter().map(|leader| self.code.get(*leader)).collect();
+        let length = self.op(Binary::Min, stream.length, word::count(kept));
+        let known =
+            if let Operand::Const(length) = length { Some(length as u32 / 8) } else { None };
+        let ty = self.study.types.array(item, known);
+        let array = self.object(ty, None, &words)?;
+        let address = self.address(array, word::LENGTH);
+        self.code.store(address, length);
+        Ok(array)
+    }
+
+    /// Whether the elements of a counted stream are known to be whole numbers before it is lowered.
+    pub fn gives_ints(&mut self, stream: &Stream<'a>) -> bool {
+        match stream.source {
+            Source::Elements(all) => self.study.types.elements(all.ty).is(INT),
+            Source::Repeat(body) => {
+                matches!(body.kind, NodeKind::Dice(_)) && self.study.assume == Assume::Usual
+            }
+            _ => false,
+        }
+    }
+
     /// The total order, on two words of type `ty`.
     fn less(&mut self, a: Operand, b: Operand, ty: Ty) -> Flow<Val> {
         if ty.is(INT | FLOAT) {
@@ -256,7 +302,10 @@ impl<'a> Lowering<'_, 'a> {
             }
             (Sort, Some(all)) => {
                 let keys = self.collect(&mapped, None)?;
-                Val::new(self.helper(Helper::SortBy, &[all.op, keys.op]), all.ty)
+                return Ok(Ok(Lazy::Stream(Stream {
+                    length: mapped.length,
+                    source: Source::Sorted(all, keys),
+                })));
             }
             (Min | Max | Argmin | Argmax, Some(all)) => {
                 let by = if matches!(which, Min | Argmin) { Argmin } else { Argmax };

@@ -244,7 +244,12 @@ impl Lowering<'_, '_> {
         let Some(primitive) = builtin.primitive else {
             return match () {
                 () if is(&parts::OPTIONS) => types.array(item, None),
-                () if [&parts::CHECK, &parts::LOOK_UP, &parts::DRAW_FROM, &parts::OPEN].into_iter().any(is) => item,
+                () if [&parts::CHECK, &parts::LOOK_UP, &parts::DRAW_FROM, &parts::OPEN]
+                    .into_iter()
+                    .any(is) =>
+                {
+                    item
+                }
                 () => self.declared_type(builtin, args),
             };
         };

@@ -2,6 +2,7 @@
 
 use super::flow::{Point, Slot};
 use super::value::Val;
+use super::variables::Contents;
 use super::{Flow, Lowering};
 use crate::builtins::{Effect, Primitive};
 use crate::compile::flat::{Address, Binary, Operand, Var};
@@ -285,7 +286,8 @@ impl<'a> Lowering<'_, 'a> {
             Ok(Val::NULL)
         };
         let insert = |this: &mut Self| {
-            let dict = this.helper(Helper::Insert, &[base.op, last.key.op, val.op]);
+            let helper = if last.key.ty.is(IMMEDIATE) { Helper::Add } else { Helper::Insert };
+            let dict = this.helper(helper, &[base.op, last.key.op, val.op]);
             this.put(cell, dict);
             Ok(Val::NULL)
         };
@@ -309,9 +311,10 @@ impl<'a> Lowering<'_, 'a> {
         if is_seen || !val.loan.is_some_and(|loan| loan.meets(root)) || !val.ty.is(COLLECTION) {
             return Ok(false);
         }
-        let base = match (variable, &path[..]) {
-            (Variable::Local(_), []) => return Ok(false),
-            _ => self.peek(variable, None)?,
+        let base = match self.contents(variable, None) {
+            Contents::Set(base) if base.ty.is(COLLECTION) => base,
+            Contents::Set(base) | Contents::Either(base) if !path.is_empty() => base,
+            _ => return Ok(false),
         };
         if !self.is_plain_path(base.ty, &path) {
             return Ok(false);
@@ -320,7 +323,11 @@ impl<'a> Lowering<'_, 'a> {
         let (cell, base) = self.open_variable(variable)?;
         let address = match (path.last(), cell) {
             (None, Cell::Memory(address)) => address,
-            (None, Cell::Register(_)) => return self.fail(),
+            (None, Cell::Register(_)) => {
+                let is_elsewhere = self.op(Binary::Ne, base.op, val.op);
+                self.mark_if(val, is_elsewhere);
+                return Ok(true);
+            }
             (Some(last), _) => match self.walk(cell, base, &path)? {
                 (cell, base) if base.ty.is(ARRAY) => self.descend(cell, base, *last)?,
                 (cell, base) => {

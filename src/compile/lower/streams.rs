@@ -6,7 +6,7 @@
 use super::flow::{Join, LoopKind, Point};
 use super::value::Val;
 use super::{Flow, Lowering};
-use crate::compile::flat::{Binary, Operand};
+use crate::compile::flat::{Binary, Operand, UNKNOWN_STEPS};
 use crate::compile::runtime::Helper;
 use crate::compile::types::*;
 use crate::compile::word;
@@ -41,6 +41,8 @@ pub(super) enum Source<'a> {
     Map(Box<Stream<'a>>, Function<'a>),
     Filter(Box<Stream<'a>>, Function<'a>),
     Where(Box<Stream<'a>>),
+    /// An array, and the array of keys that it is to be sorted by.
+    Sorted(Val, Val),
     /// The arrays of a `concat`, and that call.
     Chain(Vec<Val>, Option<NodeId>),
 }
@@ -211,6 +213,11 @@ impl<'s, 'a> Lowering<'s, 'a> {
                 let is_kept = this.truth(flag)?;
                 visit(this, at, Val::natural(at), is_kept)
             }),
+            Source::Sorted(all, keys) => {
+                let sorted = self.sorted(*all, *keys);
+                let sorted = self.elements_of(sorted);
+                self.sift(&sorted, kind, visit)
+            }
             Source::Chain(parts, _) => parts.iter().try_for_each(|part| {
                 let part = self.elements_of(*part);
                 self.sift(&part, kind, visit)
@@ -221,10 +228,12 @@ impl<'s, 'a> Lowering<'s, 'a> {
                 {
                     (kind.head, kind.is_large) = (Some((body.id, Point::Before(body.id))), true);
                 }
-                let is_short = matches!(stream.length, Operand::Const(..=1024));
-                kind.is_unbounded =
-                    !is_short && matches!(source, Source::Range(_) | Source::Repeat(_));
-                kind.collects &= !is_short;
+                kind.rounds = match (stream.length, source) {
+                    (Operand::Const(length @ ..=1024), _) => Some(length / 8),
+                    (_, Source::Range(_) | Source::Repeat(_)) => None,
+                    _ => Some(UNKNOWN_STEPS),
+                };
+                kind.collects &= kind.rounds.is_none_or(|rounds| rounds == UNKNOWN_STEPS);
                 self.count_to(stream.length, kind, &mut |this, at| {
                     let val = this.nth(stream, at)?;
                     visit(this, at, val, 1.into())
@@ -267,6 +276,10 @@ impl<'s, 'a> Lowering<'s, 'a> {
         self.land(end).map(drop)
     }
 
+    fn sorted(&mut self, all: Val, keys: Val) -> Val {
+        Val::new(self.helper(Helper::SortBy, &[all.op, keys.op]), all.ty)
+    }
+
     pub fn exhaust(&mut self, lazy: Lazy<'a>) -> Flow<()> {
         match lazy {
             Lazy::Stream(stream) if !stream.is_at_hand() => {
@@ -283,6 +296,9 @@ impl<'s, 'a> Lowering<'s, 'a> {
                 Point::After(node) if call == Some(node) => self.concat(&parts),
                 _ => self.without_destination(|this| this.concat(&parts)),
             },
+            Lazy::Stream(Stream { source: Source::Sorted(all, keys), .. }) => {
+                Ok(self.sorted(all, keys))
+            }
             Lazy::Stream(stream) => self.collect(&stream, None),
         }
     }

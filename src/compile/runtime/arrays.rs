@@ -72,9 +72,14 @@ impl Runtime<'_> {
                 Ok(a)
             }
             (Concat, &[a, ref more @ ..]) if args.iter().all(|part| is_array(*part)) => {
-                let added = more.iter().map(|part| heap.len(*part)).sum();
+                let mut added = 0;
+                for part in more {
+                    added += heap.len(*part);
+                }
                 let a = heap.writable(a, owns && !more.contains(&a), added)?;
-                more.iter().for_each(|part| heap.extend(a, *part, 0..heap.len(*part)));
+                for part in more {
+                    heap.extend(a, *part, 0..heap.len(*part));
+                }
                 Ok(a)
             }
             (Update, &[a, value, at]) if a & TAG == DICT || is_array(a) && at & TAG == INT => {

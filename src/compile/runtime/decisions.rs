@@ -15,7 +15,10 @@ impl Heap {
     }
 
     /// The option that a table picks, if it has just this view and names the option exactly.
-    pub(super) fn pick_from_table(&mut self, [options, view, player, table]: [Word; 4]) -> Outcome<Word> {
+    pub(super) fn pick_from_table(
+        &mut self,
+        [options, view, player, table]: [Word; 4],
+    ) -> Outcome<Word> {
         if options & TAG != ARRAY || table & TAG != ARRAY {
             return Err(Stop::Unhandled);
         }
@@ -35,7 +38,8 @@ impl Heap {
             self.push(key, player);
         }
         for at in 0..width {
-            let cell = if names == NULL { view } else { self.entry_of(view, self.item(names, at))? };
+            let cell =
+                if names == NULL { view } else { self.entry_of(view, self.item(names, at))? };
             self.push(key, cell);
         }
         if has_options == TRUE {

@@ -78,7 +78,7 @@ impl Heap {
 
     fn deep_hash(&mut self, word: Word, depth: u32) -> Outcome<u64> {
         let mix =
-            |hash: u64, more: u64| (hash ^ more).wrapping_mul(MEMO_MULTIPLIER).rotate_left(29);
+            |hash: u64, more: u64| (hash ^ more).wrapping_mul(HASH_MULTIPLIER).rotate_left(29);
         if !is_collection(word) {
             // Code is no key, and a boxed number may equal one that is held otherwise.
             let key = self.key(word)?;
@@ -116,7 +116,7 @@ impl Heap {
             if found == key || !is_immediate(key) && self.equal(found, key)? {
                 return Ok(Ok(offset as usize / 8));
             }
-            at = (at + (hash.wrapping_mul(MEMO_MULTIPLIER) >> 33 | 1)) & mask;
+            at = (at + (hash.wrapping_mul(HASH_MULTIPLIER) >> 33 | 1)) & mask;
         }
     }
 
@@ -193,22 +193,35 @@ impl Heap {
     }
 
     /// As `insert`, for what is a key already, and is not in `dict`.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, dict: Word, key: Word, value: Word) -> Outcome<Word> {
-        let dict = self.reserve(dict, 1)?;
+        let dict =
+            if self.capacity(dict) == 0 { self.copy(dict, 3)? } else { self.reserve(dict, 1)? };
         let shape = self.shape(dict);
         let state = self.words[slot(shape, SHAPE_STATE)];
         self.words[slot(dict, SHAPE)] = match state {
             OWNED => self.extend_shape(shape, key)?,
             _ if state > LASTING
-                && let Some(next) = self.transitions.get(&(shape, key)) =>
+                && let Some(next) = self.next_shape(shape, key) =>
             {
-                *next
+                next
             }
             _ => self.derive_shape(shape, key, state)?,
         };
         self.push(dict, value);
         Ok(dict)
+    }
+
+    /// The remembered shape that `key` leads to. Most are in a small table in front of the others.
+    #[inline(always)]
+    fn next_shape(&mut self, shape: u64, key: Word) -> Option<u64> {
+        let entry = memo_entry(shape / 8, key, 0) - MEMO;
+        let entry = (TRANSITIONS + entry) as usize / 8;
+        if self.words[entry..][..2] != [shape, key] {
+            let next = *self.transitions.get(&(shape, key))?;
+            self.words[entry..][..3].copy_from_slice(&[shape, key, next]);
+        }
+        Some(self.words[entry + 2])
     }
 
     fn extend_shape(&mut self, shape: u64, key: Word) -> Outcome<u64> {
@@ -232,9 +245,9 @@ impl Heap {
         let room = self.shape_zone.end - self.shape_zone.start;
         let lasts = state > LASTING && is_immediate(key) && count(8 * len + 32) < room;
         if !lasts {
-            let keys = self.copy(old_keys, len + 8)?;
+            let keys = self.copy(old_keys, len + 16)?;
             self.push(keys, key);
-            return self.new_shape(keys, entries_for(2 * len + 4), OWNED);
+            return self.new_shape(keys, entries_for(2 * len + 8), OWNED);
         }
         let top = self.get(TOP);
         self.set(TOP, self.shape_zone.start);

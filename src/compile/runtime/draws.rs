@@ -9,7 +9,7 @@ use crate::compile::word::*;
 const MOST_DRAWN: usize = 2048;
 
 /// So many places of one byte are worked on at once.
-const LANES: usize = 16;
+const LANES: usize = 8;
 
 impl Heap {
     #[inline(always)]
@@ -69,15 +69,22 @@ impl Heap {
 
     /// A key of a dictionary, by the weight of its value.
     pub(super) fn choose_by_weight(&mut self, weights: Word) -> Outcome<Word> {
-        let share = |weight: &Word| as_float(*weight).filter(|share| *share >= 0.0);
-        let total: Option<f64> = self.items(weights).iter().map(share).sum();
-        let total = total.filter(|total| *total > 0.0).ok_or(Stop::Unhandled)?;
-        let target = self.drawing(Stream::unit) * total;
-        let (mut running, mut chosen) = (0.0, 0);
-        for (at, share) in self.items(weights).iter().filter_map(share).enumerate() {
-            chosen = if share > 0.0 && running <= target { at } else { chosen };
-            running += share;
+        let (mut totals, mut total) = (std::mem::take(&mut self.totals), 0.0);
+        totals.clear();
+        for weight in self.items(weights) {
+            total += as_float(*weight).filter(|share| *share >= 0.0).ok_or(Stop::Unhandled)?;
+            totals.push(total);
         }
+        if total == 0.0 {
+            return Err(Stop::Unhandled);
+        }
+        let target = self.drawing(Stream::unit) * total;
+        let mut chosen = totals.iter().filter(|total| **total <= target).count();
+        if chosen == totals.len() {
+            chosen =
+                self.items(weights).iter().rposition(|x| as_float(*x) != Some(0.0)).unwrap_or(0);
+        }
+        self.totals = totals;
         Ok(self.shared_item(self.keys(weights), chosen))
     }
 }
@@ -94,25 +101,26 @@ fn places(stream: &mut Stream, size: usize, wanted: usize) -> Vec<u32> {
     places
 }
 
-/// As [`places`], in a form that compiles to vector instructions without a branch.
+/// As [`places`], on the eight bytes of a word at once. The top bit of each byte is spare.
 #[inline]
-fn small_places(stream: &mut Stream, size: usize, wanted: usize) -> [[i8; LANES]; 8] {
-    let mut drawn = [[0; LANES]; 8];
-    for (at, place) in drawn.as_flattened_mut()[..wanted].iter_mut().enumerate() {
-        *place = stream.below((size - at) as u64) as i8;
-    }
-    let mut places = drawn;
-    for (first, lanes) in (0..wanted).step_by(LANES).zip(&mut places) {
-        let positions: [i8; LANES] = std::array::from_fn(|lane| (first + lane) as i8);
-        let mut held = *lanes;
-        for (at, place) in
-            drawn.as_flattened()[..wanted.min(first + LANES)].iter().enumerate().rev()
-        {
-            for (later, position) in held.iter_mut().zip(positions) {
-                *later = later.wrapping_add(i8::from((position > at as i8) & (*later >= *place)));
-            }
+fn small_places(stream: &mut Stream, size: usize, wanted: usize) -> [[u8; LANES]; 16] {
+    const ONES: u64 = u64::MAX / 255;
+    let (mut drawn, mut places) = ([0; 16 * LANES], [[0; LANES]; 16]);
+    for (first, places) in (0..wanted).step_by(LANES).zip(&mut places) {
+        let end = wanted.min(first + LANES);
+        let mut held = 0;
+        for (at, drawn) in (first..end).zip(&mut drawn[first..end]) {
+            let place = stream.below((size - at) as u64);
+            (*drawn, held) = (place as u8, held | place << (8 * (at - first)));
         }
-        *lanes = held;
+        let reach = |held: u64, place: u8| ((held | ONES << 7) - u64::from(place) * ONES) >> 7;
+        for (lane, place) in drawn[first..end - 1].iter().enumerate().rev() {
+            held += reach(held, *place) & ONES << (8 * (lane + 1));
+        }
+        for place in drawn[..first].iter().rev() {
+            held += reach(held, *place) & ONES;
+        }
+        *places = held.to_le_bytes();
     }
     places
 }

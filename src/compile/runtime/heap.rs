@@ -40,6 +40,8 @@ pub struct Heap {
     pub(super) shape_zone: Range<u64>,
     /// Constants as the evaluator holds them, once it has needed them.
     pub(super) exported: HashMap<Word, Value>,
+    /// Spare room for the running totals of weights.
+    pub(super) totals: Vec<f64>,
     /// Counts the work of long walks, so that they can poll.
     pub(super) work: usize,
 }

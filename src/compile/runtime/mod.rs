@@ -147,6 +147,8 @@ helpers! {
     CopyToGrow(runtime, array) => runtime.heap.copy(array, 4);
     /// Owns all three.
     Insert(runtime, dict, key, value) => runtime.heap.insert(dict, key, value);
+    /// As `Insert`, for an immediate key that is not there.
+    Add(runtime, dict, key, value) => runtime.heap.add(dict, key, value);
     /// The offset of the key's value, or zero.
     Find(runtime, dict, key) => {
         Ok(runtime.heap.find(dict, key)?.map_or(0, |at| ITEMS as Word + count(at)))

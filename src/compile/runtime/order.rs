@@ -7,8 +7,8 @@ use super::{Outcome, Stop};
 use crate::compile::word::*;
 use crate::tree::Program;
 
-/// Up to this length, counting the items that go before each is quicker than moving them.
-const RANKED_LEN: usize = 16;
+/// Up to this length, whole numbers are sorted without a branch.
+const RANKED_LEN: usize = 8;
 
 impl Heap {
     #[inline(always)]
@@ -135,15 +135,24 @@ impl Heap {
         let are_ints = self.items(keys).iter().fold(0, |tags, key| tags | key) & TAG == INT;
         let flip = if is_descending { -1 } else { 0 };
         if are_ints && len <= RANKED_LEN {
-            let mut held = [0; RANKED_LEN];
-            held.iter_mut().zip(self.items(keys)).for_each(|(to, key)| *to = *key as i64 ^ flip);
-            for at in 0..len {
-                let before =
-                    |(other, key): (usize, &i64)| *key < held[at] || *key == held[at] && other < at;
-                let rank = held[..len].iter().enumerate().filter(|pair| before(*pair)).count();
-                let item = self.shared_item(array, at);
+            // The tag's bits have room for the position, which keeps ties in order.
+            let mut held = [i64::MAX; RANKED_LEN];
+            for (at, key) in self.items(keys).iter().enumerate() {
+                let mut next = (*key as i64 ^ flip) & !(TAG as i64) | at as i64;
+                for leader in &mut held[..=at] {
+                    (*leader, next) = (next.min(*leader), next.max(*leader));
+                }
+            }
+            for (rank, key) in held[..len].iter().enumerate() {
+                let item = self.shared_item(array, *key as usize % RANKED_LEN);
                 self.set_item(sorted, rank, item);
             }
+            return Ok(sorted);
+        }
+        if are_ints && array == keys {
+            self.set_len(sorted, 0);
+            self.extend(sorted, array, 0..len);
+            self.items_mut(sorted).sort_unstable_by_key(|n| *n as i64 ^ flip);
             return Ok(sorted);
         }
         let mut order: Vec<usize> = (0..len).collect();

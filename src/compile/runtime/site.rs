@@ -58,17 +58,25 @@ impl Runtime<'_> {
     #[inline]
     pub(super) fn operate(&mut self, index: usize, first: [Word; 3]) -> Outcome<Word> {
         let site = &self.tables.sites[index];
-        let (mut several, mut many) = ([0; 8], Vec::new());
-        let operands = first.get(..site.operand_count).unwrap_or_else(|| {
-            let all = several.get_mut(..site.operand_count).unwrap_or_else(|| {
-                many.resize(site.operand_count, 0);
-                &mut many
-            });
-            for (at, operand) in all.iter_mut().enumerate() {
-                *operand = first.get(at).copied().unwrap_or_else(|| self.argument(at));
-            }
-            all
-        });
+        match first.get(..site.operand_count) {
+            Some(operands) => self.operate_on(index, operands),
+            None => self.operate_on_many(index, first),
+        }
+    }
+
+    #[inline(never)]
+    fn operate_on_many(&mut self, index: usize, first: [Word; 3]) -> Outcome<Word> {
+        let operand_count = self.tables.sites[index].operand_count;
+        let operand = |at: usize| first.get(at).copied().unwrap_or_else(|| self.argument(at));
+        match std::array::from_fn::<_, 6, _>(operand).get(..operand_count) {
+            Some(operands) => self.operate_on(index, operands),
+            None => self.operate_on(index, &(0..operand_count).map(operand).collect::<Vec<_>>()),
+        }
+    }
+
+    #[inline(always)]
+    fn operate_on(&mut self, index: usize, operands: &[Word]) -> Outcome<Word> {
+        let site = &self.tables.sites[index];
         match self.on_words(site, operands) {
             Err(Stop::Unhandled) => self.on_values(index, operands),
             result => result.inspect(|word| {
@@ -99,13 +107,15 @@ impl Runtime<'_> {
         Ok(result)
     }
 
-    #[inline]
+    #[inline(always)]
     fn on_words(&mut self, site: &Site, operands: &[Word]) -> Outcome<Word> {
         match (site.operation, operands) {
             (Operation::Builtin(Builtin { primitive: Some(primitive), .. }), _) => {
                 self.primitive(*primitive, operands, site.owns_first)
             }
-            (Operation::Builtin(part), &[options]) if std::ptr::eq(part, &OPTIONS) => self.heap.options(options),
+            (Operation::Builtin(part), &[options]) if std::ptr::eq(part, &OPTIONS) => {
+                self.heap.options(options)
+            }
             (Operation::Builtin(part), &[a, b, c, d]) if std::ptr::eq(part, &LOOK_UP) => {
                 self.heap.pick_from_table([a, b, c, d])
             }

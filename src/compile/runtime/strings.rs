@@ -62,28 +62,13 @@ impl Runtime<'_> {
 impl Heap {
     /// The pieces of `text` between one text and the next, or else its characters.
     pub(super) fn split(&mut self, text: Word, by: Option<Word>) -> Outcome<Word> {
-        let (mut pieces, mut start) = (self.array(8)?, 0);
-        loop {
-            let (rest, by) =
-                (&self.texts.get(text)[start..], by.map_or("", |by| self.texts.get(by)));
-            let found = match by.as_bytes() {
-                [] if rest.is_empty() => return Ok(pieces),
-                [] => rest.chars().next().map(char::len_utf8),
-                [first, ..] => {
-                    let is_at = |at: &usize| rest.as_bytes()[*at..].starts_with(by.as_bytes());
-                    memchr::memchr_iter(*first, rest.as_bytes())
-                        .find(|at| by.len() == 1 || is_at(at))
-                }
-            };
-            let (end, gap) = (start + found.unwrap_or(rest.len()), by.len());
-            let piece = self.texts.slice(text, start..end)?;
-            pieces = self.reserve(pieces, 1)?;
-            self.push(pieces, piece);
-            if found.is_none() {
-                return Ok(pieces);
-            }
-            start = end + gap;
+        let (first, len) = self.texts.split(text, by)?;
+        let pieces = self.array(len)?;
+        self.set_len(pieces, len);
+        for (at, piece) in self.items_mut(pieces).iter_mut().enumerate() {
+            *piece = first + ((at as Word) << 4);
         }
+        Ok(pieces)
     }
 
     pub(super) fn trim(&mut self, text: Word) -> Outcome<Word> {

@@ -69,6 +69,9 @@ impl Texts {
 
     #[inline]
     pub fn reset(&mut self) {
+        if self.bytes == 0 && self.buffers_in_use == 0 {
+            return;
+        }
         if self.bytes > MOST_BYTES / 16 {
             self.buffers.clear();
         }
@@ -155,6 +158,39 @@ impl Texts {
         self.handle(Slice { source, start, end }, 0)
     }
 
+    /// Makes a text of each piece of `text` between one `by` and the next, or else of each character.
+    /// It gives the first, whose handle the others follow, and how many there are.
+    pub fn split(&mut self, text: Word, by: Option<Word>) -> Outcome<(Word, usize)> {
+        let (whole, by) = (self.locate(text), by.map(|by| self.locate(by)));
+        let mut slices = std::mem::take(&mut self.slices);
+        let first = slices.len();
+        let view =
+            |slice: Slice| &self.source(slice.source)[slice.start as usize..slice.end as usize];
+        let (string, by) = (view(whole), by.map_or("", view));
+        let piece = |bytes: Range<usize>| Slice {
+            start: whole.start + bytes.start as u32,
+            end: whole.start + bytes.end as u32,
+            ..whole
+        };
+        if let Some(lead) = by.bytes().next() {
+            let mut start = 0;
+            for at in memchr::memchr_iter(lead, string.as_bytes()) {
+                if at >= start
+                    && string.as_bytes()[at..].iter().copied().take(by.len()).eq(by.bytes())
+                {
+                    slices.push(piece(start..at));
+                    start = at + by.len();
+                }
+            }
+            slices.push(piece(start..string.len()));
+        } else {
+            slices.extend(string.char_indices().map(|(at, it)| piece(at..at + it.len_utf8())));
+        }
+        let len = slices.len() - first;
+        self.slices = slices;
+        self.spend(len * size_of::<Slice>()).map(|()| ((first as Word) << 4 | TEXT, len))
+    }
+
     /// The characters of `text` at `positions`, which must be in range.
     pub fn characters(&mut self, text: Word, positions: Range<usize>) -> Outcome<Word> {
         if self.is_ascii(text) {
@@ -189,12 +225,11 @@ impl Texts {
 
     #[inline]
     pub fn write(&self, writer: &mut Writer, text: Word) -> Outcome<()> {
-        let Slice { source, start, end } = self.locate(text);
-        let bytes = start as usize..end as usize;
-        if source == (writer.buffer as Word) << 3 {
-            writer.string.extend_from_within(bytes);
-        } else {
-            writer.string.push_str(&self.source(source)[bytes]);
+        match self.slices.get(text as usize >> 4).filter(|_| text & TAG != SYMBOL) {
+            Some(own) if own.source == (writer.buffer as Word) << 3 => {
+                writer.string.extend_from_within(own.start as usize..own.end as usize);
+            }
+            _ => writer.string.push_str(self.get(text)),
         }
         if writer.string.len() > MOST_BYTES { Err(Stop::Failed) } else { Ok(()) }
     }

@@ -72,7 +72,11 @@ pub(super) fn warm_up(
         Compiling::Never => return Ok(()),
         Compiling::Always => (0, Duration::MAX),
         Compiling::WhenItPays => {
-            Worker::with(m, job, |worker| sample(worker, job.trials, cost, results))?
+            // A worker leaves the variables as its last trial did.
+            let world = m.world.clone();
+            let sampled = Worker::with(m, job, |worker| sample(worker, job.trials, cost, results));
+            m.world = world;
+            sampled?
         }
     };
     job.first = done;
