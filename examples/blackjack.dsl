@@ -30,7 +30,7 @@ winnings gets {
 
 play gets {
   local won set winnings
-  "Player " + player + ", dealer " + dealer + ", winnings " + won + "\n"
+  "Player \(player), dealer \(dealer), winnings \(won)\n"
 }
 
 play; play; play

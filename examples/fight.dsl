@@ -6,7 +6,7 @@ ogre set {name: "Ogre", hp: 42, armour: 11, bonus: 5, damage: quote(2d8 + 3), po
 drinks_below set 10
 
 / A line of the log. Studies leave this work out, since it cannot change who wins /
-say(line) gets str set str + line + "\n"
+say(line) gets str += "\(line)\n"
 
 / The damage of one attack: a 20 always hits and rolls damage twice, and a 1 always misses /
 strike(attacker, target) gets {
@@ -21,11 +21,11 @@ take_turn(me) gets {
   if fighters[me].hp < drinks_below and fighters[me].potions > 0 {
     fighters[me].potions -= 1
     fighters[me].hp += 2d4 + 6
-    say(fighters[me].name + " drinks a potion, and is up to " + fighters[me].hp)
+    say("\(fighters[me].name) drinks a potion, and is up to \(fighters[me].hp)")
   } else {
     local damage set strike(fighters[me], fighters[foe])
     fighters[foe].hp set max(0, fighters[foe].hp - damage)
-    say(fighters[me].name + if[damage = 0, " misses", " hits for " + damage])
+    say(fighters[me].name + if[damage = 0, " misses", " hits for \(damage)"])
   }
 }
 
@@ -40,7 +40,7 @@ fight gets {
   fighters[argmax(fighters.hp)].name
 }
 
-play gets { local winner set fight; say(winner + " wins"); str }
+play gets { local winner set fight; say("\(winner) wins"); str }
 
 play
 simulate(10000, fight) |> freq |> percent(0)

@@ -6,12 +6,12 @@ bargain(view) gets {
 
   / Collect the commonest commodity; `prices` has a key for each one in play /
   local held set filter(keys(view.prices), card -> view.hand[card] > 0)
-  local keeper set last(sort(held, card -> [view.hand[card], view.prices[card]]))
+  local keeper set max(held, card -> [view.hand[card], view.prices[card]])
   local spares set without(held, [keeper])
 
   / Mostly sell the cheapest spare, in pairs. A strategy that never varies can deadlock /
   if chance(0.2) { return [choose(spares)] }
-  local cheapest set first(sort(spares, card -> view.prices[card]))
+  local cheapest set min(spares, card -> view.prices[card])
   min(2, view.hand[cheapest]) # cheapest
 }
 

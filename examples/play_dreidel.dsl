@@ -11,12 +11,12 @@ spin(seat) gets {
   local side set choose(["nun", "gimel", "hei", "shin"])
   local amount set {nun: 0, gimel: pot, hei: ceil(pot / 2), shin: -1}[side]
   collect(seat, amount)
-  local result set if[amount > 0, "took " + amount, amount < 0, "paid 1", "got nothing"]
-  print(names[seat], "spun", side, "and", result)
+  local result set if[amount > 0, "took \(amount)", amount < 0, "paid 1", "got nothing"]
+  print("\(names[seat]) spun \(side) and \(result)")
 }
 
 wants_to_spin gets {
-  print("You have", purses[0] + ", the computer has", purses[1] + ", and the pot holds", pot)
+  print("You have \(purses[0]), the computer has \(purses[1]), and the pot holds \(pot)")
   ask("What now?", ["spin", "stop"]) = "spin"
 }
 
@@ -29,7 +29,7 @@ play gets {
     seat set 1 - seat
   }
   local verdict set if[purses[0] = purses[1], "A draw", names[argmax(purses)] + " won"]
-  print(verdict + ":", purses[0], "coins to", purses[1])
+  print("\(verdict): \(purses[0]) coins to \(purses[1])")
 }
 
 play

@@ -10,7 +10,7 @@ reroll(dice) gets {
 
 turn gets sort(5 # d6) |> reroll |> reroll
 
-has_run(dice, length) gets any(map(1..(7 - length), low -> all((low..(low + length - 1)) in dice)))
+has_run(dice, length) gets any(1..(7 - length), low -> all((low..(low + length - 1)) in dice))
 
 / What the dice would score in each box /
 scores(dice) gets {
@@ -35,13 +35,13 @@ game gets {
     for box in card { open set remove_at(open, box) }
     local box set argmax(open)
     card[box] set open[box]
-    str set str + join(dice, " ") + "  " + pad(box, -16) + pad(card[box], 2) + "\n"
+    str += "\(join(dice, " "))  \(pad(box, -16))\(pad(card[box], 2))\n"
   }
-  local upper_total set sum(map(upper_boxes, box -> card[box]))
+  local upper_total set sum(upper_boxes, box -> card[box])
   sum(card) + if[upper_total >= 63, 35, 0]
 }
 
-play gets { local total set game; str set str + "Total " + total + "\n" }
+play gets { local total set game; str += "Total \(total)\n" }
 
 play
 

@@ -9,6 +9,18 @@ pub const CODE_NESTING: usize = 200;
 /// Height of a syntax tree, which bounds a chain of operators and every walk's recursion.
 pub const OPERATOR_CHAIN: usize = 2_000;
 
+/// Texts inside the `\(…)` of other texts. Each level scans those within it again.
+pub const TEXT_NESTING: usize = 8;
+
+/// Values in one text, as `\(…)`. Each makes the tree taller by two.
+pub const TEXT_HOLES: usize = 100;
+
+/// Defaults of one function. Each makes another copy of its body.
+pub const DEFAULTS: usize = 32;
+
+/// Bytes in the text of a `roll`, which bounds every recursion over its formula.
+pub const FORMULA_BYTES: usize = 400;
+
 /// Errors that one script reports before the rest of it is left unread.
 pub const REPORTED_ERRORS: usize = 20;
 

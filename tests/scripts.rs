@@ -119,8 +119,10 @@ fn check(
 }
 
 fn reports(report: &str, pieces: &str) -> bool {
-    let titles = ["error: ", "warning: ", "hint: ", "note: "];
-    let words = report.lines().filter_map(|line| titles.iter().find_map(|t| line.strip_prefix(t)));
+    // The later lines of a note are indented to match its first.
+    let titles = ["error: ", "warning: ", "hint: ", "note: ", "      "];
+    let lines = report.lines().filter(|line| !line.contains('│'));
+    let words = lines.filter_map(|line| titles.iter().find_map(|t| line.strip_prefix(t)));
     let words = words.collect::<Vec<_>>().join("\n");
     !words.is_empty() && pieces.split(" … ").all(|piece| words.contains(piece))
 }

@@ -6,9 +6,7 @@ use super::lexer::piece;
 use super::token::Kind;
 use super::{dice, explain};
 use crate::diagnostic::{Diagnostic, Result, tame};
-
-/// This bounds the height of a formula, and so every recursion over one.
-const MOST_BYTES: usize = 400;
+use crate::limits::FORMULA_BYTES;
 
 /// The most characters of the text that a message quotes.
 const QUOTED_CHARS: usize = 40;
@@ -23,8 +21,8 @@ pub enum Formula {
 
 impl Formula {
     pub fn parse(text: &str) -> Result<Self> {
-        let parsed = if text.len() > MOST_BYTES {
-            Err(Diagnostic::error(format!("it is longer than {MOST_BYTES} bytes")))
+        let parsed = if text.len() > FORMULA_BYTES {
+            Err(Diagnostic::error(format!("it is longer than {FORMULA_BYTES} bytes")))
         } else {
             let in_one_case = text.to_ascii_lowercase().replace("df", "dF");
             let mut parser = Parser { rest: &in_one_case };

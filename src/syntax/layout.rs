@@ -10,10 +10,7 @@ use std::ops::Range;
 use super::lexer::{Context, Lexer};
 use super::quoted;
 use super::token::{Gap, Kind, Token};
-use crate::limits::CODE_NESTING;
-
-/// Texts inside the holes of other texts. Each level scans those within it again.
-pub const TEXT_NESTING: usize = 8;
+use crate::limits::{CODE_NESTING, TEXT_NESTING};
 
 #[derive(Default)]
 pub struct Layout {

@@ -6,6 +6,7 @@ mod limits;
 mod pins;
 mod scripts;
 mod session;
+mod shards;
 mod tools;
 
 use std::fs;

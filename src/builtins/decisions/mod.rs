@@ -23,6 +23,7 @@ pub const BUILTINS: &[Builtin] = &[
         decide,
     )
     .mistaken_for("the view is all that the player knows, as in `decide([\"roll\", \"hold\"], {points: points})`; write `null` if that is nothing")
+    .yielding()
     .primitive(Primitive::Decide),
     Builtin::hosted(
         Effect::Follows,
@@ -35,13 +36,15 @@ pub const BUILTINS: &[Builtin] = &[
             Ok(Value::Null)
         },
     )
+    .yielding()
     .primitive(Primitive::Follow),
     Builtin::study(
         Study::Best,
         "best(e)",
         "The strategy that makes the mean of e largest for each open player, with its `value` and `gap`.",
         ("best({ r set d6; if decide([true, false], r) { r } else { d6 } }).value", "4.25"),
-    ),
+    )
+    .yielding(),
 ];
 
 /// The strategies that are followed: null at first, and then `[everyone's, {player: their own}]`.

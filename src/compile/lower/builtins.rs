@@ -126,8 +126,10 @@ impl<'a> Lowering<'_, 'a> {
             _ => {}
         }
         let (stream, array) = match (first, rest) {
-            (Lazy::Value(dict), []) if which == Primitive::Values && dict.ty.is(DICT) => {
-                return Ok(Ok(Lazy::Stream(self.elements_of(dict))));
+            (Lazy::Value(all), [])
+                if which == Primitive::Values && (all.ty.is(DICT) || all.ty.is(ARRAY)) =>
+            {
+                return Ok(Ok(Lazy::Stream(self.elements_of(all))));
             }
             (Lazy::Value(array), _) if array.ty.is(ARRAY) => (self.elements_of(array), Some(array)),
             (Lazy::Stream(stream), _) => (stream, None),

@@ -239,7 +239,7 @@ impl Lowering<'_, '_> {
         let types = &mut self.study.types;
         let (item, keys, elements) = (types.item(a), types.keys(a), types.elements(a));
         let (text, cards) = (if a.may(TEXT) { TEXT } else { 0 }, types.join(item, keys));
-        let places = keys.or(if a.may(ARRAY) { NATURAL } else { 0 });
+        let places = keys.or(if a.may(ARRAY | TEXT) { NATURAL } else { 0 });
         let is = |part: &Builtin| std::ptr::eq(builtin, part);
         let Some(primitive) = builtin.primitive else {
             return match () {
@@ -308,7 +308,7 @@ impl Lowering<'_, '_> {
             }
             Argmin | Argmax => places,
             Where | Keys => types.array(places, None),
-            Values => types.array(elements, None),
+            Values => types.array(elements.or(text), None),
             Sum | Product => self.binary_type(BinaryOp::Multiply, elements, Ty::of(INT)).or(INT),
             Cumsum => self.binary_type(BinaryOp::Multiply, a, Ty::of(INT)),
             Mean | Variance | Sd => {

@@ -139,7 +139,12 @@ impl Runtime<'_> {
                 heap.tally(sorted)
             }
             (Keys, &[a]) if a & TAG == DICT => Ok(heap.share(heap.keys(a))),
-            (Values, &[a]) if a & TAG == DICT => heap.slice(a, 0..heap.len(a)),
+            (Keys, &[a]) if is_array(a) => {
+                let indices = heap.array(heap.len(a))?;
+                (0..heap.len(a)).for_each(|at| heap.push(indices, count(at)));
+                Ok(indices)
+            }
+            (Values, &[a]) if is_collection(a) => heap.slice(a, 0..heap.len(a)),
             (Get, &[a, key, default]) if a & TAG == DICT || is_array(a) && key & TAG == INT => {
                 let at =
                     if is_array(a) { position(key, heap.len(a)).ok() } else { heap.find(a, key)? };

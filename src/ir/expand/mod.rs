@@ -1,14 +1,14 @@
-//! Rewriting built-ins in terms of simpler ones, so that no back end needs to know them.
+//! Rewriting built-ins in terms of simpler ones, so that a back end need not know them.
 //!
 //! A call is left as it is unless the shapes of its arguments show that the two mean the same.
 
 mod arrays;
 mod rolls;
 
-use super::Module;
 use super::analysis::Analysis;
 use super::build::{apply, as_primitive, new_local, sequence, take};
 use super::passes::Context;
+use super::{Module, Purpose};
 use crate::builtins::Primitive;
 use crate::diagnostic::Span;
 use crate::tree::{Local, LocalId, Node, NodeKind, Role};
@@ -25,7 +25,14 @@ pub(super) fn run(module: &mut Module, context: Context) -> bool {
         if has(module, owner, may_expand) {
             let (body, locals) = module.frame_mut(owner);
             let (analysis, notations) = (context.analysis, notations.as_ref());
-            has_changed |= Expander { analysis, locals, notations, before: Vec::new() }.visit(body);
+            has_changed |= Expander {
+                analysis,
+                purpose: context.purpose,
+                locals,
+                notations,
+                before: Vec::new(),
+            }
+            .visit(body);
         }
     }
     has_changed
@@ -41,6 +48,7 @@ fn may_expand(primitive: Primitive) -> bool {
 
 struct Expander<'a> {
     analysis: &'a Analysis,
+    purpose: Purpose,
     locals: &'a mut Vec<Local>,
     notations: Option<&'a rolls::Notations>,
     /// What must run before the expansion that is being made.
@@ -76,6 +84,8 @@ impl Expander<'_> {
             (Primitive::Roll, [text]) => self.roll(text, span),
             (Primitive::Trunc, [number]) => self.trunc(number, span),
             (Primitive::Zip, arrays) => self.zip(arrays, span),
+            // The compiler fuses the other reductions with whatever makes their arrays.
+            _ if self.purpose == Purpose::Simulate && primitive != Primitive::Find => None,
             (_, [items, function]) if may_expand(primitive) => {
                 self.with_function(primitive, items, function, span)
             }

@@ -4,13 +4,11 @@
 use std::collections::HashSet;
 
 use crate::diagnostic::{Diagnostic, Result, bail};
+use crate::limits::DEFAULTS;
 use crate::syntax::ast::{BinaryOp, CallStyle, Expr, ExprKind, Key, LogicOp, Name, UnaryOp};
 use crate::syntax::brief;
 use crate::syntax::explain::not_a_name;
 use crate::syntax::token::Kind;
-
-/// Each default makes another copy of its function's body.
-const MOST_DEFAULTS: usize = 32;
 
 /// What stands before an operand.
 pub enum Head {
@@ -146,12 +144,10 @@ fn with_defaults(name: Name, given: Vec<(Name, Option<Expr>)>, body: Expr) -> Re
         params.push(param);
         defaults.extend(default);
     }
-    if defaults.len() > MOST_DEFAULTS {
-        return Err(Diagnostic::limit(format!(
-            "a function can have {MOST_DEFAULTS} defaults at most"
-        ))
-        .at(name.span)
-        .hint("pass the options in a dictionary, and `merge` it over their defaults"));
+    if defaults.len() > DEFAULTS {
+        return Err(Diagnostic::limit(format!("a function can have {DEFAULTS} defaults at most"))
+            .at(name.span)
+            .hint("pass the options in a dictionary, and `merge` it over their defaults"));
     }
     Ok(ExprKind::Gets { name, params: distinct(params)?, defaults, body: Box::new(body) })
 }

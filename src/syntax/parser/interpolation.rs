@@ -4,9 +4,9 @@ use chumsky::prelude::*;
 
 use super::state::{Matched, P, node, require, take, token};
 use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::limits::TEXT_NESTING;
 use crate::syntax::ast::{Expr, ExprKind};
 use crate::syntax::explain::Expected;
-use crate::syntax::layout::TEXT_NESTING;
 use crate::syntax::token::{Kind, Place};
 use crate::syntax::{literal, quoted};
 

@@ -9,12 +9,10 @@ mod units;
 
 use super::{Local, Node, NodeKind, Program, UnitKind};
 use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::limits::TEXT_HOLES;
 use crate::syntax::ast::{BinaryOp, Expr, ExprKind, Key, Number};
 use crate::value::{Datum, Value};
 use scope::Frame;
-
-/// Each `\(…)` of a text makes the tree taller by two.
-const MOST_HOLES: usize = 100;
 
 pub(super) struct Resolver<'a> {
     program: &'a mut Program,
@@ -150,9 +148,9 @@ impl<'a> Resolver<'a> {
         values: &[(Expr, String)],
         whole: &Expr,
     ) -> Result<NodeKind> {
-        if values.len() > MOST_HOLES {
+        if values.len() > TEXT_HOLES {
             return Err(Diagnostic::limit(format!(
-                "a text can have at most {MOST_HOLES} of `\\(…)`"
+                "a text can have at most {TEXT_HOLES} of `\\(…)`"
             ))
             .hint("put the parts in an array, and `join` it"));
         }

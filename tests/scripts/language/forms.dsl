@@ -99,3 +99,15 @@ len(filter([card, null], c -> c = null)) /* → 1 */
 fractions({ local c set choose([card, null]); given(c != null); c.rank }) /* → {1:1} */
 fractions({ local c set choose([card, null]); if c != null { c.rank } else { 0 } }) /* → {0:1/2,1:1/2} */
 filter(a, f) gets f(a); filter([1, null], c -> c = null) /* → [false, true] */
+
+/ A compiled trial gives what the script does as it is written. /
+hit(bonus, sides: d4 * 2) gets bonus + d(sides); seats set [{hp: 3}, null]; costs set {a: 1, b: 2}
+game gets {
+  local t set 1; local log set ""
+  for i, x in choose([[5, 7], costs]) { t *= x; log += "\(i)" }
+  for i, c in choose(["ab", "c"]) { log += "\(i)\(c)" }
+  for i, seat in seats { if seat != null { t += seat.hp * hit(i) } }
+  for [a, b] in [[d6, 2]] { t /= a * b }
+  [t, log, 4d6rr<=2kh3, 2d6ro1!]
+}
+games set simulate(3000, game); same(take(games, 40), map(1..40, replay)) and same(last(games), replay(3000)) /* → true */
