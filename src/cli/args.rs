@@ -154,7 +154,7 @@ pub struct Options {
     #[arg(long, conflicts_with = "no_compile", help_heading = "Studies")]
     always_compile: bool,
 
-    /// Show the code of each study as it is run, on standard error
+    /// Print the code of each study as it is run
     #[arg(long, help_heading = "Studies")]
     print_ir: bool,
 

@@ -3,7 +3,8 @@
 use super::{Code, Exit, Flow, Machine, Settings};
 use crate::builtins::{Fold, Study};
 use crate::chance::{Chance, Probe};
-use crate::diagnostic::{Cause, Diagnostic, Span};
+use crate::diagnostic::{Cause, Diagnostic, Span, tame};
+use crate::host::Channel;
 use crate::ir::{self, Module, Purpose, Reach};
 use crate::limits::STUDY_DEPTH;
 use crate::tree::{Local, Node};
@@ -74,10 +75,10 @@ impl Machine {
         let Settings { passes, prints_ir, .. } = self.shared.settings;
         let module = ir::lower(self.source(body, locals), purpose, passes);
         if prints_ir && self.study_depth <= 1 {
-            self.report(&Diagnostic::new(
-                Cause::Note,
-                format!("the study is lowered to\n{module}"),
-            ));
+            let text: String =
+                module.to_string().lines().map(|it| tame(it, usize::MAX) + "\n").collect();
+            // If the output has closed, the study's own result will say so.
+            _ = self.console.write(Channel::Print, &text);
         }
         module
     }
