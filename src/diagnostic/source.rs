@@ -20,6 +20,26 @@ impl Span {
         Span { end: last.end, ..self }
     }
 
+    /// The empty span at its start.
+    pub fn before(self) -> Span {
+        Span { end: self.start, ..self }
+    }
+
+    /// The empty span at its end.
+    pub fn after(self) -> Span {
+        Span { start: self.end, ..self }
+    }
+
+    /// What lies between this span and `next`.
+    pub fn until(self, next: Span) -> Span {
+        Span { start: self.end, end: next.start, ..self }
+    }
+
+    /// The edits that put it in parentheses.
+    pub fn parenthesised(self) -> [(Span, &'static str); 2] {
+        [(self.before(), "("), (self.after(), ")")]
+    }
+
     pub fn contains(self, inner: Span) -> bool {
         self.source == inner.source && self.start <= inner.start && inner.end <= self.end
     }

@@ -3,7 +3,7 @@
 use super::ast::{BinaryOp, CallStyle, Expr, ExprKind, LogicOp, Number, UnaryOp};
 use super::brief;
 use super::precedence::Level;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Span};
 use crate::limits::REPORTED_ERRORS;
 
 /// Adds an error for each trap in `statements`, which were parsed from `text`.
@@ -68,10 +68,15 @@ fn arrow_store(statement: &Expr, text: &str) -> Option<Diagnostic> {
         }
     };
     (text[..arrow].ends_with('<') && text[arrow..].starts_with(['-', '−'])).then(|| {
+        // The arrow, and the space on each side of it.
+        let start = text[..arrow - 1].trim_end().len() as u32;
+        let end =
+            (text.len() - text[arrow..].trim_start_matches(['-', '−']).trim_start().len()) as u32;
         let name = brief(name);
         Diagnostic::error("`<-` does not store: it compares with a negative number")
             .at(first.span)
             .hint(format!("write `{name} set …` to store, or `{name} < -…` to compare"))
+            .fix([(Span { start, end, ..first.span }, " set ")])
     })
 }
 
@@ -81,10 +86,13 @@ fn unclear_count(count: &Expr, body: &Expr) -> Option<Diagnostic> {
         return None;
     }
     let (whole, repeated) = (brief(count), brief(body));
+    let mut readings = [count.span.parenthesised(); 2];
     let (message, hint) = match &count.kind {
         ExprKind::Unary(_, operand) => return unclear_count(operand, body),
         ExprKind::Call { callee, args, style: CallStyle::Prefix } => {
             let (function, last) = (brief(callee), brief(args.last()?));
+            let open = (callee.span.until(args.last()?.span), "(");
+            readings = [body, count].map(|last| [open, (last.span.after(), ")")]);
             (
                 format!("it is unclear whether `{function}` applies to the count or to the array"),
                 format!(
@@ -93,14 +101,16 @@ fn unclear_count(count: &Expr, body: &Expr) -> Option<Diagnostic> {
             )
         }
         ExprKind::Binary(op, left, right) => {
+            readings[1] = right.span.to(body.span).parenthesised();
             split_count(&whole, left, op.symbol(), right, &repeated)
         }
         ExprKind::Logic(op, left, right) => {
+            readings[1] = right.span.to(body.span).parenthesised();
             split_count(&whole, left, op.symbol(), right, &repeated)
         }
         _ => return None,
     };
-    Some(Diagnostic::error(message).hint(hint))
+    Some(readings.into_iter().fold(Diagnostic::error(message).hint(hint), Diagnostic::fix))
 }
 
 fn split_count(whole: &str, left: &Expr, op: &str, right: &Expr, body: &str) -> (String, String) {
@@ -121,6 +131,13 @@ fn chain(op: BinaryOp, left: &Expr, last: &Expr) -> Option<Diagnostic> {
     {
         return None;
     }
+    // Anything but a name could be long, or a roll, and so not bear repeating.
+    let fix = match &middle.kind {
+        ExprKind::Name(name) if !middle.parenthesised => {
+            Some((middle.span, format!("{name} and {name}")))
+        }
+        _ => None,
+    };
     let (first, middle, last) = (operand(first), operand(middle), operand(last));
     Some(if level == Level::Range {
         Diagnostic::error("a range has two ends and no step").hint(format!(
@@ -128,8 +145,9 @@ fn chain(op: BinaryOp, left: &Expr, last: &Expr) -> Option<Diagnostic> {
         ))
     } else {
         let (first_op, op) = (first_op.symbol(), op.symbol());
-        Diagnostic::error("comparisons cannot be chained")
-            .hint(format!("write `{first} {first_op} {middle} and {middle} {op} {last}`"))
+        let error = Diagnostic::error("comparisons cannot be chained")
+            .hint(format!("write `{first} {first_op} {middle} and {middle} {op} {last}`"));
+        fix.into_iter().fold(error, |error, (at, text)| error.fix([(at, &*text)]))
     })
 }
 
@@ -137,7 +155,7 @@ fn chain(op: BinaryOp, left: &Expr, last: &Expr) -> Option<Diagnostic> {
 fn literal_condition(op: LogicOp, left: &Expr, right: &Expr) -> Option<Diagnostic> {
     let literal = [right, left].into_iter().find(|side| side.is_number_or_text())?;
     let (word, shown) = (op.symbol(), brief(literal));
-    let mut choices = vec![shown.clone()];
+    let (mut choices, mut fix) = (vec![shown.clone()], None);
     let mut rest = left;
     while let ExprKind::Logic(_, earlier, choice) = &rest.kind {
         if !choice.is_number_or_text() {
@@ -152,7 +170,16 @@ fn literal_condition(op: LogicOp, left: &Expr, right: &Expr) -> Option<Diagnosti
             choices.push(brief(first));
             choices.reverse();
             let test = if *test == BinaryOp::Equal { "in" } else { "not in" };
-            format!("write `{} {test} [{}]`", operand(subject), choices.join(", "))
+            let written = format!("{} {test} [{}]", operand(subject), choices.join(", "));
+            // `…` is what was too long to quote.
+            let is_whole = std::ptr::eq(literal, right) && !written.contains('…');
+            if is_whole
+                && ![left, rest, right].iter().any(|part| part.parenthesised)
+                && rest.span.start == left.span.start
+            {
+                fix = Some(written.clone());
+            }
+            format!("write `{written}`")
         }
         ExprKind::Binary(test, subject, _) if test.is_comparison() => {
             let (first, subject) = (brief(rest), operand(subject));
@@ -164,7 +191,8 @@ fn literal_condition(op: LogicOp, left: &Expr, right: &Expr) -> Option<Diagnosti
         ),
     };
     let message = format!("`{word}` joins two conditions, and `{shown}` is not one");
-    Some(Diagnostic::error(message).at(literal.span).hint(hint))
+    let error = Diagnostic::error(message).at(literal.span).hint(hint);
+    Some(fix.into_iter().fold(error, |error, text| error.fix([(left.span.to(right.span), &*text)])))
 }
 
 /// `a[1..-1]`
@@ -197,7 +225,10 @@ fn product(callee: &Expr, args: &[Expr]) -> Option<Diagnostic> {
             error.hint(format!("index with square brackets: `{shown}[{}]`", brief(only)))
         }
         (ExprKind::Dice { .. }, []) => error.hint(format!("`{shown}` alone rolls it")),
-        (_, [only]) => error.hint(format!("to multiply, write `{shown} * ({})`", brief(only))),
+        (_, [only]) => {
+            let error = error.hint(format!("to multiply, write `{shown} * ({})`", brief(only)));
+            if callee.parenthesised { error } else { error.fix([(callee.span.after(), " * ")]) }
+        }
         _ => error,
     })
 }

@@ -3,7 +3,7 @@
 use super::{Program, Unit};
 use crate::builtins::{self, MODULE, count_arguments};
 use crate::diagnostic::{Diagnostic, Span, nearest, tame};
-use crate::syntax::{DICE_NOTATION, keyword_hint};
+use crate::syntax::{DICE_NOTATION, is_name, keyword_hint};
 
 /// Names from other languages, and what to write.
 const HABITS: &[(&[&str], &str)] = &[
@@ -25,7 +25,19 @@ const HABITS: &[(&[&str], &str)] = &[
     (&[MODULE], "write `use pit`, or one of its names, such as `pit.play`"),
 ];
 
-/// The same for functions of numbers, with templates for the call as it was written, longest first.
+/// Those of them that have a name here which can stand in their place.
+const RENAMED: &[(&[&str], &str)] = &[
+    (&["True", "TRUE"], "true"),
+    (&["False", "FALSE"], "false"),
+    (&["None", "nil", "NULL", "Null", "undefined"], "null"),
+    (&["length", "size"], "len"),
+    (&["avg", "average"], "mean"),
+    (&["sorted"], "sort"),
+    (&["input"], "ask"),
+    (&["println", "puts", "echo", "output"], "print"),
+];
+
+/// The same as [`HABITS`] for functions of numbers, with templates for the call as it was written, longest first.
 const CALLS: &[(&[&str], &str, &[&str])] = &[
     (
         &["range"],
@@ -70,10 +82,22 @@ pub fn unknown_name<'a>(
             .iter()
             .fold(error.hint(*hint), |error, template| error.or_template(*template));
     }
-    if let Some(hint) = hyphenated(name, after, &known).or_else(|| habit(name)) {
-        return error.hint(hint);
+    let first = |bytes: usize| Span { start: start as u32, end: (start + bytes) as u32, ..span };
+    let place = first(name.len());
+    if let Some(joined) = hyphenated(name, after, &known) {
+        let hint =
+            format!("`-` subtracts, so a name's words are joined with `_`: write `{joined}`");
+        return error.hint(hint).fix([(first(joined.len()), &*joined)]);
     }
-    let place = Span { start: start as u32, end: (start + name.len()) as u32, ..span };
+    if let (Some(hint), Some((variable, bytes))) = (habit(name), declared(name, after)) {
+        return error.hint(hint).fix([(first(name.len() + bytes), &*format!("{variable} set "))]);
+    }
+    if let Some(hint) = habit(name) {
+        let renamed =
+            RENAMED.iter().find(|(names, _)| names.contains(&name)).map(|it| it.1.to_owned());
+        let ours = renamed.or(builtins::find_in_module(name).map(|_| format!("{MODULE}.{name}")));
+        return ours.into_iter().fold(error.hint(hint), |error, ours| error.fix([(place, &*ours)]));
+    }
     let error = match nearest(name, known) {
         Some(meant) => error.hint(format!("did you mean `{meant}`?")).fix([(place, meant)]),
         None => error,
@@ -82,7 +106,13 @@ pub fn unknown_name<'a>(
     if let Some(hint) = dice_notation(name) {
         error.hint(hint)
     } else if rest.starts_with('=') && !rest.starts_with("==") {
-        error.hint(format!("`=` compares; to store a value, write `{shown} set …`"))
+        let sign = Span {
+            start: place.end,
+            ..first(name.len() + after.len() - rest[1..].trim_start_matches(' ').len())
+        };
+        error
+            .hint(format!("`=` compares; to store a value, write `{shown} set …`"))
+            .fix([(sign, " set ")])
     } else if !error.hints.is_empty() {
         error
     } else if before.ends_with(" # ") && rest.starts_with(char::is_alphabetic) {
@@ -103,12 +133,19 @@ fn habit(name: &str) -> Option<String> {
     listed.or_else(|| keyword_hint(name)).map(str::to_owned)
 }
 
-/// `hit-points`, which is a subtraction.
+/// The `x` of `let x = 3`, and how many bytes of what comes `after` the keyword lead up to the value.
+fn declared<'a>(keyword: &str, after: &'a str) -> Option<(&'a str, usize)> {
+    let (variable, value) =
+        after.split_once('=').filter(|_| matches!(keyword, "let" | "var" | "const" | "val"))?;
+    let is_store = is_name(variable.trim()) && !value.starts_with('=');
+    is_store.then(|| (variable.trim(), after.len() - value.trim_start_matches(' ').len()))
+}
+
+/// The name that was meant by `hit-points`, which is a subtraction.
 fn hyphenated(name: &str, after: &str, known: &[&str]) -> Option<String> {
     let tail = after.chars().take_while(|c| c.is_alphanumeric() || *c == '-').take(NAME_CHARS);
     let joined = format!("{name}{}", tail.collect::<String>().replace('-', "_"));
-    (after.starts_with('-') && known.contains(&joined.as_str()))
-        .then(|| format!("`-` subtracts, so a name's words are joined with `_`: write `{joined}`"))
+    (after.starts_with('-') && known.contains(&joined.as_str())).then_some(joined)
 }
 
 /// `nd6`, `dn` and `d6r1`, which are names and not dice.

@@ -6,12 +6,13 @@ use super::lines::{Line, Piece, Role};
 use crate::diagnostic::{is_invisible, is_line_ending};
 use crate::syntax::ast::{BinaryOp, CallStyle, Expr, ExprKind, UnaryOp};
 use crate::syntax::{Gap, Kind, Parse, Place};
+use crate::tree::check::success_count;
 
 /// What the tokens alone do not show. Tokens are known by where they start.
 pub struct Spacing<'a> {
     text: &'a str,
     parse: &'a Parse,
-    /// The operators of ranges such as `0..n-1`, which take no spaces.
+    /// The operators that take no spaces, such as those of `0..n-1`.
     tight: HashSet<u32>,
     /// Each `if` of the form `if[c, a, b]`.
     bracketed_ifs: HashSet<u32>,
@@ -38,7 +39,8 @@ impl<'a> Spacing<'a> {
                     self.tight.extend(operators);
                 }
             }
-            _ => {}
+            // Spaces would silence the warning that dice bots read `5d10>7` as a count.
+            _ => self.tight.extend(success_count(expr, self.text).map(|(roll, ..)| roll.span.end)),
         }
         expr.kind.for_each_child(|child| self.survey(child));
     }
@@ -107,7 +109,7 @@ impl<'a> Spacing<'a> {
     }
 
     fn is_spaced_code(&self, a: Place, b: Place) -> bool {
-        let is_tight = |at: Place| self.tight.contains(&at.token().start) || is_dice_bot_count(at);
+        let is_tight = |at: Place| self.tight.contains(&at.token().start);
         match (a.kind(), b.kind()) {
             (Kind::OpenBlock, _) => true,
             _ if hugs_next(a) || hugs_previous(b) || is_tight(a) || is_tight(b) => false,
@@ -133,15 +135,6 @@ fn hugs_previous(at: Place) -> bool {
 
 fn ends_operand(at: Place) -> bool {
     at.kind().ends_value() || matches!(at.kind(), Kind::Break | Kind::Continue)
-}
-
-/// The `>` of `5d10>7`. Spaces would silence the warning that dice bots read this as a count.
-fn is_dice_bot_count(at: Place) -> bool {
-    let roll = at.previous();
-    matches!(at.kind(), Kind::Greater | Kind::GreaterEqual | Kind::Less | Kind::LessEqual)
-        && roll.kind() == Kind::Dice
-        && roll.typed().starts_with(|c: char| c.is_ascii_digit())
-        && (at.gap(), at.next().gap()) == (Gap::None, Gap::None)
 }
 
 /// Whether the line ends in a slash that closes no comment. Spaces round a division on such a line

@@ -31,7 +31,7 @@ fn operators_and_brackets_are_spaced_one_way() {
         ("f  [1]+f[1]+f (1)+f  x-1", "f [1] + f[1] + f(1) + f x - 1"),
         ("for k,v in d{n*=v}; for[a,b]in c{}", "for k, v in d { n *= v }; for [a, b] in c {}"),
         ("print( \"a \\( x+1 )\" ,2d6ro1 )", "print(\"a \\( x+1 )\", 2d6ro1)"),
-        ("d20>10; 5d10>7; 5d10 >7", "d20 > 10; 5d10>7; 5d10 > 7"),
+        ("3d6>10; 5d10>7; 5d10 >7", "3d6 > 10; 5d10>7; 5d10 > 7"),
     ]);
 }
 

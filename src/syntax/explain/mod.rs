@@ -5,6 +5,7 @@
 
 mod brackets;
 mod dice;
+mod fixes;
 mod punctuation;
 mod tailor;
 mod targets;
@@ -67,7 +68,7 @@ impl<'a> Mistake<'a> {
             punctuation::adjacent,
         ];
         let account = accounts.iter().find_map(|account| account(self));
-        account.unwrap_or_else(|| self.unexpected()).at(self.span(self.found))
+        fixes::offer(self, account.unwrap_or_else(|| self.unexpected()).at(self.span(self.found)))
     }
 
     fn span(&self, at: Place) -> Span {

@@ -44,9 +44,9 @@ fn top_level(statement: &Node, survey: &Survey, found: &mut Findings) {
         if let NodeKind::Binary(BinaryOp::Equal, left, right) = &result.kind
             && (is_step_from(left, right) || is_action && is_settable(left))
         {
-            let hint = comparison_hint(BinaryOp::Equal, left, right, survey);
             found.warn(|| {
-                Diagnostic::warning("this compares, and stores nothing").at(result.span).hint(hint)
+                let warning = Diagnostic::warning("this compares, and stores nothing");
+                advise_on_comparison(warning.at(result.span), BinaryOp::Equal, left, right, survey)
             });
         }
     });
@@ -84,12 +84,12 @@ fn last_statement(
             } else {
                 (is_ignored && is_settable(left)).then(ignored)?
             };
-            Some(warning.hint(comparison_hint(BinaryOp::Equal, left, right, survey)))
+            Some(advise_on_comparison(warning, BinaryOp::Equal, left, right, survey))
         }
         _ => {
             let (builtin, args) = survey.builtin_call(node).filter(|_| is_ignored)?;
             revised(builtin, args).filter(|_| only_gives_a_value(builtin, args))?;
-            Some(ignored().hint(call_hint(node, builtin, args, survey)))
+            Some(advise_on_call(ignored(), node, builtin, args, survey))
         }
     }
 }
@@ -136,9 +136,8 @@ fn discard(node: &Node, survey: &Survey, found: &mut Findings) {
             if op.is_comparison() || matches!(op, BinaryOp::In | BinaryOp::NotIn) =>
         {
             found.error(|| {
-                Diagnostic::error("the result of this comparison is thrown away")
-                    .at(node.span)
-                    .hint(comparison_hint(*op, left, right, survey))
+                let error = Diagnostic::error("the result of this comparison is thrown away");
+                advise_on_comparison(error.at(node.span), *op, left, right, survey)
             });
         }
         _ if starts_with_minus(node) => found.warn(|| {
@@ -156,11 +155,10 @@ fn discard(node: &Node, survey: &Survey, found: &mut Findings) {
             {
                 found.error(|| {
                     let name = builtin.name;
-                    Diagnostic::error(format!(
+                    let error = Diagnostic::error(format!(
                         "`{name}` changes nothing: it gives a value, which is thrown away here"
-                    ))
-                    .at(node.span)
-                    .hint(call_hint(node, builtin, args, survey))
+                    ));
+                    advise_on_call(error.at(node.span), node, builtin, args, survey)
                 });
             }
         }
@@ -213,22 +211,33 @@ fn is_settable(node: &Node) -> bool {
     }
 }
 
-fn comparison_hint(op: BinaryOp, left: &Node, right: &Node, survey: &Survey) -> String {
+fn advise_on_comparison(
+    found: Diagnostic,
+    op: BinaryOp,
+    left: &Node,
+    right: &Node,
+    survey: &Survey,
+) -> Diagnostic {
     let (target, value) = (survey.quoted(left.span), survey.quoted(right.span));
-    match (op, &left.kind) {
-        (BinaryOp::Equal, _) if is_settable(left) => {
-            format!("`=` compares; to store, write `{target} set {value}`")
-        }
+    let (purpose, word) = match (op, &left.kind) {
+        (BinaryOp::Equal, _) if is_settable(left) => ("store", "set"),
         (BinaryOp::Equal, NodeKind::Apply { .. }) if target.ends_with(')') => {
-            format!("`=` compares; to define a function, write `{target} gets {value}`")
+            ("define a function", "gets")
         }
         (BinaryOp::Equal, _) => {
-            "`=` compares; to store, write `x set …` or `local x set …`".to_owned()
+            return found.hint("`=` compares; to store, write `x set …` or `local x set …`");
         }
         _ => {
-            "keep it with `x set …`, act on it with `if … { … }`, or insist on it with `assert(…)`"
-                .to_owned()
+            return found.hint("keep it with `x set …`, act on it with `if … { … }`, or insist on it with `assert(…)`");
         }
+    };
+    let found = found.hint(format!("`=` compares; to {purpose}, write `{target} {word} {value}`"));
+    let gap = left.span.until(right.span);
+    match survey.program.sources.text(gap).trim_start().trim_start_matches('=').trim_start() {
+        parentheses if parentheses.chars().all(|c| c == '(') => {
+            found.fix([(gap, &*format!(" {word} {parentheses}"))])
+        }
+        _ => found,
     }
 }
 
@@ -237,10 +246,21 @@ fn revised<'a>(builtin: &Builtin, args: &'a [Node]) -> Option<&'a Node> {
     args.first().filter(|first| is_settable(first) && REVISIONS.contains(&builtin.name))
 }
 
-fn call_hint(node: &Node, builtin: &Builtin, args: &[Node], survey: &Survey) -> String {
+fn advise_on_call(
+    found: Diagnostic,
+    node: &Node,
+    builtin: &Builtin,
+    args: &[Node],
+    survey: &Survey,
+) -> Diagnostic {
     let call = survey.quoted(node.span);
     match revised(builtin, args) {
-        Some(first) => format!("to keep it, write `{} set {call}`", survey.quoted(first.span)),
-        None => format!("keep it with `x set {call}`, or show it with `print({call})`"),
+        Some(first) => found
+            .hint(format!("to keep it, write `{} set {call}`", survey.quoted(first.span)))
+            .fix([(
+                node.span.before(),
+                &*format!("{} set ", survey.program.sources.text(first.span)),
+            )]),
+        None => found.hint(format!("keep it with `x set {call}`, or show it with `print({call})`")),
     }
 }

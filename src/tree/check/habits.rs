@@ -17,11 +17,11 @@ pub fn success_counts(scripts: &[Subject], survey: &Survey, found: &mut Findings
     }
 }
 
-fn find_success_counts(expr: &Expr, survey: &Survey, found: &mut Findings) {
-    expr.kind.for_each_child(|child| find_success_counts(child, survey, found));
-    let ExprKind::Binary(op, left, right) = &expr.kind else { return };
+/// The roll, the comparison and the target, if `expr` in the script `text` has that form.
+pub fn success_count<'a>(expr: &'a Expr, text: &str) -> Option<(&'a Expr, BinaryOp, &'a Expr)> {
+    let ExprKind::Binary(op, left, right) = &expr.kind else { return None };
     if !op.is_comparison() || *op == BinaryOp::NotEqual {
-        return;
+        return None;
     }
     // `2 + 5d10>7` has the roll and its target side by side too.
     let roll = std::iter::successors(Some(&**left), |operand| operand.last_operand()).last();
@@ -29,23 +29,30 @@ fn find_success_counts(expr: &Expr, survey: &Survey, found: &mut Findings) {
         ExprKind::Binary(_, first, _) => Some(&**first),
         _ => None,
     });
-    let (Some(roll), Some(target)) = (roll, target.last()) else { return };
+    let (roll, target) = (roll?, target.last()?);
     let (ExprKind::Dice { dice, .. }, ExprKind::Number { value: Number::Whole(number), .. }) =
         (&roll.kind, &target.kind)
     else {
-        return;
+        return None;
     };
     let kept = match dice.keep {
         Keep::All => dice.count,
         Keep::Highest(kept) | Keep::Lowest(kept) => kept,
     };
-    let span = roll.span.to(target.span);
-    let typed = survey.program.sources.text(span);
+    let typed = &text[roll.span.to(target.span).range()];
     // A target above the top face, as in `3d6>10`, can only be meant for the sum.
     if kept < 2 || *number > dice.top().into() || typed.contains([' ', '(', ')', '\t', '\n', '\r'])
     {
-        return;
+        return None;
     }
+    Some((roll, *op, target))
+}
+
+fn find_success_counts(expr: &Expr, survey: &Survey, found: &mut Findings) {
+    expr.kind.for_each_child(|child| find_success_counts(child, survey, found));
+    let text = &survey.program.sources.get(expr.span.source).text;
+    let Some((roll, op, target)) = success_count(expr, text) else { return };
+    let (span, gap) = (roll.span.to(target.span), roll.span.until(target.span));
     found.warn(|| {
         let (sum, sign, target) = (brief(roll), op.symbol(), brief(target));
         let pool = print_pool(roll).unwrap_or_default();
@@ -54,7 +61,9 @@ fn find_success_counts(expr: &Expr, survey: &Survey, found: &mut Findings) {
         ))
         .at(span)
         .hint(format!("to count the dice, write `count(({pool}) {sign} {target})`"))
-        .hint(format!("to compare their sum, put spaces in: `{sum} {sign} {target}`"));
+        .hint(format!("to compare their sum, put spaces in: `{sum} {sign} {target}`"))
+        .fix([(span, &*format!("count(({pool}) {sign} {target})"))])
+        .fix([(gap, &*format!(" {} ", &text[gap.range()]))]);
         match sign {
             "<" | ">" => warning.note(format!("some bots read `{sign}` as `{sign}=`")),
             _ => warning,

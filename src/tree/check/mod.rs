@@ -22,6 +22,7 @@ use crate::limits::REPORTED_ERRORS;
 use crate::syntax::ast::Expr;
 use crate::syntax::tailor_hints;
 use crate::world::World;
+pub use habits::success_count;
 use survey::Survey;
 pub(super) use survey::is_plainly_data;
 use usage::Usage;

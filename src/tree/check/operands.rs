@@ -47,12 +47,16 @@ fn find_unbracketed(expr: &Expr, calls: &HashSet<Span>, found: &mut Findings) {
                 && calls.contains(&operand.span)
             {
                 found.error(|| {
+                    let open = (callee.span.until(arg.span), "(");
+                    let closed_after = |last: &Expr| [open, (last.span.after(), ")")];
                     let (name, arg, right) = (brief(callee), brief(arg), brief(right));
                     Diagnostic::error(format!("it is unclear whether `{name}` takes in the `{op}`"))
                         .at(operand.span)
                         .hint(format!(
                             "write `{name}({arg} {op} {right})`, or `{name}({arg}) {op} {right}`"
                         ))
+                        .fix(closed_after(expr))
+                        .fix(closed_after(operand))
                 });
                 break;
             }
@@ -76,23 +80,23 @@ pub fn one_element_arrays(frame: &Frame, survey: &Survey, found: &mut Findings) 
         };
         found.warn(|| {
             let (element, other) = (survey.quoted(element.span), survey.quoted(other.span));
-            let (message, hint) = if *op == BinaryOp::Multiply {
-                (
-                    "`*` multiplies the elements, and does not repeat them",
-                    format!("to repeat, write `{other} # {element}`"),
-                )
+            let joins = "`+` adds the elements, and does not join arrays";
+            let (message, purpose, code) = if *op == BinaryOp::Multiply {
+                let message = "`*` multiplies the elements, and does not repeat them";
+                (message, "repeat", format!("{other} # {element}"))
             } else if only_element(right).is_some() {
-                (
-                    "`+` adds the elements, and does not join arrays",
-                    format!("to join, write `append({other}, {element})`"),
-                )
+                (joins, "join", format!("append({other}, {element})"))
             } else {
-                (
-                    "`+` adds the elements, and does not join arrays",
-                    format!("to join, write `concat([{element}], {other})`"),
-                )
+                (joins, "join", format!("concat([{element}], {other})"))
             };
-            Diagnostic::warning(message).at(node.span).hint(hint)
+            let warning = Diagnostic::warning(message).at(node.span);
+            let warning = warning.hint(format!("to {purpose}, write `{code}`"));
+            // `…` is what was too long to quote. `#` binds loosely, so it takes in what follows it.
+            let rest = &survey.program.sources.get(node.span.source).text[node.span.range().end..];
+            let is_last =
+                rest.trim_start_matches(' ').chars().next().is_none_or(|c| ",;)]}\r\n".contains(c));
+            let is_exact = !code.contains('…') && (*op == BinaryOp::Add || is_last);
+            if is_exact { warning.fix([(node.span, &*code)]) } else { warning }
         });
     });
 }

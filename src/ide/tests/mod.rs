@@ -1,5 +1,7 @@
 //! In these scripts, `‸` marks the cursor.
 
+mod fixes;
+
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -65,11 +67,14 @@ fn completions(marked: &str) -> Vec<String> {
 
 #[test]
 fn completion_offers_what_is_in_scope_even_in_a_broken_statement() {
-    assert_eq!(completions("zg set 1\nf(za) gets {\n local zb set 1\n if z‸"), ["zb", "za", "zg"]);
-    assert_eq!(completions("{ local za set 1 }; { z‸; local zb set 1 }"), [""; 0]);
-    assert_eq!(completions("map(hand, zcard -> 1 + z‸"), ["zcard"]);
-    assert_eq!(completions("for zk, [za] in a { while (z‸ }"), ["za", "zk"]);
-    assert_eq!(completions("zg set 1; \"a \\(z‸) b\""), ["zg"]);
+    assert_eq!(
+        completions("zzg set 1\nf(zza) gets {\n local zzb set 1\n if zz‸"),
+        ["zzb", "zza", "zzg"]
+    );
+    assert_eq!(completions("{ local zza set 1 }; { zz‸; local zzb set 1 }"), [""; 0]);
+    assert_eq!(completions("map(hand, zzcard -> 1 + zz‸"), ["zzcard"]);
+    assert_eq!(completions("for zzk, [zza] in a { while (zz‸ }"), ["zza", "zzk"]);
+    assert_eq!(completions("zzg set 1; \"a \\(zz‸) b\""), ["zzg"]);
     assert_eq!(completions("use \"rules.dsl\"\nant‸"), ["ante"]);
     assert_eq!(completions("use pit\nanal‸"), ["analyze"]);
     for marked in ["/ shuf‸ /", "1 // shuf‸", "\"shuf‸\"", "anal‸", "1.‸"] {
