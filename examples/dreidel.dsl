@@ -1,10 +1,10 @@
 / A game of dreidel for two, with a line of log for every spin /
 
 / Any of these can be changed from the command line, as in --pin n=4 /
-n set 2        / players /
-ante set 1     / what each pays into an empty pot, and what shtel ayn costs /
-stake set 10   / coins that each starts with; a player may go into debt /
-N set 100      / turns, in each of which every player spins once /
+n set 2       / players /
+ante set 1    / what each pays into an empty pot, and what shtel ayn costs /
+stake set 10  / coins that each starts with; a player may go into debt /
+N set 100     / turns, in each of which every player spins once /
 
 faces set ["halb", "ganz", "shtel ayn", "nisht"]
 

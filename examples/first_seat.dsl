@@ -1,8 +1,8 @@
 / Is the first seat in dreidel favoured, and does the ante change that? /
 
-n set 4        / players /
-ante set 1     / what each pays into an empty pot, and what shin costs /
-stake set 10   / coins that each starts with; a player may go into debt /
+n set 4       / players /
+ante set 1    / what each pays into an empty pot, and what shin costs /
+stake set 10  / coins that each starts with; a player may go into debt /
 turns set 10
 
 / One game, worth what each seat has won or lost /

@@ -1,6 +1,7 @@
 //! `gelt fmt`. The style itself is tested beside the formatter.
 
 use std::fs;
+use std::path::Path;
 
 use super::{Folder, pipe};
 
@@ -57,4 +58,15 @@ fn a_script_named_as_a_newer_tool_still_runs() {
     assert_eq!(folder.run(&["fmt", "a.dsl", "lsp", "-q"]).clean(), "1\n3\n2\n");
     assert_eq!(folder.run(&["lsp", "--seed", "1"]).clean(), "2\n");
     assert_eq!(folder.run(&["fmt", "--check", "a.dsl"]).ends(1, ""), "a.dsl:1: not formatted\n");
+}
+
+#[test]
+fn the_examples_are_formatted() {
+    let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples");
+    let names =
+        fs::read_dir(&examples).unwrap().flat_map(|it| it.unwrap().file_name().into_string());
+    let scripts: Vec<String> = names.filter(|name| name.ends_with(".dsl")).collect();
+    let args: Vec<&str> =
+        ["fmt", "--check"].into_iter().chain(scripts.iter().map(String::as_str)).collect();
+    assert_eq!(crate::binary::gelt(&examples, &args, "").clean(), "");
 }
