@@ -51,7 +51,7 @@ impl Description {
 fn about_builtin(builtin: &Builtin) -> String {
     let (code, shows) = (builtin.example.code, builtin.example.shows);
     let example = format!("{code}{}{shows}", if builtin.example_prints() { "\n" } else { " → " });
-    format!("{}\n{}", Description::of_builtin(builtin).markdown(), fenced("text", &example))
+    format!("{}\n{}\n{}", fenced("gelt", builtin.signature), builtin.doc, fenced("text", &example))
 }
 
 /// The help for a word or a sign of the language.
@@ -85,7 +85,7 @@ pub(super) fn inline(code: &str) -> String {
 /// A comment is text, so it must not become a link, an image or a tag.
 fn escaped(text: &str) -> String {
     text.chars().fold(String::new(), |mut out, c| {
-        out.extend("\\*[]<>#&|~".contains(c).then_some('\\'));
+        out.extend("\\`*[]<>#&|~".contains(c).then_some('\\'));
         out.push(c);
         out
     })

@@ -117,6 +117,7 @@ fn hover(marked: &str) -> String {
 #[test]
 fn a_hover_says_what_a_name_is() {
     assert!(hover("‸round(x)").contains("round(x, places?)"));
+    assert!(hover("‸roll(x)").contains("`*`"));
     assert!(hover("pit.‸game").contains("game("));
     assert!(
         hover("use \"rules.dsl\"\nx * ‸ante")
