@@ -259,6 +259,7 @@ fn a_code_page_is_detected_and_any_doubt_is_named() {
         (MACINTOSH, "König\nBär\nSpaß", true),
         (MACINTOSH, "Señor\nDragón", true),
         (MACINTOSH, "Ogre’s club", true),
+        (MACINTOSH, "12”\n3–5", true),
         (WINDOWS_1255, "סביבון", true),
         (WINDOWS_1255, "נס\nשם\nפה", true),
         (WINDOWS_1251, "Дракон\nОгр", true),

@@ -38,3 +38,17 @@ fn the_readme_charts_are_current() {
         [folder.path().join(CHART), in_repository(CHART)].map(|it| fs::read_to_string(it).unwrap());
     assert!(made == committed, "{CHART} is out of date: run `gelt -q {SCRIPT}`");
 }
+
+#[test]
+fn the_charts_of_the_balancing_page_are_current() {
+    let folder = TempDir::new().unwrap();
+    fs::copy(in_repository("examples/skirmish.csv"), folder.path().join("skirmish.csv")).unwrap();
+    let shown = run("examples/skirmish.dsl", folder.path());
+    assert!(shown.contains("Seat 0 buys"), "{shown}");
+    for chart in ["skirmish-matches.svg", "skirmish-lead.svg"] {
+        let [made, committed] =
+            [folder.path().join(chart), in_repository("docs/images").join(chart)];
+        let is_current = fs::read(made).unwrap() == fs::read(committed).unwrap();
+        assert!(is_current, "docs/images/{chart} is out of date: run the example with `--seed 1`");
+    }
+}

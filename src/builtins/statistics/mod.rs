@@ -150,6 +150,7 @@ pub const BUILTINS: &[Builtin] = &[
     .calling(1)
     .reducing(by_turn::fold)
     .reducing_with(by_turn::fold_calling)
+    .yielding()
     .order(Order::BreaksTies)
     .giving(Type::Array),
     Builtin::pure(
@@ -158,6 +159,7 @@ pub const BUILTINS: &[Builtin] = &[
         ("correlation([1, 2, 3, 4], [1, 3, 2, 4])", "0.8"),
         correlation::correlation,
     )
+    .yielding()
     .giving(Type::Number),
 ];
 

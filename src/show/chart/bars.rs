@@ -4,8 +4,8 @@ use super::figures::SLACK;
 use super::records::{Figure, Rows};
 use super::slots::{Layout, Outcomes};
 use super::{
-    Chart, Line, Lines, Measure, Room, Ruler, Slot, SlotKind, coordinate, figures, lines,
-    nothing_to_draw,
+    Chart, Line, Lines, Measure, Room, Ruler, Slot, SlotKind, TIP_WIDTH, coordinate, figures,
+    lines, nothing_to_draw,
 };
 use crate::diagnostic::{Result, bail};
 use crate::guard;
@@ -14,9 +14,6 @@ use crate::show::grid::all_keys;
 use crate::show::label;
 use crate::show::options;
 use crate::value::{Dict, Kind, Value};
-
-/// Columns of a name in the words for a bar.
-const TIP_WIDTH: usize = 400;
 
 pub struct Bars {
     pub slots: Vec<Slot>,

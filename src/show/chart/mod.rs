@@ -38,6 +38,9 @@ const LARGEST_NUMBER: f64 = 1e300;
 /// The most bars for amounts, when bars are asked for.
 const MOST_BARS: usize = 1_000;
 
+/// Columns of the words that a viewer shows for a bar or a cell.
+pub const TIP_WIDTH: usize = 400;
+
 pub enum Chart {
     Bars(Bars),
     Lines(Lines),

@@ -96,12 +96,14 @@ fn is_western(word: &str) -> bool {
         // In Mac Roman these are the Spanish `ñ` and `ó`.
         '–' => !(is_vowel(before) && is_vowel(after)),
         '—' => !(before.is_lowercase() && word.ends_with("—n")),
-        '’' | '‘' | '´' | '…' | '·' | '•' | '×' | '\u{a0}' | '\u{ad}' => true,
-        // These are rare in the West, and are common letters in Mac Roman.
+        '’' | '‘' | '´' | '…' | '·' | '×' | '\u{a0}' | '\u{ad}' => true,
+        // These are rare in the West, and each is a common letter in another code page.
+        '‰' | '¤' | '¯' | 'ı' | 'ˇ'..='˛' | 'Ω' | 'π' | '⁄' | '∂'.. => false,
         'š' | 'ž' | 'ƒ' | 'ˆ' | 'Ÿ' => false,
-        '‡' | '‰' | '§' | '¶' | '¸' | '˜' => {
-            !before.is_alphabetic() && !after.is_alphabetic()
-        }
+        '†' => !after.is_alphabetic(),
+        // Alone, these are Mac Roman's quotes, dashes and spaces.
+        'Ê' | 'Ë' | 'Ð'..='Õ' | 'Û' if letters.len() == 1 => false,
+        '‡' | '§' | '¶' | '¸' | '˜' => !before.is_alphabetic() && !after.is_alphabetic(),
         _ if it.is_uppercase() => {
             !(before.is_lowercase() || (before.is_uppercase() && after.is_lowercase()))
         }

@@ -2,12 +2,16 @@
 //! so many choices that colour alone must tell them apart.
 
 use super::document::{Anchor, Document, Face, LINE_HEIGHT, MARGIN, SMALL, WIDTH, measure, wrap};
-use crate::show::chart::{Cell, Key, Matrix};
+use crate::show::chart::{Cell, Key, Matrix, TIP_WIDTH};
+use crate::show::label::shorten;
 
 /// The most columns, and rows in a panel, of a grid whose cells have text.
 const MOST_WRITTEN: usize = 60;
 
 const WIDEST_LABEL: f64 = 200.0;
+
+/// How much wider bold text is.
+const BOLD: f64 = 1.13;
 
 /// Cells are stretched to fill the page, up to this.
 const ROOMY_CELL: f64 = 110.0;
@@ -82,14 +86,15 @@ impl<'a> Layout<'a> {
         let labels: Vec<_> =
             matrix.rows().map(|(label, _)| label_lines(label, most_lines)).collect();
         let margin = MARGIN + if matrix.y_name.is_empty() { 0.0 } else { 20.0 };
-        let left = (margin + widest(labels.iter().flatten()).max(24.0) + 16.0).ceil();
+        let weight = if has_symbols { BOLD } else { 1.0 };
+        let left = (margin + weight * widest(labels.iter().flatten()).max(24.0) + 16.0).ceil();
         let room = ((WIDTH - MARGIN - left) / columns as f64).floor();
         let (cell_width, cell_height) = if is_written {
             let text = widest(matrix.cells().flat_map(|cell| [&cell.text, &cell.note]));
             let has_notes = matrix.cells().any(|cell| !cell.note.is_empty());
             let is_tall = has_notes || labels.iter().any(|lines| lines.len() > 1);
             let usual = if has_symbols || rows > 12 { 22.0 } else { 34.0 };
-            let needed = (text * if has_symbols { 1.1 } else { 1.0 } + 8.0).max(20.0).ceil();
+            let needed = (text * weight + 8.0).max(20.0).ceil();
             (room.min(ROOMY_CELL).max(needed), if is_tall { 34.0 } else { usual })
         } else {
             (room.clamp(2.0, ROOMY_CELL), (620.0 / rows as f64).floor().clamp(2.0, 22.0))
@@ -188,11 +193,15 @@ impl<'a> Layout<'a> {
             let (left, right) = (self.start(column), self.start(column + run.len()) - gap);
             column += run.len();
             let Some(cell) = &run[0] else { continue };
-            let mut y = top;
+            let tip = match self.is_written {
+                true => format!("{label}, {}: {}", self.matrix.columns[column - 1], cell.meaning),
+                false => cell.meaning.clone(),
+            };
+            let mut x = left;
             for (colour, part) in &cell.fills {
-                let from = (left, y);
-                y += part * (bottom - top);
-                document.bar(from, (right, y), &colour.to_string(), &cell.meaning);
+                let from = (x, top);
+                x += part * (right - left);
+                document.bar(from, (x, bottom), &colour.to_string(), &shorten(&tip, TIP_WIDTH));
             }
             if self.is_written {
                 let (x, is_light) = ((left + right) / 2.0, cell.fills[0].0.is_dark());
@@ -222,7 +231,7 @@ impl<'a> Layout<'a> {
             }
             Key::Symbols(entries) => {
                 for (colour, symbol, meaning) in entries {
-                    let swatch = (measure(symbol) * 1.1 + 10.0).max(24.0);
+                    let swatch = (measure(symbol) * BOLD + 10.0).max(24.0);
                     let room = (WIDTH - MARGIN - self.margin - swatch - 6.0).max(100.0);
                     let meaning = if meaning == symbol { "" } else { meaning };
                     let meaning = wrap(meaning, SMALL, room, 1).concat();
