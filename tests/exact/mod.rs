@@ -3,3 +3,4 @@
 mod games;
 mod large;
 mod properties;
+mod spellings;

@@ -7,7 +7,7 @@ use super::games;
 use games::{Kind, random_game};
 use gelt::Interpreter;
 
-fn games_to_try(usual: u64) -> std::ops::Range<u64> {
+pub fn games_to_try(usual: u64) -> std::ops::Range<u64> {
     0..std::env::var("GELT_GAMES").map_or(usual, |count| count.parse().expect("a number"))
 }
 

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 
 use super::shapes;
-use crate::builtins::Effect;
+use crate::builtins::{Effect, Primitive};
 use crate::ir::{self, Analysis, Cell, Module};
 use crate::tree::{LocalId, Node, NodeId, NodeKind, Variable};
 use crate::value::UnitId;
@@ -129,6 +129,16 @@ impl Effects {
             Inlined { body, .. } | Callback { body, .. } => shapes::any_returned(body, &gives_code),
             Unary(..) | Binary(..) | Logic(..) | While { .. } | For { .. } => false,
             _ => node.children().into_iter().any(gives_code),
+        }
+    }
+
+    /// Whether `node` gives a built-in a function that is not written out, as `max(hands, score)` may.
+    pub fn passes_function(&self, node: &Node) -> bool {
+        let is_function =
+            |arg: &Node| !matches!(arg.kind, NodeKind::Callback { .. }) && self.gives_code(arg);
+        match shapes::named(node) {
+            None | Some((Primitive::Append | Primitive::Concat, _)) => false,
+            Some((_, args)) => args.iter().skip(1).any(is_function),
         }
     }
 

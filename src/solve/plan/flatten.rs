@@ -127,12 +127,12 @@ fn flatten_once(linked: &Linked, doubts: &Doubts, lazy: Laziness) -> (Game, Effe
 }
 
 impl Flattener<'_> {
-    pub fn is_lively(&self, node: &Node) -> bool {
-        self.has_lively_part(node) || shapes::jumps_out(node)
+    pub fn needs_steps(&self, node: &Node) -> bool {
+        self.has_part_with_steps(node) || shapes::jumps_out(node)
     }
 
-    fn has_lively_part(&self, node: &Node) -> bool {
-        let is_lively_itself = match &node.kind {
+    fn has_part_with_steps(&self, node: &Node) -> bool {
+        let needs_steps_itself = match &node.kind {
             _ if shapes::is_study(node) => return false,
             NodeKind::While { condition, body } => {
                 !matches!(loops::pace(condition, body), Pace::Bounded(_))
@@ -146,7 +146,8 @@ impl Flattener<'_> {
             }
             _ => self.as_lazy(node).is_some() || self.effects.draws_here(node),
         };
-        is_lively_itself || node.children().into_iter().any(|child| self.has_lively_part(child))
+        needs_steps_itself
+            || node.children().into_iter().any(|child| self.has_part_with_steps(child))
     }
 
     /// Adds the steps that work out `node`.
@@ -155,7 +156,7 @@ impl Flattener<'_> {
         if let Some(statements) = self.shorter_chains(node) {
             return self.block(&statements, sink);
         }
-        if !self.is_lively(node) {
+        if !self.needs_steps(node) {
             return self.evaluate(node.clone(), sink);
         }
         if self.question(node, sink) {
@@ -164,7 +165,9 @@ impl Flattener<'_> {
         match &node.kind {
             NodeKind::Block(statements) => self.block(statements, sink),
             NodeKind::If { arms, otherwise } => self.branch(arms, otherwise, sink, span),
-            NodeKind::Logic(op, left, right) if self.is_lively(right) && !self.maps_pool(node) => {
+            NodeKind::Logic(op, left, right)
+                if self.needs_steps(right) && !self.maps_pool(node) =>
+            {
                 self.logic(*op, left, right, sink, span);
             }
             NodeKind::While { condition, body } => {
@@ -264,7 +267,7 @@ impl Flattener<'_> {
                 (NodeKind::Dice(_), _) | (_, Some((Shuffle | Sample | Deal | Choose, _)))
             )
             || shapes::huge_die(node).is_some();
-        let calm = self.with_calm_operands(node, draws);
+        let plain = self.with_plain_operands(node, draws);
         if draws {
             let depth = match named(node) {
                 Some((Shuffle | Sample, _)) => Some(1),
@@ -272,16 +275,16 @@ impl Flattener<'_> {
                 _ => shapes::huge_die(node).map(|_| 0),
             };
             let target = self.lazy_target(sink, depth, node);
-            self.act(Action::Draw { target, node: calm }, span);
-        } else if !(self.question(&calm, sink)
-            || self.lazy_store(&calm, sink)
-            || self.lazy_operation(&calm, sink))
+            self.act(Action::Draw { target, node: plain }, span);
+        } else if !(self.question(&plain, sink)
+            || self.lazy_store(&plain, sink)
+            || self.lazy_operation(&plain, sink))
         {
-            self.evaluate(calm, sink);
+            self.evaluate(plain, sink);
         }
     }
 
-    /// Leaves a lively node to the evaluator, which is right but may be slow.
+    /// Leaves a node that needs steps to the evaluator, which is right but may be slow.
     pub fn evaluate_whole(&mut self, node: &Node, sink: Sink) {
         if !shapes::jumps_out(node) {
             return self.evaluate(node.clone(), sink);
@@ -295,9 +298,9 @@ impl Flattener<'_> {
         self.evaluate(Node::new(NodeKind::Fail(refusal), node.span), sink);
     }
 
-    /// `node`, after steps that put its lively operands in temporaries. A calm operand stays where
+    /// `node`, after steps that put those of its operands that need steps in temporaries. A plain operand stays where
     /// it is unless that would change what it reads, or what the others do.
-    pub fn with_calm_operands(&mut self, node: &Node, hoists_writes: bool) -> Node {
+    pub fn with_plain_operands(&mut self, node: &Node, hoists_writes: bool) -> Node {
         let operands = node.children();
         let is_function = |operand: &Node| matches!(operand.kind, NodeKind::Callback { .. });
         let footprints: Vec<_> = operands.iter().map(|operand| self.effects.of(operand)).collect();
@@ -311,21 +314,21 @@ impl Flattener<'_> {
             let stays =
                 self.as_lazy(operand).is_some() && !matches!(node.kind, NodeKind::Set { .. });
             is_hoisted[at] = !is_function(operand)
-                && (is_disturbed || hoists_writes && writes || !stays && self.is_lively(operand));
+                && (is_disturbed || hoists_writes && writes || !stays && self.needs_steps(operand));
             if is_hoisted[at] {
                 later.get_or_insert_default().include(own);
             }
         }
         let has_writes = footprints.iter().any(|own| !own.writes.is_empty());
-        let calm =
+        let plain =
             operands.into_iter().zip(is_hoisted).map(|(operand, is_hoisted)| match is_hoisted {
                 true if !has_writes && self.stays_within(node, operand) => {
-                    self.with_calm_operands(operand, false)
+                    self.with_plain_operands(operand, false)
                 }
                 true => read(self.hold(operand), operand.span),
                 false => operand.clone(),
             });
-        node.rebuilt(calm.collect())
+        node.rebuilt(plain.collect())
     }
 
     fn block(&mut self, statements: &[Node], sink: Sink) {
@@ -351,7 +354,7 @@ impl Flattener<'_> {
     /// Goes on if `condition` holds, and leaves for `otherwise` if not.
     pub fn test(&mut self, condition: &Node, otherwise: Label) {
         let span = condition.span;
-        let condition = match self.is_lively(condition) {
+        let condition = match self.needs_steps(condition) {
             true => read(self.hold(condition), span),
             false => condition.clone(),
         };

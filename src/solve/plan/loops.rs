@@ -176,7 +176,7 @@ impl Flattener<'_> {
         if shapes::jumps_out(body) || self.doubts.contains(&Doubt::Repetition(span)) {
             return self.repeat_in_turn(&count, body, sink, span);
         }
-        if self.is_lively(&count) || !self.effects.of(&count).writes.is_empty() {
+        if self.needs_steps(&count) || !self.effects.of(&count).writes.is_empty() {
             count = read(self.hold(&count), count.span);
         }
         let element = self.full_temporary(body.span);
@@ -213,7 +213,15 @@ impl Flattener<'_> {
 
     /// Lowers `map`, `filter`, `count` or `reduce`, if its function needs steps or its array is lazy.
     pub(super) fn loop_of_builtin(&mut self, node: &Node, sink: Sink) -> bool {
-        use Primitive::{Count, Filter, Map, Reduce};
+        use Primitive::{All, Any, Count, Filter, Map, Reduce, Sum};
+        if let Some((
+            name @ (Sum | Any | All),
+            args @ [_, Node { kind: NodeKind::Callback { .. }, .. }],
+        )) = named(node)
+        {
+            self.lower(&call(name, vec![call(Map, args.to_vec(), node.span)], node.span), sink);
+            return true;
+        }
         let Some((name @ (Map | Filter | Count | Reduce), [_, function, ..])) = named(node) else {
             return false;
         };
@@ -226,17 +234,12 @@ impl Flattener<'_> {
         }
         let span = node.span;
         let mut args: Vec<Node> = node.children().into_iter().cloned().collect();
-        let is_fixed = |arg: &Node| {
-            !arg.any(|it| {
-                !matches!(it.kind, NodeKind::Const(_) | NodeKind::Binary(BinaryOp::Range, ..))
-            })
-        };
-        for arg in args.iter_mut().step_by(2).filter(|arg| !is_fixed(arg)) {
-            *arg = read(self.hold(arg), arg.span);
+        for arg in args.iter_mut().step_by(2) {
+            self.fix(arg);
         }
         let whole = node.rebuilt(args.clone());
         let is_lazy = self.depth(&args[0]).is_some_and(|depth| depth > 0);
-        if !is_lazy && !self.is_lively(function) {
+        if !is_lazy && !self.needs_steps(function) {
             self.evaluate(whole, sink);
             return true;
         }
@@ -280,6 +283,16 @@ impl Flattener<'_> {
         true
     }
 
+    /// Makes `node` one that gives the same each time. A range stays one, so that a loop counts
+    /// through it.
+    fn fix(&mut self, node: &mut Node) {
+        match &node.kind {
+            NodeKind::Const(_) => {}
+            NodeKind::Binary(BinaryOp::Range, ..) => node.each_child_mut(&mut |end| self.fix(end)),
+            _ => *node = read(self.hold(node), node.span),
+        }
+    }
+
     /// Lowers a call of a function for each element of a lazy array, each apart from the others.
     fn each_apart(&mut self, name: Primitive, node: Node, sink: Sink) {
         let span = node.span;
@@ -289,7 +302,7 @@ impl Flattener<'_> {
         else {
             return self.evaluate(node, sink);
         };
-        if !self.is_lively(function) && self.is_pure(function) {
+        if !self.needs_steps(function) && self.is_pure(function) {
             let (operation, depth) = match name {
                 Primitive::Map => (Operation::Elementwise(vec![array]), Some(1)),
                 Primitive::Filter => (Operation::Select(vec![array]), Some(1)),

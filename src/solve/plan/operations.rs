@@ -123,7 +123,7 @@ impl Flattener<'_> {
             [] => self.is_atom(node),
             operands => {
                 operands.iter().all(|operand| self.is_made_of_operators(operand))
-                    && node.children()[operands.len()..].iter().all(|it| !self.is_lively(it))
+                    && node.children()[operands.len()..].iter().all(|it| !self.needs_steps(it))
             }
         }
     }
@@ -145,7 +145,7 @@ impl Flattener<'_> {
         let is_stored = matches!(&node.kind, NodeKind::Set { target: Target::Place(place), value }
             if std::ptr::eq(&**value, operand) && !self.lazy.contains(place.variable));
         let is_plain =
-            || self.lazy_reads(operand).is_empty() && !self.is_lively(operand.children()[0]);
+            || self.lazy_reads(operand).is_empty() && !self.needs_steps(operand.children()[0]);
         is_paired && self.maps_pool(operand) && self.scan(operand).is_none()
             || is_sum && is_stored && is_plain()
     }
@@ -153,13 +153,32 @@ impl Flattener<'_> {
     /// Lowers `node`, whose operands neither draw nor write, if it is an operation on lazy values.
     pub(super) fn lazy_operation(&mut self, node: &Node, sink: Sink) -> bool {
         use Primitive::*;
-        if self.lazy_reads(node).is_empty() || !self.is_pure(node) {
+        if self.lazy_reads(node).is_empty()
+            || !self.is_pure(node)
+            || node.any(|it| self.effects.passes_function(it))
+        {
             return false;
         }
         let operands = node.children();
         let deepest = operands.iter().filter_map(|it| self.depth(it)).max();
         let first = operands.first().and_then(|first| self.depth(first)).filter(|it| *it > 0);
+        let callback = operands.iter().find(|it| matches!(it.kind, NodeKind::Callback { .. }));
         let (operation, depth) = match (&node.kind, named(node)) {
+            (_, Some((primitive @ (Sort | Min | Max), [_, key])))
+                if callback.is_some() && first.is_some() && self.lazy_reads(key).is_empty() =>
+            {
+                (Operation::ByKey, first.filter(|_| primitive == Sort))
+            }
+            _ if callback.is_some() => return false,
+            (_, Some((Zip, _))) => {
+                let (mut node, mut paired) = (node.clone(), Vec::new());
+                node.each_child_mut(&mut |array| {
+                    paired.push(self.hold(array));
+                    *array = read(paired[paired.len() - 1], array.span);
+                });
+                self.operate(Operation::Elementwise(paired), node, Some(1), sink);
+                return true;
+            }
             (NodeKind::Read(_), _) => (Operation::Copy, self.depth(node)),
             (NodeKind::Index { index, .. }, _) if self.maps_pool(index) => {
                 return self.elementwise(node, sink);
@@ -191,6 +210,7 @@ impl Flattener<'_> {
             (_, Some((Sort, [_]) | (Highest | Lowest, _))) => (Operation::Rank, first),
             (_, Some((Median | Quantile, _))) => (Operation::Rank, None),
             (_, Some((Without, _))) => (Operation::Without, first),
+            (_, Some((Values, _))) => (Operation::Pick, first),
             (_, Some((Cut, _))) => (Operation::Pick, first.map(|depth| depth + 1)),
             (_, Some((Update, _))) => (Operation::Store, first),
             _ if intrinsics::STORE.is_called_by(node) => (Operation::Store, first),
@@ -301,7 +321,7 @@ impl Flattener<'_> {
         let (array, element) = match (&node.kind, named(node)) {
             (_, Some((Primitive::Append, [array, element]))) => (as_read(array)?, element),
             (NodeKind::Set { target: Target::Place(Place { variable, path, .. }), value }, _)
-                if matches!(&path[..], [Step::Index(index)] if !self.is_lively(index)) =>
+                if matches!(&path[..], [Step::Index(index)] if !self.needs_steps(index)) =>
             {
                 (*variable, &**value)
             }

@@ -19,6 +19,9 @@ impl Uses<'_> {
         wanted: &Demand,
         live: &mut Demands,
     ) -> bool {
+        if self.effects.passes_function(node) {
+            return false;
+        }
         if self.visit_elementwise(node, wanted, live) {
             return true;
         }
@@ -199,12 +202,15 @@ fn on_first_argument(primitive: Primitive, others: &[Node], wanted: &Demand) -> 
         (Min, []) => kept(End::Lowest, Some(1)),
         (Highest, [count]) => kept(End::Highest, as_int(count)),
         (Lowest, [count]) => kept(End::Lowest, as_int(count)),
-        (Unique | Tally | Freq, _) if is_length => Demand::of(Detail::Variety),
+        (Unique, _) if is_length => Demand::of(Detail::Variety),
+        (Tally | Freq, _) if is_length && !wanted.keys => Demand::of(Detail::Variety),
         (Tally, _) if is_unordered && !wanted.keys => Demand::of(Detail::Matches(wanted.keep)),
         (Freq, _) if is_unordered && !wanted.keys => Demand::of(Detail::Matches(None)),
         (Values, _) if is_length => Demand::LENGTH,
         (Values, _) if is_unordered => Demand { keep: wanted.keep, keys: false, ..counts },
         (Keys, _) if is_length => Demand::LENGTH,
+        // Those of an array follow from its length, and a dictionary is never made plainer.
+        (Keys, _) => Demand { keys: true, ..Demand::LENGTH },
         (Where, _) if is_length => counts,
         (Choose, _) => counts,
         (Sort, []) if wanted.is_ordered() => counts,

@@ -89,7 +89,7 @@ impl Flattener<'_> {
 
     /// Whether it gives the same data however often it is evaluated.
     fn is_steady(&self, node: &Node) -> bool {
-        !self.is_lively(node)
+        !self.needs_steps(node)
             && !self.effects.gives_code(node)
             && self.effects.of(node).writes.is_empty()
     }

@@ -142,6 +142,8 @@ pub enum Operation {
     Pick,
     /// Picks from its first operand by rank alone, as `sort` and `median` do.
     Rank,
+    /// `sort`, `min` or `max` with a function for the key.
+    ByKey,
     /// An array in brackets, `append` or `concat`.
     Gather,
     /// `update`, or a store at an index.

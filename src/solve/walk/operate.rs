@@ -7,6 +7,7 @@
 use super::Walk;
 use super::actions::Case;
 use super::evaluate::Run as Ran;
+use crate::builtins::Primitive;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::Code;
 use crate::solve::lazy::{GAP, Question, Run, Scene, Term, Usage};
@@ -49,6 +50,8 @@ pub enum Made {
     Drawn(Term),
     /// Elements of this array, by positions in the shape of the result.
     Picks(Term, Value),
+    /// The operation gives the same for any order of this array, which is that of the variable.
+    AnyOrder(Term, Variable),
     /// The total of these marks decides the result.
     Marks(Term, Quantifier),
     /// The values of a function on the pieces of a huge die's interval.
@@ -80,6 +83,7 @@ impl<W: Weight> Walk<'_, W> {
             let store = Node::set(target, node.clone(), node.span);
             let more = match operation {
                 Operation::Select(_) => vec![super::pairing::flags(node)],
+                Operation::ByKey => vec![super::pairing::with_builtin(node, Primitive::Sort)],
                 Operation::Forget(..) => vec![node.children()[1].clone()],
                 Operation::Function(die) => super::intervals::probes(node, *die),
                 _ => Vec::new(),
@@ -146,6 +150,17 @@ impl<W: Weight> Walk<'_, W> {
                         .intern(crate::value::index::get(&this.store.value(id), &positions)?))
                 },
             ),
+            Ok(Made::AnyOrder(term, variable)) => {
+                let (counts, wanted) =
+                    (Demand::of(Detail::Counts), case.step.interface.wanted.as_ref());
+                self.store_drawn(scene, (target, term), &counts, &weight, case, &mut |this, id| {
+                    match this.run_with(&job.codes[0], vec![(variable, this.store.value(id))]) {
+                        Ok(result) => this.plainest(result, wanted),
+                        Err(Need::Error(error)) => Err(error),
+                        Err(_) => Err(crate::solve::refusal::unsure()),
+                    }
+                })
+            }
             Ok(Made::Marks(term, quantifier)) => {
                 let total = Demand::of(Detail::Total);
                 self.store_drawn(scene, (target, term), &total, &weight, case, &mut |this, id| {
@@ -168,6 +183,12 @@ impl<W: Weight> Walk<'_, W> {
                 })
             }
             Err(Need::Loop(arrays)) => match &job.node.kind {
+                NodeKind::Builtin { builtin, .. } if builtin.is(Primitive::Zip) => {
+                    self.by_evaluator(job, scene, weight, case)
+                }
+                _ if matches!(job.operation, Operation::ByKey) => {
+                    self.by_evaluator(job, scene, weight, case)
+                }
                 NodeKind::Index { .. } => self.by_evaluator(job, scene, weight, case),
                 _ if job
                     .node
@@ -229,6 +250,7 @@ impl<W: Weight> Walk<'_, W> {
         match job.operation {
             Operation::Copy => self.operand(scene, job.node).map(Made::Term),
             Operation::Pick => self.pick(job, scene),
+            Operation::ByKey => self.by_key(job, scene),
             Operation::Rank => self.rank(job, scene),
             Operation::Gather => self.gather(job, scene).map(Made::Term),
             Operation::Store => self.store_at(job, scene),

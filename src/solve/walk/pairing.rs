@@ -5,6 +5,7 @@
 use super::Walk;
 use super::operate::{Attempt, Job, Made, Need, answered, variable_of};
 use crate::builtins::Primitive;
+use crate::ir::build;
 use crate::solve::lazy::{GAP, Group, Run, Scene, Term, Usage};
 use crate::solve::plan::unguarded;
 use crate::solve::state::{Id, Rows, Weight};
@@ -21,12 +22,14 @@ type Zipped = Vec<Vec<Run>>;
 /// The flags by which a selection or a `filter` picks.
 pub fn flags(node: &Node) -> Node {
     match &node.kind {
-        NodeKind::Builtin { args, .. } => Node::new(
-            NodeKind::Builtin { builtin: Primitive::Map.builtin(), args: args.clone() },
-            node.span,
-        ),
-        _ => node.children()[1].clone(),
+        NodeKind::Index { index, .. } => Node::clone(index),
+        _ => with_builtin(node, Primitive::Map),
     }
+}
+
+/// A call of another built-in with the same arguments.
+pub fn with_builtin(call: &Node, primitive: Primitive) -> Node {
+    build::apply(primitive.builtin(), call.children().into_iter().cloned().collect(), call.span)
 }
 
 impl<W: Weight> Walk<'_, W> {

@@ -106,6 +106,34 @@ impl<W: Weight> Walk<'_, W> {
         self.picked(job, scene, sorted, picked)
     }
 
+    /// If no two faces have one key, the order of the array cannot show in the result.
+    pub(super) fn by_key(&mut self, job: &Job, scene: &mut Scene) -> Attempt<Made> {
+        let subject = self.subject(job, scene)?;
+        let Term::Many(runs, _) = self.term(scene, subject)? else { return Err(Need::Evaluator) };
+        let elements = scene.elements(&runs, &self.faces);
+        let mut rising: Vec<Value> = elements.iter().map(|it| self.store.value(*it)).collect();
+        rising.sort();
+        let falling = Value::array(rising.iter().rev().cloned().collect())?;
+        let rising = Value::array(rising)?;
+        // Two faces that never come up together may have keys that cannot be compared.
+        let mut sorted = |faces: &Value| {
+            self.run_with(&job.codes[2], vec![(subject, faces.clone())])
+                .map_err(|_| Need::Evaluator)
+        };
+        let by_key = sorted(&rising)?;
+        if by_key != sorted(&falling)? || has_ties(&elements, &self.store) {
+            return Err(Need::Evaluator);
+        }
+        let is_sort = matches!(named(job.node), Some((Primitive::Sort, _)));
+        if !is_sort || by_key != rising && by_key != falling {
+            return Ok(Made::AnyOrder(Term::Many(runs, Usage::Contents), subject));
+        }
+        answered(scene.ask_length(&runs, &mut self.faces))?;
+        let end = scene.length(&runs, &self.faces).unwrap_or_default();
+        let ranks = Ranks { start: 0, end, is_descending: by_key != rising };
+        Ok(Made::Term(Term::Ranked(runs, ranks, Usage::Order)))
+    }
+
     /// The elements of the array in `slot` at some positions, in the shape of `picked`.
     fn picked(
         &mut self,

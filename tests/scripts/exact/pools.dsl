@@ -27,6 +27,16 @@ round(mean(exact(last(sort(20 # d20)))), 6)  /* → 19.465454 */
 round(mean(exact(sum(drop(sort(10 # d20), 7)))), 6)  /* → 50.549241 */
 round(mean(exact(median(11 # d20) >= 15)), 6)  /* → 0.078225 */
 round(mean(exact({ sorted set sort(11 # d20); sorted[5] >= 15 })), 6)  /* → 0.078225 */
+round(mean(exact(sort(11 # d20, face -> -face)[5] >= 15)), 6)  /* → 0.078225 */
+fractions(max(shuffle([1, -1]), face -> face * face))  /* → {-1:1/2,1:1/2} */
+fractions(max(shuffle([1, -1]), abs))  /* → {-1:1/2,1:1/2} */
+
+/ With a function for each element /
+mean(fractions(sum(30 # d6, face -> face * face)))  /* → 455 */
+fractions({ r set 3 # d2; any(r, face -> face > mean(r)) })  /* → {false:1/4,true:3/4} */
+mean(fractions(count(zip(8 # d6, 8 # d6), pair -> pair[0] > pair[1])))  /* → 10/3 */
+mean(fractions({ a set 8 # d6; b set 8 # d6; count(0..len(a) - 1, i -> a[i] > b[i]) }))  /* → 10/3 */
+mean(fractions({ t set 0; for i, face in (12 # d6) { t += i * (face > 3) }; t }))  /* → 33 */
 
 / Hands /
 fractions({ h set sample(concat(24 # 0, 1..18, 1..18), 10); s set h[h > 0]; len(unique(s)) < len(s) })[true]  /* → 8849879/22398701 */
