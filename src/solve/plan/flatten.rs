@@ -298,7 +298,7 @@ impl Flattener<'_> {
         self.evaluate(Node::new(NodeKind::Fail(refusal), node.span), sink);
     }
 
-    /// `node`, after steps that put those of its operands that need steps in temporaries. A plain operand stays where
+    /// `node`, after steps that move its other operands to temporaries. A plain operand stays where
     /// it is unless that would change what it reads, or what the others do.
     pub fn with_plain_operands(&mut self, node: &Node, hoists_writes: bool) -> Node {
         let operands = node.children();
