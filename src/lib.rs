@@ -10,6 +10,10 @@
 // Much of the core is there for the command.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+struct EmbeddingExamples;
+
 mod api;
 mod best;
 mod builtins;
@@ -28,14 +32,13 @@ mod host;
 mod ide;
 mod interpreter;
 mod ir;
+mod library;
 mod limits;
 #[cfg(feature = "cli")]
 mod lsp;
 #[cfg(feature = "cli")]
 mod paths;
 mod pit;
-#[cfg(feature = "cli")]
-mod repl;
 mod show;
 mod solve;
 mod stack;

@@ -7,6 +7,7 @@ mod coverage;
 mod errors;
 mod exact;
 mod examples;
+mod imports;
 mod lsp;
 mod pit;
 mod pit_api;

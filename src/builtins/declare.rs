@@ -3,9 +3,12 @@
 use super::{Args, ByElement, Effect, Order, Primitive, Type};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::host::{Host, Warnings};
-use crate::value::Value;
+use crate::value::{Closure, CodeId, Text, Value};
 
+#[derive(Clone)]
 pub struct Builtin {
+    /// Its place in the library, which only the library's own copy has.
+    pub id: Option<u16>,
     pub name: &'static str,
     /// As in `round(x, places?)`. A `?` marks an optional parameter, and a last `…` any number more.
     pub signature: &'static str,
@@ -35,6 +38,15 @@ pub struct Builtin {
     arity_templates: &'static [(usize, &'static str)],
     fewest_args: usize,
     most_args: usize,
+}
+
+/// Built-ins that are written `name.member`, or bare after `use name`. They keep their state
+/// through [`Host::module_state`].
+pub struct Module {
+    pub name: &'static str,
+    /// What `help` calls it.
+    pub title: &'static str,
+    pub members: &'static [Builtin],
 }
 
 /// Code, and what its last statement echoes or prints under seed 1. A test runs each.
@@ -168,6 +180,7 @@ impl Builtin {
         let example = Example { code: example, shows };
         let (reducer, arity_hint) = (None, None);
         Self {
+            id: None,
             name,
             signature,
             doc,
@@ -188,6 +201,13 @@ impl Builtin {
             fewest_args,
             most_args,
         }
+    }
+
+    /// The built-in as a function value.
+    pub fn to_value(&self) -> Value {
+        let code =
+            CodeId::Builtin(self.id.expect("a built-in that a script names is in the library"));
+        Value::Function(Closure::within_limits(code, Text::within_limit(self.name), Vec::new()))
     }
 
     pub fn accepts(&self, arg_count: usize) -> bool {

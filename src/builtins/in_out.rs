@@ -1,10 +1,10 @@
 //! Talking to the person who runs the script.
 
-use super::{Args, Builtin, Effect, Primitive, Type, by_id, help, statistics, text};
+use super::{Args, Builtin, Effect, Primitive, Type, statistics, text};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guard;
 use crate::host::Host;
-use crate::value::{CodeId, Value};
+use crate::value::Value;
 
 /// A prompt lists its options if there are no more than this.
 const LISTED_OPTIONS: usize = 12;
@@ -48,26 +48,6 @@ pub const BUILTINS: &[Builtin] = &[
     )
     .primitive(Primitive::Type)
     .giving(Type::Text),
-    Builtin::hosted(
-        Effect::Shows,
-        "help(name?)",
-        "Explains a built-in function or a word of the language, or lists them all.",
-        ("help(abs)", "abs(x)\n  The size of x, without its sign.\n\n  abs([-3, 2]) → [3, 2]"),
-        |host, args| {
-            let page = match args.first() {
-                None => help::overview(),
-                Some(Value::Text(name)) => help::about(name)?,
-                Some(Value::Function(code) | Value::Quote(code)) => match code.code {
-                    CodeId::Builtin(id) => help::entry(by_id(id)),
-                    CodeId::Unit(_) => format!("{}\n", &*code.text),
-                },
-                Some(_) => {
-                    return Err(args.expected(0, "a name").hint("for example, `help(round)`"));
-                }
-            };
-            host.print(&page).map(|()| Value::Null)
-        },
-    ),
 ];
 
 fn ask(host: &mut dyn Host, args: Args) -> Result<Value> {

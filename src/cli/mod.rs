@@ -1,6 +1,6 @@
 //! The command: its arguments, the terminal and the exit status.
 //!
-//! Only this module, `repl` and `lsp` touch the standard streams, and what they write goes through
+//! Only this module and `lsp` touch the standard streams, and what they write goes through
 //! [`streams`]. Scripts run on the main thread, while a [`watchdog`] minds the clock and the memory.
 
 pub mod answers;
@@ -12,6 +12,7 @@ mod inputs;
 mod memory;
 mod progress;
 mod quantities;
+mod repl;
 mod rolls;
 mod run;
 pub mod status;
@@ -21,10 +22,10 @@ pub mod watchdog;
 
 use std::process::ExitCode;
 
-use crate::builtins::help;
 use crate::diagnostic::{Result, Sources};
 use crate::guard::Guard;
 use crate::host::output_error;
+use crate::library::help;
 use args::{Arguments, Tool};
 pub use memory::fit_allocators;
 use status::Status;

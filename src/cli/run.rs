@@ -15,11 +15,11 @@ use super::terminal::Terminal;
 use super::watchdog::{Limits, Watchdog};
 use super::{answers, rolls, streams};
 use crate::chance::{self, Replay};
+use crate::cli::repl::{self, Session};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::Settings;
 use crate::host::output_error;
 use crate::interpreter::{Disk, Pin, Runner, Script};
-use crate::repl::{self, Session};
 
 type Errors = Vec<Diagnostic>;
 

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use super::in_place::Spent;
 use super::variables::Slot;
 use super::{Code, Compiler, Exit, Flow, Machine, Unwind};
-use crate::builtins;
 use crate::diagnostic::{Diagnostic, Span};
+use crate::library;
 use crate::stack;
 use crate::tree::{self, Deferred, Node, Role, Unit, UnitKind};
 use crate::value::{Closure, CodeId, Text, UnitId, Value};
@@ -100,7 +100,7 @@ impl Machine {
         match &callee {
             Value::Function(function) => match function.code {
                 CodeId::Unit(unit) => self.call_unit(unit, function.captures(), args, span),
-                CodeId::Builtin(id) => self.call_builtin(builtins::by_id(id), args, None, span),
+                CodeId::Builtin(id) => self.call_builtin(library::by_id(id), args, None, span),
             },
             _ if args.is_empty() => Ok(callee),
             _ => Err(self.fail(not_a_function(&callee), *span)),
@@ -146,7 +146,7 @@ impl Machine {
         let result = match callee {
             Value::Function(function) => match function.code {
                 CodeId::Builtin(id) => {
-                    let result = builtins::by_id(id).call(self, args);
+                    let result = library::by_id(id).call(self, args);
                     span.into_iter().for_each(|span| self.report_warnings(span));
                     result
                 }

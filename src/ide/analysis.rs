@@ -8,11 +8,12 @@ use foldhash::HashMap;
 
 use super::document::Document;
 use super::names::{Form, Mention, Usage};
-use crate::builtins::{self, Builtin, MODULE};
+use crate::builtins::Builtin;
 use crate::diagnostic::Source;
 use crate::guard::Guard;
 use crate::host::Files;
 use crate::interpreter::{decode_source, folder_of};
+use crate::library::{self, MODULE};
 use crate::limits::{SOURCE_BYTES, USE_DEPTH};
 use crate::syntax::ast::ExprKind;
 use crate::syntax::{Kind, Place};
@@ -209,15 +210,15 @@ impl Analysis {
     }
 
     pub(super) fn builtin(&self, name: &str) -> Option<&'static Builtin> {
-        builtins::find(name)
-            .or_else(|| builtins::find_in_module(name).filter(|_| self.module_in_scope))
+        library::find(name)
+            .or_else(|| library::find_in_module(name).filter(|_| self.module_in_scope))
     }
 
     /// The function of the module that the token is, as `game` is in `pit.game`.
     pub(super) fn member(&self, name: Place) -> Option<&'static Builtin> {
         let is_member =
             name.previous().kind() == Kind::Dot && self.is_module(name.previous().previous());
-        builtins::find_in_module(name.typed()).filter(|_| is_member)
+        library::find_in_module(name.typed()).filter(|_| is_member)
     }
 
     pub(super) fn is_module(&self, name: Place) -> bool {

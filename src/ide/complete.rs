@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use super::analysis::{Analysis, ROOT, Site, Symbol};
 use super::describe::{Description, Sort};
-use crate::builtins::{self, Builtin, MODULE};
+use crate::builtins::Builtin;
+use crate::library::{self, MODULE};
 use crate::syntax::{self, KEYWORDS, Kind, Place};
 use crate::tree::Program;
 use crate::value::Value;
@@ -55,10 +56,10 @@ impl Live {
         let (before, name) = code.split_at(start_of_name(code));
         match before.strip_suffix('.').filter(|before| !before.ends_with('.')) {
             Some(owner) if &owner[start_of_name(owner)..] == MODULE => {
-                builtins::find_in_module(name)
+                library::find_in_module(name)
             }
-            None if !self.variables.contains_key(name) => builtins::find(name)
-                .or_else(|| builtins::find_in_module(name).filter(|_| self.module_in_scope)),
+            None if !self.variables.contains_key(name) => library::find(name)
+                .or_else(|| library::find_in_module(name).filter(|_| self.module_in_scope)),
             _ => None,
         }
     }
@@ -127,7 +128,7 @@ impl Analysis {
                     .map(|name| described(name, self.describe(Symbol::Global(name)))),
             )
             .chain(live.variables.keys().map(|name| bare(name, Sort::Variable)))
-            .chain(builtins::all().map(of_builtin))
+            .chain(library::all().map(of_builtin))
             .chain(module)
             .chain([bare("quote", Sort::Function), bare(MODULE, Sort::Module)])
             .chain(KEYWORDS.iter().map(|word| bare(word, Sort::Keyword)))
@@ -173,7 +174,7 @@ fn in_text(text: Place, offset: usize) -> Completion {
 }
 
 fn members() -> impl Iterator<Item = Candidate> {
-    crate::pit::BUILTINS.iter().map(of_builtin)
+    library::members().map(of_builtin)
 }
 
 fn of_builtin(builtin: &Builtin) -> Candidate {

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::analysis::{Analysis, ROOT, Symbol};
 use super::describe::Description;
-use crate::builtins::{Builtin, help};
+use crate::builtins::Builtin;
 use crate::guard::Guard;
+use crate::library::help;
 use crate::syntax::{Kind, Place};
 
 #[derive(Debug)]
@@ -59,7 +60,7 @@ fn about_word(token: Place) -> Option<String> {
     let topic = match token.kind() {
         Kind::Dice => "dice",
         Kind::Name if token.previous().kind() == Kind::Dot => return None,
-        Kind::Name if !matches!(token.typed(), "quote" | crate::builtins::MODULE) => return None,
+        Kind::Name if !matches!(token.typed(), "quote" | crate::library::MODULE) => return None,
         _ => token.typed(),
     };
     help::about(topic).ok().map(|page| fenced("text", &page))

@@ -9,9 +9,9 @@ use std::path::PathBuf;
 use super::analysis::{Analysis, Location, ROOT, Site, Symbol};
 use super::document::Document;
 use super::names::Mention;
-use crate::builtins::MODULE;
 use crate::diagnostic::{Diagnostic, Result, Source, bail, line_number, tame};
 use crate::guard::Guard;
+use crate::library::MODULE;
 use crate::syntax;
 
 /// The names that are neither reserved nor built-ins, and yet mean something.

@@ -13,8 +13,9 @@ use super::build::{
     apply, binary, constant, each_operand_mut, hold, int, new_local, read, sequence, take,
 };
 use super::passes::Context;
-use crate::builtins::{self, Builtin, Primitive, Type};
+use crate::builtins::{Builtin, Primitive, Type};
 use crate::diagnostic::{Result, Span};
+use crate::library;
 use crate::syntax::ast::BinaryOp;
 use crate::tree::{Deferred, Local, LocalId, Node, NodeKind, Role, UnitKind, Variable};
 use crate::value::{Closure, CodeId, Datum, UnitId, Value};
@@ -296,7 +297,7 @@ impl Switcher<'_> {
     fn call(&mut self, function: LocalId, code: CodeId, args: &[Node], span: Span) -> Node {
         let mut stores = Vec::new();
         let callee = match code {
-            CodeId::Builtin(id) => constant(Datum::from(&builtins::by_id(id).to_value()), span),
+            CodeId::Builtin(id) => constant(Datum::from(&library::by_id(id).to_value()), span),
             CodeId::Unit(unit) => {
                 let count = self.module.unit(unit).captures.len() as i64;
                 let capture = |at| {

@@ -5,7 +5,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::builtins::{self, Builtin, Effect};
+use crate::builtins::{Builtin, Effect};
+use crate::library;
 use crate::tree::{LocalId, Node, NodeKind, Program, Unit, Variable};
 use crate::value::{CodeId, UnitId, Value};
 use crate::world::{GlobalId, World};
@@ -128,7 +129,7 @@ impl Search<'_> {
     fn value(&mut self, value: &Value) {
         value.visit_code(&mut |closure| match closure.code {
             CodeId::Unit(unit) => self.unit(unit),
-            CodeId::Builtin(id) => self.builtin(builtins::by_id(id)),
+            CodeId::Builtin(id) => self.builtin(library::by_id(id)),
         });
     }
 

@@ -12,12 +12,13 @@ mod settings;
 mod show;
 mod values;
 
-use crate::builtins::Builtin;
 use crate::builtins::Effect::{Commands, Plays};
+use crate::builtins::{Builtin, Module};
 use commands::{Table, command};
 
-/// The names in the module.
-pub const BUILTINS: &[Builtin] = &[
+pub const MODULE: Module = Module { name: "pit", title: "The card game Pit", members: BUILTINS };
+
+const BUILTINS: &[Builtin] = &[
     Builtin::hosted(
         Commands,
         "setup(options?)",

@@ -1,9 +1,10 @@
 //! Errors about names, which are found both before a run and during one.
 
 use super::{Program, Unit};
-use crate::builtins::{self, MODULE, count_arguments};
+use crate::builtins::count_arguments;
 use crate::diagnostic::{Diagnostic, Span, nearest, tame};
 use crate::syntax::{DICE_NOTATION, is_name, keyword_hint};
+use crate::library::{self, MODULE};
 
 /// Names from other languages, and what to write.
 const HABITS: &[(&[&str], &str)] = &[
@@ -76,7 +77,7 @@ pub fn unknown_name<'a>(
 
     let shown = tame(name, NAME_CHARS);
     let error = Diagnostic::error(format!("`{shown}` has not been set")).at(span);
-    let known: Vec<_> = known.into_iter().chain(builtins::all().map(|f| f.name)).collect();
+    let known: Vec<_> = known.into_iter().chain(library::all().map(|f| f.name)).collect();
     if let Some((_, hint, templates)) = CALLS.iter().find(|(names, ..)| names.contains(&name)) {
         return templates
             .iter()
@@ -95,7 +96,7 @@ pub fn unknown_name<'a>(
     if let Some(hint) = habit(name) {
         let renamed =
             RENAMED.iter().find(|(names, _)| names.contains(&name)).map(|it| it.1.to_owned());
-        let ours = renamed.or(builtins::find_in_module(name).map(|_| format!("{MODULE}.{name}")));
+        let ours = renamed.or(library::find_in_module(name).map(|_| format!("{MODULE}.{name}")));
         return ours.into_iter().fold(error.hint(hint), |error, ours| error.fix([(place, &*ours)]));
     }
     let error = match nearest(name, known) {
@@ -126,7 +127,7 @@ pub fn unknown_name<'a>(
 }
 
 fn habit(name: &str) -> Option<String> {
-    if builtins::find_in_module(name).is_some() {
+    if library::find_in_module(name).is_some() {
         return Some(format!("it is in the Pit module: write `use pit` first, or `pit.{name}`"));
     }
     let listed = HABITS.iter().find(|(names, _)| names.contains(&name)).map(|(_, hint)| *hint);

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::{LocalId, Node, NodeKind};
-use crate::builtins::{self, Builtin};
+use crate::builtins::Builtin;
 use crate::diagnostic::{Sources, Span};
+use crate::library;
 use crate::value::{CodeId, UnitId, Value};
 use crate::world::{GlobalId, World};
 
@@ -123,7 +124,7 @@ impl Default for Program {
             written: None,
         };
         assert_eq!(program.intern("str"), GlobalId::LOG);
-        assert_eq!(program.intern("pit.state"), GlobalId::MODULE_STATE);
+        assert_eq!(program.intern(&format!("{}.state", library::MODULE)), GlobalId::MODULE_STATE);
         assert_eq!(program.intern("follow.strategies"), GlobalId::STRATEGIES);
         program
     }
@@ -153,7 +154,7 @@ impl Program {
     /// The slot for `name`, which is made if it is new.
     pub fn intern(&mut self, name: &str) -> GlobalId {
         self.find_global(name).unwrap_or_else(|| {
-            let (language, module) = (builtins::find(name), builtins::find_in_module(name));
+            let (language, module) = (library::find(name), library::find_in_module(name));
             self.globals.insert(name.to_owned(), Fallbacks { language, module });
             GlobalId(self.globals.len() as u32 - 1)
         })
@@ -193,7 +194,7 @@ impl Program {
     pub fn accepts(&self, value: &Value, arg_count: usize) -> bool {
         matches!(value, Value::Function(function) if match function.code {
             CodeId::Unit(unit) => self.unit(unit).accepts(arg_count),
-            CodeId::Builtin(id) => builtins::by_id(id).accepts(arg_count),
+            CodeId::Builtin(id) => library::by_id(id).accepts(arg_count),
         })
     }
 

@@ -2,8 +2,8 @@
 
 use super::resolve::Resolver;
 use super::{Local, Node, Program};
-use crate::builtins::MODULE;
 use crate::diagnostic::{Diagnostic, Span};
+use crate::library::MODULE;
 use crate::syntax::ast::{Expr, ExprKind};
 use crate::syntax::{print, print_head};
 

@@ -12,10 +12,11 @@ use super::study::{Source, Study};
 use super::value::Val;
 use super::variables::Contents;
 use super::{Flow, Lowering};
-use crate::builtins::{self, Builtin};
+use crate::builtins::Builtin;
 use crate::compile::flat::{Binary, Builder, Callee, Function, Inst, Operand};
 use crate::compile::types::*;
 use crate::compile::word::{self, Code};
+use crate::library;
 use crate::tree::{Deferred, LocalId, Node, NodeKind, Variable};
 use crate::value::{Closure, CodeId, Text, UnitId, Value};
 
@@ -185,7 +186,7 @@ impl<'s, 'a> Lowering<'s, 'a> {
         let program = &self.study.module.program;
         let id = match code.id() {
             CodeId::Unit(unit) => program.overload(unit, args.len()),
-            CodeId::Builtin(id) => return self.builtin_on_values(builtins::by_id(id), args),
+            CodeId::Builtin(id) => return self.builtin_on_values(library::by_id(id), args),
         };
         if program.unit(id).param_count != args.len() {
             return self.fail();

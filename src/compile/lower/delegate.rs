@@ -128,7 +128,7 @@ impl<'a> Lowering<'_, 'a> {
                         NodeKind::Lambda(crate::tree::Deferred { unit, captures: Vec::new() })
                     }
                     CodeId::Builtin(id) => {
-                        NodeKind::Builtin { builtin: crate::builtins::by_id(id), args: Vec::new() }
+                        NodeKind::Builtin { builtin: crate::library::by_id(id), args: Vec::new() }
                     }
                 };
                 let more = Reach::of(&Node::new(call, node.span), program, world, &[]);

@@ -2,9 +2,9 @@
 
 use super::heap::Heap;
 use super::{Outcome, Stop};
-use crate::builtins;
 use crate::compile::types::{self, ALL_CODE, Ty, Types};
 use crate::compile::word::*;
+use crate::library;
 use crate::tree::Program;
 use crate::value::{Closure, CodeId, Dict, Distribution, Entries, Text, Value};
 
@@ -136,7 +136,7 @@ impl Heap {
                 })
             }
             _ => match self.code(word).id() {
-                CodeId::Builtin(id) => builtins::by_id(id).to_value(),
+                CodeId::Builtin(id) => library::by_id(id).to_value(),
                 code @ CodeId::Unit(unit) => {
                     let text = Text::within_limit(&*program.unit(unit).text);
                     let wrap =

@@ -69,8 +69,7 @@ fn operators_agree() {
 fn built_ins_agree() {
     let (mut good, mut compiled) = (0, 0);
     let is_tested = |effect| matches!(effect, Effect::Pure | Effect::Draws | Effect::Calls);
-    for builtin in
-        crate::builtins::all().filter(|it| is_tested(it.effect) && it.primitive.is_some())
+    for builtin in crate::library::all().filter(|it| is_tested(it.effect) && it.primitive.is_some())
     {
         for operands in
             (1..=3).filter(|count| builtin.accepts(*count) && !builtin.name.starts_with('#'))

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::{Binding, Form, Names, Usage};
-use crate::builtins::{self, Code, Study};
+use crate::builtins::{Code, Study};
+use crate::library;
 use crate::syntax::ast::{Expr, ExprKind, Key, Name};
 use crate::syntax::{brief, is_name};
 
@@ -99,7 +100,7 @@ impl Walk<'_> {
 
     fn call(&mut self, callee: &Expr, args: &[Expr], scope_end: usize) {
         let name = if let ExprKind::Name(name) = &callee.kind { name.as_str() } else { "" };
-        let study = match builtins::find(name).map(|builtin| builtin.code) {
+        let study = match library::find(name).map(|builtin| builtin.code) {
             Some(Code::Study(study)) => Some(study),
             _ => None,
         };

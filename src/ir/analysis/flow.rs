@@ -13,6 +13,7 @@ use super::{Cell, Site};
 use crate::builtins::{self, Builtin, Primitive, Study};
 use crate::ir::build::as_int;
 use crate::ir::{Module, Owner, Reach, Source, dispatch};
+use crate::library;
 use crate::syntax::ast::UnaryOp;
 use crate::tree::{Deferred, LocalId, Node, NodeId, NodeKind, Step, Target, UnitKind, Variable};
 use crate::value::{CodeId, Datum, UnitId, Value};
@@ -422,7 +423,7 @@ impl<'a> Flow<'a> {
                     Some(unit) => self.enter(site, unit, args),
                     None => Shape::NEVER,
                 },
-                CodeId::Builtin(id) => self.hidden_builtin(site, builtins::by_id(id), args),
+                CodeId::Builtin(id) => self.hidden_builtin(site, library::by_id(id), args),
             };
             result = self.shapes.join(result, given);
         }
@@ -497,7 +498,7 @@ impl<'a> Flow<'a> {
         let gives_builtin = |at: usize| {
             let code = args.get(at).map(|arg| &self.shapes.parts(*arg).code);
             code.into_iter().flatten().any(|code| match code.id {
-                CodeId::Builtin(id) => builtins::by_id(id).effect.runs_code(),
+                CodeId::Builtin(id) => library::by_id(id).effect.runs_code(),
                 CodeId::Unit(_) => false,
             })
         };
@@ -549,7 +550,7 @@ impl<'a> Flow<'a> {
         for code in self.shapes.code_within(kept).to_vec() {
             match code.id {
                 CodeId::Builtin(id) => {
-                    self.sites.entry(site).or_default().add_builtin(builtins::by_id(id))
+                    self.sites.entry(site).or_default().add_builtin(library::by_id(id))
                 }
                 CodeId::Unit(unit) => {
                     self.sites

@@ -3,11 +3,12 @@
 use super::expressions::is_small;
 use super::knowledge::Known;
 use super::{Folded, MOST_STEPS, Pass, nodes};
-use crate::builtins::{self, Args, Builtin, Code, Effect, Primitive};
+use crate::builtins::{Args, Builtin, Code, Effect, Primitive};
 use crate::diagnostic::Span;
 use crate::ir::analysis::claimants;
 use crate::ir::build::{apply, constant, hold, read};
 use crate::ir::decisions;
+use crate::library;
 use crate::tree::{LocalId, Node, NodeKind, Variable};
 use crate::value::{CodeId, Value};
 
@@ -268,5 +269,5 @@ impl Pass<'_> {
 fn known_builtin(function: &Known) -> Option<&'static Builtin> {
     let Known::Value(Value::Function(closure)) = function else { return None };
     let CodeId::Builtin(id) = closure.code else { return None };
-    Some(builtins::by_id(id)).filter(|builtin| builtin.effect != Effect::Studies)
+    Some(library::by_id(id)).filter(|builtin| builtin.effect != Effect::Studies)
 }

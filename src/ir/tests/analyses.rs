@@ -1,9 +1,10 @@
 //! Shapes against the values that the evaluator gives, and liveness on small bodies.
 
 use super::Study;
-use crate::builtins::{self, Code, Effect};
+use crate::builtins::{Code, Effect};
 use crate::ir::analysis::Shapes;
 use crate::ir::{Liveness, Purpose};
+use crate::library;
 use crate::tree::{NodeKind, Variable};
 use crate::value::Value;
 
@@ -18,7 +19,7 @@ fn every_built_in_gives_a_value_of_the_shape_that_is_expected() {
         let mut shapes = Shapes::new();
         let is_plain = |effect| matches!(effect, Effect::Pure | Effect::Draws | Effect::Calls);
         for builtin in
-            builtins::all().filter(|it| is_plain(it.effect) && !matches!(it.code, Code::Study(_)))
+            library::all().filter(|it| is_plain(it.effect) && !matches!(it.code, Code::Study(_)))
         {
             for count in (1..=3).filter(|count| builtin.accepts(*count as usize)) {
                 // Of three arguments, a spread is enough.

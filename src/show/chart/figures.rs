@@ -60,7 +60,8 @@ pub fn statistics(names: &[&str], results: &Value) -> Result<Vec<String>> {
 /// What the built-in of that name gives, unless it refuses, as `mean` does when the answer depends
 /// on a tail that was cut off.
 fn statistic(name: &str, results: &Value) -> Result<Option<f64>> {
-    let Some(builtin) = builtins::find(name) else { return Ok(None) };
+    let mut core = builtins::GROUPS.iter().flat_map(|(_, group)| *group);
+    let Some(builtin) = core.find(|builtin| builtin.name == name) else { return Ok(None) };
     let Code::Pure(code) = builtin.code else { return Ok(None) };
     match code(Args::new(builtin, &mut [results.clone()])) {
         Ok(value) => Ok(value.to_f64().filter(|x| x.is_finite())),

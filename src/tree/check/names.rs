@@ -4,8 +4,9 @@ use foldhash::HashSet;
 
 use super::Findings;
 use super::survey::{Frame, Meaning, Survey};
-use crate::builtins::{self, Builtin};
+use crate::builtins::Builtin;
 use crate::diagnostic::Diagnostic;
+use crate::library;
 use crate::tree::{Node, NodeKind, unknown_name, wrong_argument_count};
 use crate::value::{CodeId, Value};
 use crate::world::GlobalId;
@@ -63,7 +64,7 @@ impl Names<'_> {
         let NodeKind::Const(callee) = &self.as_it_will_run(callee)?.kind else { return None };
         let Value::Function(closure) = Value::from(callee) else { return None };
         let CodeId::Builtin(id) = closure.code else { return None };
-        Some((builtins::by_id(id), args))
+        Some((library::by_id(id), args))
     }
 
     fn mention(&mut self, id: GlobalId, node: &Node, frame: &Frame) {

@@ -4,8 +4,8 @@ use foldhash::HashSet;
 
 use super::survey::{Frame, Survey};
 use super::{Findings, Subject};
-use crate::builtins::{self, MODULE};
 use crate::diagnostic::{Diagnostic, Span};
+use crate::library::{self, MODULE};
 use crate::syntax::ast::{BinaryOp, CallStyle, Expr, ExprKind};
 use crate::syntax::brief;
 use crate::tree::{Node, NodeKind, Variable};
@@ -135,7 +135,7 @@ pub fn hyphenated_commands(frame: &Frame, survey: &Survey, found: &mut Findings)
             NodeKind::Read(Variable::Local(_)) => true,
             _ => false,
         };
-        if builtins::find_in_module(command).is_some() && !first.any(is_users) {
+        if library::find_in_module(command).is_some() && !first.any(is_users) {
             found.error(|| {
                 Diagnostic::error(format!(
                     "`{typed}` is a subtraction: a name cannot have `-` in it"

@@ -5,8 +5,9 @@ use std::cell::Cell;
 use foldhash::{HashMap, HashSet};
 
 use super::Subject;
-use crate::builtins::{self, Builtin, Code, Study};
+use crate::builtins::{Builtin, Code, Study};
 use crate::diagnostic::{Span, tame};
+use crate::library;
 use crate::limits::CHECK_STEPS;
 use crate::tree::{Action, Local, Node, NodeKind, Program, Target, Unit, UnitKind, Variable};
 use crate::value::{CodeId, Datum, UnitId, Value};
@@ -218,8 +219,8 @@ impl<'a> Survey<'a> {
     /// The built-in that the global's name means while it is unset.
     pub fn fallback(&self, id: GlobalId) -> Option<&'static Builtin> {
         let name = self.program.global_name(id);
-        builtins::find(name)
-            .or_else(|| builtins::find_in_module(name).filter(|_| self.module_in_scope))
+        library::find(name)
+            .or_else(|| library::find_in_module(name).filter(|_| self.module_in_scope))
     }
 
     /// The built-in that `node` is sure to call, and its arguments.

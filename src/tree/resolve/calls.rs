@@ -2,8 +2,9 @@
 
 use super::conditions::{MOST_COPYING_CALLS, takes_condition};
 use super::{Resolver, text};
-use crate::builtins::{self, Code, MODULE};
+use crate::builtins::Code;
 use crate::diagnostic::{Diagnostic, Result, Span, bail};
+use crate::library::{self, MODULE};
 use crate::syntax::ast::{Expr, ExprKind, Name};
 use crate::syntax::print;
 use crate::tree::{Node, NodeKind, UnitKind, Variable};
@@ -35,7 +36,7 @@ impl Resolver<'_> {
     }
 
     fn apply(&mut self, name: &str, args: &[Expr], span: Span) -> NodeKind {
-        let (variable, builtin) = (self.variable(name), builtins::find(name));
+        let (variable, builtin) = (self.variable(name), library::find(name));
         let tester = builtin
             .filter(|builtin| takes_condition(builtin) && self.copying_calls < MOST_COPYING_CALLS);
         self.copying_calls += usize::from(tester.is_some());
@@ -84,7 +85,7 @@ impl Resolver<'_> {
         };
         let field = NodeKind::Field { base, name: name.text.as_str().into() };
         let Some(module) = module else { return field };
-        let member = match builtins::find_in_module(&name.text) {
+        let member = match library::find_in_module(&name.text) {
             Some(builtin) if builtin.runs_bare() && !called => {
                 NodeKind::Builtin { builtin, args: Vec::new() }
             }
@@ -96,7 +97,7 @@ impl Resolver<'_> {
 }
 
 fn no_such_member(name: &Name) -> Diagnostic {
-    let members: Vec<&str> = crate::pit::BUILTINS.iter().map(|builtin| builtin.name).collect();
+    let members: Vec<&str> = library::members().map(|builtin| builtin.name).collect();
     Diagnostic::error(format!("the module `{MODULE}` has no `{}`", name.text))
         .at(name.span)
         .suggest(&name.text, members.iter().copied())

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use super::{Session, variables};
-use crate::builtins::help;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::host::Host;
+use crate::library::help;
 
 /// Each command, what follows it, and what it does.
 pub const COMMANDS: &[(&str, &str, &str)] = &[

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{Builtin, GROUPS};
+use crate::builtins::Builtin;
 
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/builtins.md");
 
@@ -25,7 +25,7 @@ entries. The functions of the Pit module are in [pit.md](pit.md).
 
 fn page() -> String {
     let mut page = INTRODUCTION.to_owned();
-    for (heading, group) in GROUPS {
+    for (heading, group) in super::groups() {
         let _ =
             write!(page, "\n## {heading}\n\n| function | gives | example |\n| --- | --- | --- |\n");
         page.extend(group.iter().map(row));

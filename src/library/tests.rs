@@ -7,7 +7,8 @@ use dashu_ratio::RBig;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::{Builtin, Effect, Order, Type, all, find};
+use super::{all, find};
+use crate::builtins::{Builtin, Effect, Order, Type};
 use crate::chance::Chance;
 use crate::diagnostic::Result;
 use crate::host::{Console, Files, Host, Nobody};

@@ -2,10 +2,33 @@
 
 use std::fmt::Write;
 
-use super::{Builtin, GROUPS, MODULE, all, find, find_in_module};
+use super::{BUILT_IN_MODULE, MODULE, all, by_id, find, find_in_module, groups, members};
+use crate::builtins::{Builtin, Effect};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::value::{CodeId, Value};
 
 const LINE_WIDTH: usize = 80;
+
+pub const BUILTINS: &[Builtin] = &[Builtin::hosted(
+    Effect::Shows,
+    "help(name?)",
+    "Explains a built-in function or a word of the language, or lists them all.",
+    ("help(abs)", "abs(x)\n  The size of x, without its sign.\n\n  abs([-3, 2]) → [3, 2]"),
+    |host, args| {
+        let page = match args.first() {
+            None => overview(),
+            Some(Value::Text(name)) => about(name)?,
+            Some(Value::Function(code) | Value::Quote(code)) => match code.code {
+                CodeId::Builtin(id) => entry(by_id(id)),
+                CodeId::Unit(_) => format!("{}\n", &*code.text),
+            },
+            Some(_) => {
+                return Err(args.expected(0, "a name").hint("for example, `help(round)`"));
+            }
+        };
+        host.print(&page).map(|()| Value::Null)
+    },
+)];
 
 /// A part of the language that is not a function.
 struct Topic {
@@ -105,7 +128,7 @@ const TOPICS: &[Topic] = &[
 pub fn overview() -> String {
     let mut page = String::new();
     list(&mut page, "The language", TOPICS.iter().map(|topic| topic.names[0]));
-    for (heading, group) in GROUPS {
+    for (heading, group) in groups() {
         list(&mut page, heading, group.iter().map(|builtin| builtin.name));
     }
     page + &module_overview()
@@ -125,8 +148,8 @@ pub fn about(name: &str) -> Result<String> {
     if name == MODULE {
         return Ok(module_overview());
     }
-    let members = crate::pit::BUILTINS.iter().map(|builtin| builtin.name);
-    let known = all().map(|builtin| builtin.name).chain(members);
+    let in_module = members().map(|builtin| builtin.name);
+    let known = all().map(|builtin| builtin.name).chain(in_module);
     let known = known.chain(TOPICS.iter().flat_map(|topic| topic.names).copied());
     let shown: String = name.chars().take(LINE_WIDTH).collect();
     Err(Diagnostic::error(format!("there is no help for `{shown}`"))
@@ -136,7 +159,7 @@ pub fn about(name: &str) -> Result<String> {
 
 /// The signature, what it does, and the example.
 pub fn entry(builtin: &Builtin) -> String {
-    let is_member = find_in_module(builtin.name).is_some_and(|member| member.doc == builtin.doc);
+    let is_member = members().any(|member| member.id == builtin.id);
     let module = if is_member { format!("{MODULE}.") } else { String::new() };
     let mut page = format!("{module}{}\n", builtin.signature);
     wrap(&mut page, builtin.doc.split(' '));
@@ -151,8 +174,8 @@ pub fn entry(builtin: &Builtin) -> String {
 
 fn module_overview() -> String {
     let mut page = String::new();
-    let heading = format!("The card game Pit, as `{MODULE}.name` or after `use {MODULE}`");
-    list(&mut page, &heading, crate::pit::BUILTINS.iter().map(|builtin| builtin.name));
+    let heading = format!("{}, as `{MODULE}.name` or after `use {MODULE}`", BUILT_IN_MODULE.title);
+    list(&mut page, &heading, members().map(|builtin| builtin.name));
     page
 }
 
