@@ -3,8 +3,8 @@
 use super::{Program, Unit};
 use crate::builtins::count_arguments;
 use crate::diagnostic::{Diagnostic, Span, nearest, tame};
-use crate::syntax::{DICE_NOTATION, is_name, keyword_hint};
 use crate::library::{self, MODULE};
+use crate::syntax::{DICE_NOTATION, is_name, keyword_hint};
 
 /// Names from other languages, and what to write.
 const HABITS: &[(&[&str], &str)] = &[
