@@ -50,10 +50,10 @@ pub const ITEMS: i32 = 16;
 // The parts of a shape: the keys of a dictionary in order, and a hash table of where each is.
 
 pub const SHAPE_KEYS: i32 = 0;
-/// Picks the offset of a 32-bit entry from a key shifted right by one.
+/// Picks the offset of an entry from a key shifted left by one.
 pub const SHAPE_MASK: i32 = 8;
 pub const SHAPE_STATE: i32 = 16;
-/// Each entry is the offset of a key in the array of keys, and of its value; or zero for none.
+/// Each entry is a key with its bits flipped, and the offset of its value. A free one is all zeros.
 pub const SHAPE_ENTRIES: i32 = 24;
 
 // Fixed addresses.

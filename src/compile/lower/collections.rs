@@ -163,14 +163,25 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     pub fn offset_of_present(&mut self, dict: Val, key: Val) -> Flow<Operand> {
-        let offset = self.look_up(dict, key, true)?;
+        let offset = self.remembered_look_up(dict, key, true)?;
         let is_present = self.op(Binary::Ne, offset, 0);
         self.guard(is_present).map(|()| offset)
     }
 
     /// Where the value of `key` is from the start of a dictionary, or zero if it has none.
     pub fn offset_of(&mut self, dict: Val, key: Val) -> Flow<Operand> {
-        self.look_up(dict, key, false)
+        self.remembered_look_up(dict, key, false)
+    }
+
+    /// `if k in d { d[k] += 1 }` looks once.
+    fn remembered_look_up(&mut self, dict: Val, key: Val, is_expected: bool) -> Flow<Operand> {
+        let names = self.local_holding(dict).zip(self.local_holding(key));
+        if let Some((_, offset)) = self.env.look_ups.iter().find(|known| Some(known.0) == names) {
+            return Ok(*offset);
+        }
+        let offset = self.look_up(dict, key, is_expected)?;
+        self.env.look_ups.extend(names.map(|names| (names, offset)));
+        Ok(offset)
     }
 
     fn look_up(&mut self, dict: Val, key: Val, is_expected: bool) -> Flow<Operand> {
@@ -188,18 +199,15 @@ impl<'a> Lowering<'_, 'a> {
         if !key.ty.may(IMMEDIATE) {
             return Ok(search(self));
         }
-        // This is the runtime's first probe. An empty entry leads to the capacity of the keys.
+        // This is the runtime's first probe.
         let shape = self.shape(dict);
         let mask = self.load(Address::heap(shape, word::SHAPE_MASK));
-        let keys = self.load(Address::heap(shape, word::SHAPE_KEYS));
-        let hash = self.op(Binary::Shr, key.op, 1);
+        let hash = self.op(Binary::Shl, key.op, 1);
         let entry = self.op(Binary::And, hash, mask);
         let entry = self.offset(Address::heap(shape, word::SHAPE_ENTRIES), entry);
-        let offset = self.code.push(Inst::LoadHalf(entry));
-        let listed = self.offset(Address::heap(keys, -(word::ARRAY as i32)), offset);
-        let listed = self.code.load(listed);
-        let (is_found, is_immediate) =
-            (self.op(Binary::Eq, listed, key.op), self.is(key, IMMEDIATE));
+        let (listed, offset) = (self.code.load(entry), self.code.load(Address { offset: entry.offset + 8, ..entry }));
+        let flipped = self.op(Binary::Xor, key.op, !0);
+        let (is_found, is_immediate) = (self.op(Binary::Eq, listed, flipped), self.is(key, IMMEDIATE));
         let (result, is_sure) = match shape {
             _ if is_expected => (offset, is_found),
             Operand::Const(shape) if self.study.heap.has_no_collisions(shape) => {

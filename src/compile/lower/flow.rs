@@ -19,6 +19,8 @@ const MOST_UNPOLLED_STEPS: u64 = 1 << 16;
 pub(super) struct Env {
     pub slots: Rc<Vec<Slot>>,
     pub assigned: Assigned,
+    /// The offsets that the dictionary in one local has for the key in another.
+    pub look_ups: Vec<((LocalId, LocalId), Operand)>,
 }
 
 /// What is known of a local: see [`Val`].
@@ -191,6 +193,7 @@ impl Lowering<'_, '_> {
         }
         for (_, other) in others {
             env.assigned &= other.assigned;
+            env.look_ups.retain(|known| other.look_ups.contains(known));
             for at in
                 (0..other.slots.len()).take_while(|_| !Rc::ptr_eq(&other.slots, &first.1.slots))
             {
@@ -296,6 +299,9 @@ impl Lowering<'_, '_> {
             self.env.slots = self.merge_at_head(known.as_ref().unwrap_or(&entry), point);
             self.take_over(Self::handed_over(&entry, &self.env.slots), &entry);
         }
+        // The locals may change before the next round, so nothing read so far stands for them.
+        self.env.look_ups.clear();
+        self.versions.iter_mut().for_each(|version| *version += 1);
         let arena = kind.collects.then(|| {
             let mark = self.code.load(Address::fixed(TOP));
             let limit = self.op(Binary::Add, mark, COLLECTION_BYTES);
@@ -321,7 +327,7 @@ impl Lowering<'_, '_> {
                 self.set_slot(*local, Slot { loan: None, param: None, ..end[local.0 as usize] });
             }
             self.take_over(locals, &end);
-            if let Some((mark, limit)) = arena.filter(|_| has_allocated) {
+            if let Some((mark, limit)) = arena.filter(|_| has_allocated && unpolled.is_none()) {
                 self.collect_garbage(mark, limit, point)?;
             }
         }

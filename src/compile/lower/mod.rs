@@ -113,6 +113,8 @@ struct Lowering<'s, 'a> {
     locals: &'a [Local],
     liveness: Rc<Liveness>,
     env: Env,
+    /// How often each local has been changed so far in the walk.
+    versions: Vec<u32>,
     /// Where the walk is, for liveness and for messages.
     point: Point,
     span: Span,

@@ -183,7 +183,10 @@ impl<'a> Lowering<'_, 'a> {
         }
         let ty = self.stored_type(base.ty, path, val.ty);
         match variable {
-            Variable::Local(local) => self.set_slot(local, Slot { ty, ..Slot::default() }),
+            Variable::Local(local) => {
+                self.note_change(local);
+                self.set_slot(local, Slot { ty, ..Slot::default() });
+            }
             Variable::Global(id) => {
                 let at = self.study.global(id);
                 self.study.widen_global(at, ty);

@@ -6,6 +6,7 @@ use crate::compile::flat::{Address, Binary, Callee, Inst, Operand, Unary};
 use crate::compile::runtime::{Helper, Stop};
 use crate::compile::types::*;
 use crate::compile::word::{self, Word};
+use crate::tree::LocalId;
 
 /// The bits of 2^53, from where floats are whole and skip whole numbers.
 const FLOAT_LIMIT: u64 = ((1_u64 << 53) as f64).to_bits();
@@ -22,6 +23,8 @@ pub(super) struct Val {
     pub movable_from: Option<Roots>,
     /// The borrowed parameter that it is the last use of.
     pub param: Option<u32>,
+    /// The local that it was read from, and the version of that.
+    pub origin: Option<(LocalId, u32)>,
 }
 
 /// Within an expression, a value need not be a word.
@@ -38,7 +41,7 @@ impl Val {
     pub const NULL: Self = Self::new(Operand::Const(word::NULL), Ty::of(NULL));
 
     pub const fn new(op: Operand, ty: Ty) -> Self {
-        Self { op, ty, form: Form::Word, loan: None, movable_from: None, param: None }
+        Self { op, ty, form: Form::Word, loan: None, movable_from: None, param: None, origin: None }
     }
 
     pub fn constant((word, ty): (Word, Ty)) -> Self {

@@ -36,7 +36,8 @@ impl Lowering<'_, '_> {
 
     pub fn local(&mut self, local: LocalId, node: Option<NodeId>) -> Val {
         let Slot { ty, loan, param } = self.env.slots[local.0 as usize];
-        let val = Val::new(self.code.get(Var(local.0)), ty);
+        let origin = Some((local, self.versions[local.0 as usize]));
+        let val = Val { origin, ..Val::new(self.code.get(Var(local.0)), ty) };
         if !ty.may(COLLECTION) {
             return val;
         }
@@ -47,6 +48,16 @@ impl Lowering<'_, '_> {
             param: param.filter(|_| is_last),
             ..val.lent_by(root | loan.unwrap_or_default())
         }
+    }
+
+    /// The local that `val` was read from, if it has not changed since.
+    pub fn local_holding(&self, val: Val) -> Option<LocalId> {
+        val.origin.filter(|(local, version)| self.versions[local.0 as usize] == *version).map(|it| it.0)
+    }
+
+    pub fn note_change(&mut self, local: LocalId) {
+        self.versions[local.0 as usize] += 1;
+        self.env.look_ups.retain(|((dict, key), _)| *dict != local && *key != local);
     }
 
     fn global(&mut self, id: GlobalId) -> Contents {
@@ -126,6 +137,7 @@ impl Lowering<'_, '_> {
             None => (self.word(val), val.loan),
         };
         self.code.set(Var(local.0), word);
+        self.note_change(local);
         self.set_slot(local, Slot { ty: val.ty, loan, param: val.param });
         if self.locals[local.0 as usize].role != Role::Temporary {
             self.note_type(&self.locals[local.0 as usize].name, val.ty);

@@ -171,6 +171,8 @@ impl Runtime<'_> {
             (Split, &[text, by]) if is_text(text) && is_text(by) => heap.split(text, Some(by)),
             (Trim, &[text]) if is_text(text) => heap.trim(text),
             (Join, &[a, between]) if is_array(a) && is_text(between) => self.join_items(a, between),
+            (Exp, &[x]) => as_float(x).map(libm::exp).and_then(float).ok_or(Stop::Unhandled),
+            (Log, &[x]) => as_float(x).map(libm::log).and_then(float).ok_or(Stop::Unhandled),
             (Abs | Floor | Ceil, &[x]) if let Some(x) = as_float(x) => {
                 let near = if which == Floor { x.floor() } else { x.ceil() };
                 float(if which == Abs { x.abs() } else { near }).ok_or(Stop::Unhandled)

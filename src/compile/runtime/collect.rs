@@ -81,7 +81,10 @@ impl Collector<'_> {
         if let Some(known) = self.moved.get(&shape) {
             return Ok(*known);
         }
-        let keys = self.object(self.heap.get(shape), depth + 1)?;
+        let old_keys = self.heap.get(shape);
+        let keys = self.object(old_keys, depth + 1)?;
+        let moved_keys = self.heap.items(old_keys).to_vec();
+        self.heap.refresh_entries(shape, &moved_keys);
         self.heap.set(shape, keys);
         let size = self.heap.shape_size(shape);
         let new = if shape >= self.mark { self.keep(shape as usize / 8, size) } else { shape };

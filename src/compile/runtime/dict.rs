@@ -97,32 +97,45 @@ impl Heap {
     }
 
     #[inline(always)]
-    fn entry(&self, shape: u64, at: u64) -> u64 {
-        self.words[slot(shape, SHAPE_ENTRIES) + at as usize / 2] >> (at % 2 * 32) & 0xffff_ffff
+    fn entry_count(&self, shape: u64) -> usize {
+        self.words[slot(shape, SHAPE_MASK)] as usize / 16 + 1
     }
 
     /// The position of `key`, or else the free entry where it would go. The first probe is the one
     /// that compiled code makes, by the key's low bits; the stride comes from all of them.
     #[inline(always)]
-    fn probe(&mut self, shape: u64, key: Word) -> Outcome<Result<usize, u64>> {
-        let (hash, keys) = (self.hash(key)?, self.words[slot(shape, SHAPE_KEYS)]);
-        let mask = self.words[slot(shape, SHAPE_MASK)] / 4;
-        let mut at = hash & mask;
+    fn probe(&mut self, shape: u64, key: Word) -> Outcome<Result<usize, usize>> {
+        let (hash, mask) = (self.hash(key)?, self.entry_count(shape) - 1);
+        let mut at = hash as usize & mask;
         loop {
-            let Some(offset) = self.entry(shape, at).checked_sub(ITEMS as u64) else {
-                return Ok(Err(at));
-            };
-            let found = self.item(keys, offset as usize / 8);
-            if found == key || !is_immediate(key) && self.equal(found, key)? {
-                return Ok(Ok(offset as usize / 8));
+            let entry = slot(shape, SHAPE_ENTRIES) + 2 * at;
+            let (found, offset) = (!self.words[entry], self.words[entry + 1]);
+            if offset == 0 {
+                return Ok(Err(entry));
             }
-            at = (at + (hash.wrapping_mul(HASH_MULTIPLIER) >> 33 | 1)) & mask;
+            if found == key || !is_immediate(key) && self.equal(found, key)? {
+                return Ok(Ok((offset - ITEMS as u64) as usize / 8));
+            }
+            at = (at + (hash.wrapping_mul(HASH_MULTIPLIER) >> 33 | 1) as usize) & mask;
         }
     }
 
-    fn set_entry(&mut self, shape: u64, at: u64, position: usize) {
-        let offset = ITEMS as u64 + count(position);
-        self.words[slot(shape, SHAPE_ENTRIES) + at as usize / 2] |= offset << (at % 2 * 32);
+    #[inline(always)]
+    fn enter(&mut self, shape: u64, key: Word, position: usize) -> Outcome<()> {
+        if let Err(free) = self.probe(shape, key)? {
+            self.words[free..][..2].copy_from_slice(&[!key, ITEMS as u64 + count(position)]);
+        }
+        Ok(())
+    }
+
+    /// Brings the keys in the table up to date, after those in the array of keys have moved.
+    pub(super) fn refresh_entries(&mut self, shape: u64, moved_keys: &[Word]) {
+        let size = 2 * self.entry_count(shape);
+        for entry in self.words[slot(shape, SHAPE_ENTRIES)..][..size].chunks_mut(2) {
+            if let Some(offset) = entry[1].checked_sub(ITEMS as u64) {
+                entry[0] = !moved_keys[offset as usize / 8];
+            }
+        }
     }
 
     #[inline]
@@ -134,27 +147,20 @@ impl Heap {
     /// Whether one probe finds each key of a small shape.
     pub fn has_no_collisions(&self, shape: u64) -> bool {
         let keys = self.items(self.words[slot(shape, SHAPE_KEYS)]);
-        let mask = self.words[slot(shape, SHAPE_MASK)] / 4;
-        let is_first = |(at, key): (usize, &Word)| {
-            self.entry(shape, key >> 3 & mask) == ITEMS as u64 + count(at)
-        };
-        keys.len() <= MOST_PERFECT_ENTRIES && keys.iter().enumerate().all(is_first)
+        let entry = |key: &Word| slot(shape, SHAPE_ENTRIES) + 2 * ((key >> 3) as usize % self.entry_count(shape));
+        keys.len() <= MOST_PERFECT_ENTRIES && keys.iter().all(|key| self.words[entry(key)] == !key)
     }
 
     pub(super) fn shape_size(&self, shape: u64) -> usize {
-        3 + (self.words[slot(shape, SHAPE_MASK)] as usize / 4).div_ceil(2)
+        3 + 2 * self.entry_count(shape)
     }
 
     fn new_shape(&mut self, keys: Word, entries: usize, state: u64) -> Outcome<u64> {
-        let shape = self.allocate(3 + entries / 2)?;
-        let words = &mut self.words[shape as usize / 8..][..3 + entries / 2];
+        let shape = self.allocate(3 + 2 * entries)?;
+        let words = &mut self.words[shape as usize / 8..][..3 + 2 * entries];
         words.fill(0);
-        words[..3].copy_from_slice(&[keys, (entries as u64 - 1) * 4, state]);
-        for position in 0..self.len(keys) {
-            if let Err(free) = self.probe(shape, self.item(keys, position))? {
-                self.set_entry(shape, free, position);
-            }
-        }
+        words[..3].copy_from_slice(&[keys, (entries as u64 - 1) * 16, state]);
+        (0..self.len(keys)).try_for_each(|at| self.enter(shape, self.item(keys, at), at))?;
         Ok(shape)
     }
 
@@ -229,13 +235,10 @@ impl Heap {
         self.words[slot(shape, SHAPE_KEYS)] = keys;
         let len = self.len(keys);
         self.push(keys, key);
-        if len >= self.shape_size(shape) - 3 {
-            return self.new_shape(keys, 2 * entries_for(len + 1), OWNED);
+        if 2 * len >= self.entry_count(shape) {
+            return self.new_shape(keys, entries_for(len + 1), OWNED);
         }
-        if let Err(free) = self.probe(shape, key)? {
-            self.set_entry(shape, free, len);
-        }
-        Ok(shape)
+        self.enter(shape, key, len).map(|()| shape)
     }
 
     #[inline(never)]
@@ -243,7 +246,7 @@ impl Heap {
         let old_keys = self.words[slot(shape, SHAPE_KEYS)];
         let len = self.len(old_keys) + 1;
         let room = self.shape_zone.end - self.shape_zone.start;
-        let lasts = state > LASTING && is_immediate(key) && count(8 * len + 32) < room;
+        let lasts = state > LASTING && is_immediate(key) && count(10 * len + 64) < room;
         if !lasts {
             let keys = self.copy(old_keys, len + 16)?;
             self.push(keys, key);

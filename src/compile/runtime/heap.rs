@@ -245,6 +245,12 @@ impl Heap {
         let (from, to) = (slot(source, ITEMS) + positions.start, slot(target, ITEMS) + len);
         let words = &mut self.words[..];
         words[slot(target, LENGTH)] = count(len + added);
+        if added > 4 {
+            words.copy_within(from..from + added, to);
+            if is_immediate(words[from..][..added].iter().fold(0, |bits, item| bits | item)) {
+                return;
+            }
+        }
         for at in 0..added {
             let item = words[from + at];
             words[to + at] = item;

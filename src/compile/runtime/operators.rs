@@ -34,7 +34,7 @@ pub(super) fn arithmetic(op: BinaryOp, a: Word, b: Word) -> Option<Word> {
         Multiply => float(a * b),
         Divide => float(a / b),
         Remainder => float(number::remainder_of_floats(a, b)),
-        Power => None,
+        Power => float(libm::pow(a, b)).filter(|_| a != 0.0),
         _ => Some(boolean(ops::holds(op, a.total_cmp(&b)))),
     }
 }
