@@ -1,6 +1,7 @@
 //! The real binary, run from a command line.
 
 mod chance;
+mod compiled;
 mod fmt;
 mod limits;
 mod pins;
