@@ -17,7 +17,9 @@ fn a_seed_gives_the_recorded_output_however_it_is_run() {
             continue;
         }
         let recorded = fs::read_to_string(script.with_extension("jsonl")).unwrap();
-        for how in [&["--threads", "1"][..], &["--threads", "3"], &["--no-lanes"], &["--always-compile"]] {
+        for how in
+            [&["--threads", "1"][..], &["--threads", "3"], &["--no-lanes"], &["--always-compile"]]
+        {
             let args = [&["--seed", "1", "--json", script.to_str().unwrap()], how].concat();
             assert_eq!(binary::gelt(&folder, &args, "").clean(), recorded, "{args:?}");
         }

@@ -16,7 +16,9 @@ fn results_do_not_depend_on_when_it_is_compiled_or_on_threads() {
     let code = "calls set 0; f(x) gets { calls += x; if x > 1 { f(x - 1) } else { calls } }
         [simulate(700, f(d4)), tally(simulate(3000, [f(d3), d2 / 4])), mean(simulate(3000, f(2) * random()))]";
     let wanted = json(code, &["--no-compile"]);
-    for how in [&[][..], &["--always-compile", "--threads", "1"], &["--always-compile", "--threads", "3"]] {
+    for how in
+        [&[][..], &["--always-compile", "--threads", "1"], &["--always-compile", "--threads", "3"]]
+    {
         assert_eq!(json(code, how), wanted, "{how:?}");
     }
 }
@@ -55,7 +57,9 @@ fn limits_stop_compiled_code() {
 #[test]
 fn explain_says_what_ran_compiled_and_what_stayed_boxed() {
     assert!(explained("sum(simulate(500, 2d6))").contains("ran 500 of its 500 trials compiled"));
-    let tree = explained("len(simulate(9, { chain set []; for i in 1..d20 { chain set [chain] }; chain }))");
+    let tree = explained(
+        "len(simulate(9, { chain set []; for i in 1..d20 { chain set [chain] }; chain }))",
+    );
     assert!(tree.contains("`chain` stayed boxed") && tree.contains("flat array"), "{tree}");
     let slow = explained("sum(simulate(500, median(5 # d6)))");
     assert!(slow.contains("`median` ran on the evaluator"), "{slow}");

@@ -33,7 +33,11 @@ impl<'s, 'a> Lowering<'s, 'a> {
         let mut this = Self {
             code: Builder::new(param_count, locals.len()),
             liveness: study.liveness(code.map(|(_, unit)| unit)),
-            env: Env { slots, assigned: study.instances[instance].assigned_before, look_ups: Vec::new() },
+            env: Env {
+                slots,
+                assigned: study.instances[instance].assigned_before,
+                look_ups: Vec::new(),
+            },
             versions: vec![0; locals.len()],
             point: Point::Before(body.id),
             span: body.span,

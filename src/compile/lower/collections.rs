@@ -205,9 +205,11 @@ impl<'a> Lowering<'_, 'a> {
         let hash = self.op(Binary::Shl, key.op, 1);
         let entry = self.op(Binary::And, hash, mask);
         let entry = self.offset(Address::heap(shape, word::SHAPE_ENTRIES), entry);
-        let (listed, offset) = (self.code.load(entry), self.code.load(Address { offset: entry.offset + 8, ..entry }));
+        let (listed, offset) =
+            (self.code.load(entry), self.code.load(Address { offset: entry.offset + 8, ..entry }));
         let flipped = self.op(Binary::Xor, key.op, !0);
-        let (is_found, is_immediate) = (self.op(Binary::Eq, listed, flipped), self.is(key, IMMEDIATE));
+        let (is_found, is_immediate) =
+            (self.op(Binary::Eq, listed, flipped), self.is(key, IMMEDIATE));
         let (result, is_sure) = match shape {
             _ if is_expected => (offset, is_found),
             Operand::Const(shape) if self.study.heap.has_no_collisions(shape) => {

@@ -7,6 +7,10 @@
 //!
 //! Locals are typed point by point. A function is compiled once for each broad kind of arguments.
 //! Whatever would be an error stops the trial, for the evaluator to run again and report.
+#![allow(
+    clippy::result_large_err,
+    reason = "an `Err` gives an operand back, and is no rarer than `Ok`"
+)]
 
 mod builtins;
 mod calls;

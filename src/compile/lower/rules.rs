@@ -333,8 +333,13 @@ impl Lowering<'_, '_> {
                 let values = types.join(types.item(b), b.only(!ARRAY));
                 types.table(PLAIN_DICT, item, values)
             }
-            Number => self.broadcast(a, Ty::of(NULL), &|this, _, _| this.numbers(INT | FLOAT, &[a])),
-            Upper | Lower | Trim | Percent => self.broadcast(a, Ty::of(NULL), &|_, _, _| Ty::of(TEXT)),
+            Number => {
+                self.broadcast(a, Ty::of(NULL), &|this, _, _| this.numbers(INT | FLOAT, &[a]))
+            }
+            Upper | Lower | Trim | Percent | Replace => {
+                self.broadcast(a, Ty::of(NULL), &|_, _, _| Ty::of(TEXT))
+            }
+            Pad if a.is(SCALAR) => Ty::of(TEXT),
             Split => types.array(Ty::of(TEXT), None),
             Abs => self.binary_type(BinaryOp::Multiply, a, Ty::of(INT)),
             _ => self.declared_type(builtin, args),

@@ -52,7 +52,9 @@ impl Lowering<'_, '_> {
 
     /// The local that `val` was read from, if it has not changed since.
     pub fn local_holding(&self, val: Val) -> Option<LocalId> {
-        val.origin.filter(|(local, version)| self.versions[local.0 as usize] == *version).map(|it| it.0)
+        val.origin
+            .filter(|(local, version)| self.versions[local.0 as usize] == *version)
+            .map(|it| it.0)
     }
 
     pub fn note_change(&mut self, local: LocalId) {

@@ -147,7 +147,9 @@ impl Heap {
     /// Whether one probe finds each key of a small shape.
     pub fn has_no_collisions(&self, shape: u64) -> bool {
         let keys = self.items(self.words[slot(shape, SHAPE_KEYS)]);
-        let entry = |key: &Word| slot(shape, SHAPE_ENTRIES) + 2 * ((key >> 3) as usize % self.entry_count(shape));
+        let entry = |key: &Word| {
+            slot(shape, SHAPE_ENTRIES) + 2 * ((key >> 3) as usize % self.entry_count(shape))
+        };
         keys.len() <= MOST_PERFECT_ENTRIES && keys.iter().all(|key| self.words[entry(key)] == !key)
     }
 

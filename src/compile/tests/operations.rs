@@ -36,7 +36,8 @@ fn check(name: &str, operands: usize, stride: usize, spell: impl Fn(&[String]) -
             let which = combination / SAMPLES.len().pow(at as u32) % SAMPLES.len();
             let huge = [", 2^53, -2^60, 2^59", ", 2^70, 1e300"].into_iter();
             let cut = |sample: String, huge| sample.replace(huge, "");
-            let sample = huge.filter(|_| UNBOUNDED.contains(&name)).fold(SAMPLES[which].to_owned(), cut);
+            let sample =
+                huge.filter(|_| UNBOUNDED.contains(&name)).fold(SAMPLES[which].to_owned(), cut);
             script += &format!("s{at} set {sample}\n");
             args.push(match which {
                 TEXTS => format!(r#"if[d2 = 1, choose(s{at}), choose(s{at}) + "" + ""]"#),
