@@ -1,7 +1,7 @@
 //! Upright bars along an axis of numbers. Where bars side by side would be too thin to read, each
 //! series is a line through their tops.
 
-use super::document::{Anchor, Document, Face, WIDTH, measure};
+use super::document::{Anchor, Document, Face, measure};
 use super::frame::{Frame, Gauge, LABEL_DROP};
 use super::heading::{self, Sample};
 use super::lines::MOST_MARKERS;
@@ -18,8 +18,8 @@ const WIDEST_BAR: f64 = 96.0;
 const FILL: f64 = 0.84;
 
 /// Whether the slots are numbers that can be labelled along the bottom.
-pub fn suit(bars: &Bars) -> bool {
-    bars.are_numbers && (bars.ruler.is_some() || labels_fit(bars, WIDTH - 120.0))
+pub fn suit(bars: &Bars, room: f64) -> bool {
+    bars.are_numbers && (bars.ruler.is_some() || labels_fit(bars, room - 120.0))
 }
 
 pub fn draw(document: &mut Document, bars: &Bars) {

@@ -54,17 +54,17 @@ pub struct Document {
     body: String,
     /// How far down it has been filled.
     pub bottom: f64,
-    /// [`WIDTH`], unless a grid needs more.
+    /// The width to lay it out in.
+    pub room: f64,
+    /// That, unless a grid needs more.
     pub width: f64,
 }
 
-impl Default for Document {
-    fn default() -> Self {
-        Self { body: String::new(), bottom: MARGIN, width: WIDTH }
-    }
-}
-
 impl Document {
+    pub fn new(room: f64) -> Self {
+        Self { body: String::new(), bottom: MARGIN, room, width: room }
+    }
+
     /// Text whose middle is at the height of `y`.
     pub fn text(&mut self, (x, y): Point, anchor: Anchor, face: Face, text: &str) {
         if text.is_empty() {

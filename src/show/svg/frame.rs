@@ -1,6 +1,6 @@
 //! The plot of an upright chart: its scale of heights, its grid, and the names of its axes.
 
-use super::document::{Anchor, Document, Face, MARGIN, WIDTH, measure, wrap};
+use super::document::{Anchor, Document, Face, MARGIN, measure, wrap};
 use super::style::{GRID, MUTED};
 use crate::show::chart::{Bars, Scale};
 use crate::show::format::Format;
@@ -49,7 +49,8 @@ impl Frame {
     /// Draws all but the data and the ticks along the bottom.
     pub fn draw(document: &mut Document, gauge: Gauge, x_name: &str, y_name: &str) -> Self {
         let name_width = if y_name.is_empty() { 0.0 } else { 22.0 };
-        let (left, right) = (MARGIN + name_width + gauge.label_width() + 8.0, WIDTH - MARGIN);
+        let (left, right) =
+            (MARGIN + name_width + gauge.label_width() + 8.0, document.room - MARGIN);
         let bottom = document.bottom.round() + 20.5 + HEIGHT;
         for (place, label) in &gauge.ticks {
             let y = bottom - place * HEIGHT;
@@ -82,7 +83,7 @@ impl Frame {
         let mut taken: Vec<(f64, f64)> = Vec::new();
         for (x, label) in ticks {
             let reach = measure(&label) / 2.0;
-            let middle = x.min(WIDTH - 4.0 - reach);
+            let middle = x.min(document.room - 4.0 - reach);
             if taken
                 .iter()
                 .all(|(other, its_reach)| (middle - other).abs() > reach + its_reach + 4.0)

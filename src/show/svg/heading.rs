@@ -1,10 +1,8 @@
 //! What stands above the plot: the title, and the legend with each series' mean and spread.
 
-use super::document::{Anchor, Document, Face, LINE_HEIGHT, MARGIN, SMALL, WIDTH, measure, wrap};
+use super::document::{Anchor, Document, Face, LINE_HEIGHT, MARGIN, SMALL, measure, wrap};
 use super::style::Look;
 use crate::show::chart::Bars;
-
-const FULL_WIDTH: f64 = WIDTH - 2.0 * MARGIN;
 
 /// From the start of a legend's sample to its name.
 const INDENT: f64 = 28.0;
@@ -21,7 +19,7 @@ pub fn title(document: &mut Document, title: &str) {
         return;
     }
     // Bold letters are wider than their size suggests.
-    for line in wrap(title, 20.5, FULL_WIDTH, 3) {
+    for line in wrap(title, 20.5, document.room - 2.0 * MARGIN, 3) {
         document.text((MARGIN, document.bottom + 8.0), Anchor::Start, Face::Title, &line);
         document.bottom += 23.0;
     }
@@ -41,8 +39,9 @@ pub fn legend(document: &mut Document, entries: &[(&str, &str)], looks: &[Look],
         return;
     }
     let widest = entries.iter().map(|(name, figures)| measure(name).max(measure(figures)));
-    let width = (INDENT + widest.fold(0.0, f64::max) + 12.0).min(FULL_WIDTH);
-    let across = (FULL_WIDTH / width) as usize;
+    let room = document.room - 2.0 * MARGIN;
+    let width = (INDENT + widest.fold(0.0, f64::max) + 12.0).min(room);
+    let across = (room / width) as usize;
     for (entries, looks) in entries.chunks(across).zip(looks.chunks(across)) {
         let top = document.bottom + 6.0;
         for (at, ((name, figures), look)) in entries.iter().zip(looks).enumerate() {

@@ -1,7 +1,7 @@
 //! A heat map or a grid of choices. The page grows to hold the text of every cell, unless there are
 //! so many choices that colour alone must tell them apart.
 
-use super::document::{Anchor, Document, Face, LINE_HEIGHT, MARGIN, SMALL, WIDTH, measure, wrap};
+use super::document::{Anchor, Document, Face, LINE_HEIGHT, MARGIN, SMALL, measure, wrap};
 use crate::show::chart::{Cell, Key, Matrix, TIP_WIDTH};
 use crate::show::label::shorten;
 
@@ -34,14 +34,14 @@ struct Layout<'a> {
 }
 
 pub fn draw(document: &mut Document, matrix: &Matrix) {
-    let layout = Layout::new(matrix);
+    let layout = Layout::new(matrix, document.room);
     document.width = document.width.max(layout.right() + MARGIN);
     if !layout.has_symbols || matrix.name != "choice" {
-        let name = wrap(&matrix.name, SMALL, WIDTH - 2.0 * MARGIN, 1).concat();
+        let name = wrap(&matrix.name, SMALL, document.room - 2.0 * MARGIN, 1).concat();
         document.text((MARGIN, document.bottom + 6.0), Anchor::Start, Face::Quiet, &name);
         document.bottom += if name.is_empty() { 0.0 } else { LINE_HEIGHT + 4.0 };
     }
-    let x_name = wrap(&matrix.x_name, 13.0, WIDTH - layout.left - MARGIN, 1).concat();
+    let x_name = wrap(&matrix.x_name, 13.0, document.room - layout.left - MARGIN, 1).concat();
     if !x_name.is_empty() {
         let x = ((layout.left + layout.right()) / 2.0).max(layout.left + measure(&x_name) * 0.55);
         document.text((x, document.bottom + 8.0), Anchor::Middle, Face::Axis, &x_name);
@@ -77,7 +77,7 @@ fn label_lines(label: &str, most_lines: usize) -> Vec<String> {
 }
 
 impl<'a> Layout<'a> {
-    fn new(matrix: &'a Matrix) -> Self {
+    fn new(matrix: &'a Matrix, width: f64) -> Self {
         let has_symbols = matches!(matrix.key, Key::Symbols(_));
         let rows = matrix.panels.iter().map(|panel| panel.rows.len()).max().unwrap_or(0);
         let columns = matrix.columns.len();
@@ -88,7 +88,7 @@ impl<'a> Layout<'a> {
         let margin = MARGIN + if matrix.y_name.is_empty() { 0.0 } else { 20.0 };
         let weight = if has_symbols { BOLD } else { 1.0 };
         let left = (margin + weight * widest(labels.iter().flatten()).max(24.0) + 16.0).ceil();
-        let room = ((WIDTH - MARGIN - left) / columns as f64).floor();
+        let room = ((width - MARGIN - left) / columns as f64).floor();
         let (cell_width, cell_height) = if is_written {
             let text = widest(matrix.cells().flat_map(|cell| [&cell.text, &cell.note]));
             let has_notes = matrix.cells().any(|cell| !cell.note.is_empty());
@@ -232,11 +232,11 @@ impl<'a> Layout<'a> {
             Key::Symbols(entries) => {
                 for (colour, symbol, meaning) in entries {
                     let swatch = (measure(symbol) * BOLD + 10.0).max(24.0);
-                    let room = (WIDTH - MARGIN - self.margin - swatch - 6.0).max(100.0);
+                    let room = (document.room - MARGIN - self.margin - swatch - 6.0).max(100.0);
                     let meaning = if meaning == symbol { "" } else { meaning };
                     let meaning = wrap(meaning, SMALL, room, 1).concat();
                     let width = swatch + 6.0 + measure(&meaning);
-                    if x > self.margin && x + width > WIDTH - MARGIN {
+                    if x > self.margin && x + width > document.room - MARGIN {
                         (x, top) = (self.margin, top + 24.0);
                     }
                     document.area((x, top), (x + swatch, top + 19.0), &colour.to_string());

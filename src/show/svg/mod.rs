@@ -12,7 +12,7 @@ mod matrix;
 mod rows;
 mod style;
 
-use document::Document;
+use document::{Document, WIDTH};
 
 use super::chart::{Chart, Key, Measure};
 use super::options::Options;
@@ -22,13 +22,20 @@ use crate::value::Value;
 /// Bars in one series.
 const ROOM: usize = 64;
 
+const NARROWEST: f64 = 320.0;
+
 pub fn draw(value: &Value, options: &Options) -> Result<String> {
+    draw_within(value, options, WIDTH)
+}
+
+/// For a screen that may be narrower than a file is.
+pub fn draw_within(value: &Value, options: &Options, width: f64) -> Result<String> {
     let title = options.title.as_deref().unwrap_or_default();
-    let mut document = Document::default();
+    let mut document = Document::new(width.clamp(NARROWEST, WIDTH));
     heading::title(&mut document, title);
     let subject = match Chart::of(value, options, ROOM)? {
         Chart::Bars(bars) => {
-            if columns::suit(&bars) {
+            if columns::suit(&bars, document.room) {
                 columns::draw(&mut document, &bars);
             } else {
                 rows::draw(&mut document, &bars);

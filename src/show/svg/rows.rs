@@ -1,6 +1,6 @@
 //! Bars that run across, one below another, which leaves room for names of any length.
 
-use super::document::{Anchor, Document, Face, LINE_HEIGHT, MARGIN, SMALL, WIDTH, measure, wrap};
+use super::document::{Anchor, Document, Face, LINE_HEIGHT, MARGIN, SMALL, measure, wrap};
 use super::frame::{Gauge, LABEL_DROP, axis_name};
 use super::heading::{self, Sample};
 use super::style::{self, GATHERED, GRID, INK, MUTED};
@@ -17,11 +17,12 @@ pub fn draw(document: &mut Document, bars: &Bars) {
     let looks = style::looks(count);
     heading::of_bars(document, bars, &looks, Sample::Swatch);
 
-    let label = |slot| wrap(&bars.label(slot), SMALL, WIDEST_LABEL, LABEL_LINES);
+    let widest_label = WIDEST_LABEL.min(document.room * 0.35);
+    let label = |slot| wrap(&bars.label(slot), SMALL, widest_label, LABEL_LINES);
     let labels: Vec<Vec<String>> = bars.slots.iter().map(label).collect();
     let label_width = labels.iter().flatten().map(|line| measure(line)).fold(0.0, f64::max);
     let figure_width = bars.heights().map(|it| measure(&bars.figure(it))).fold(0.0, f64::max);
-    let (left, right) = (MARGIN + label_width + 10.0, WIDTH - MARGIN - figure_width);
+    let (left, right) = (MARGIN + label_width + 10.0, document.room - MARGIN - figure_width);
     let gauge = Gauge::of_bars(bars);
     let x = |place: f64| left + place * (right - left);
     let zero = x(gauge.place(0.0));
@@ -30,7 +31,7 @@ pub fn draw(document: &mut Document, bars: &Bars) {
     let group = thickness * count as f64;
     let pitch = |lines: &Vec<String>| group.max(lines.len() as f64 * LINE_HEIGHT) + GAP;
     if bars.measure == Measure::Amount || bars.slot_name != "outcome" {
-        let name = wrap(&bars.slot_name, SMALL, WIDTH - 2.0 * MARGIN, 1).concat();
+        let name = wrap(&bars.slot_name, SMALL, document.room - 2.0 * MARGIN, 1).concat();
         let start = (left - 10.0 - measure(&name)).max(MARGIN);
         let (x, anchor) =
             if start > MARGIN { (left - 10.0, Anchor::End) } else { (start, Anchor::Start) };
