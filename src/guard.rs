@@ -122,7 +122,7 @@ impl Guard {
     }
 
     /// For compiled code, which does what [`Self::is_raised`] does.
-    #[cfg(feature = "native")]
+    #[cfg(feature = "compile")]
     pub fn alarm(&self) -> &AtomicU8 {
         &self.0.alarm
     }

@@ -107,6 +107,21 @@ pub enum Progress {
     Finished,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Chart,
+    Table,
+}
+
+/// What `plot` or `table` was given.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "playground"), allow(dead_code))]
+pub struct Shown<'a> {
+    pub form: Form,
+    pub value: &'a Value,
+    pub options: Option<&'a Value>,
+}
+
 /// The person at the other end. The defaults are those of nobody being there.
 pub trait Console {
     fn write(&mut self, _channel: Channel, _text: &str) -> io::Result<()> {
@@ -119,6 +134,16 @@ pub trait Console {
     /// Shows `prompt` and reads a line, without its ending. `None` is the end of input.
     fn ask(&mut self, _prompt: &str) -> io::Result<Option<String>> {
         Ok(None)
+    }
+
+    /// The position of the option that is picked, if there is a better way to ask than by a line.
+    fn offer(&mut self, _question: &str, _options: &[String]) -> Option<usize> {
+        None
+    }
+
+    /// Shows a chart or a table, if there is a better way than as text, and says whether it did.
+    fn show(&mut self, _shown: Shown) -> Result<bool> {
+        Ok(false)
     }
 
     fn screen(&self) -> Screen {

@@ -20,7 +20,7 @@ mod builtins;
 mod chance;
 #[cfg(feature = "cli")]
 mod cli;
-#[cfg(feature = "native")]
+#[cfg(feature = "compile")]
 mod compile;
 mod diagnostic;
 mod eval;
@@ -39,6 +39,8 @@ mod lsp;
 #[cfg(feature = "cli")]
 mod paths;
 mod pit;
+#[cfg(all(feature = "playground", target_arch = "wasm32"))]
+mod playground;
 mod show;
 mod solve;
 mod stack;

@@ -65,6 +65,10 @@ fn ask(host: &mut dyn Host, args: Args) -> Result<Value> {
 /// Asks until one of `options` is typed.
 pub(super) fn ask_among(host: &mut dyn Host, question: &str, options: &[Value]) -> Result<Value> {
     let spellings: Vec<String> = options.iter().map(Value::to_plain).collect::<Result<_>>()?;
+    if let Some(chosen) = host.console().offer(question, &spellings).and_then(|at| options.get(at))
+    {
+        return Ok(chosen.clone());
+    }
     let listed = match &spellings[..] {
         [first, second, .., last] if spellings.len() > LISTED_OPTIONS => {
             format!("{first}/{second}/…/{last}")

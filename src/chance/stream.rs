@@ -74,7 +74,7 @@ impl Stream {
         Self(state)
     }
 
-    #[cfg(feature = "native")]
+    #[cfg(feature = "compile")]
     #[inline]
     pub fn state(&self) -> [u64; 4] {
         self.0

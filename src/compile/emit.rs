@@ -33,7 +33,7 @@ pub fn emit(functions: &[Option<Function>]) -> Result<MachineCode, String> {
     let builder = JITBuilder::with_flags(&flags, cranelift_module::default_libcall_names());
     let mut module = JITModule::new(builder.map_err(|error| error.to_string())?);
     let entry = define_all(&mut module, functions);
-    MachineCode::new(module, entry)
+    super::pages::machine_code(module, entry)
 }
 
 fn define_all(module: &mut JITModule, functions: &[Option<Function>]) -> Result<FuncId, String> {

@@ -4,15 +4,20 @@
 //! ir ─ lower ─▶ flat ─ emit ─▶ machine code ─ calls ─▶ runtime ─ calls ─▶ the evaluator's built-ins
 //! ```
 //!
+//! In the browser, `wasm` stands in for `emit`.
+//!
 //! [`word`] says how values are held, and [`types`] what is inferred about them. Nothing is ever
 //! deoptimised: a trial that cannot go on stops, and the evaluator runs it again from its stream.
 //! That is also how every error is found and worded.
 
+#[cfg(feature = "native")]
 mod emit;
 mod explain;
 mod flat;
 mod lower;
 mod native;
+#[cfg(feature = "native")]
+mod pages;
 mod reuse;
 mod runner;
 mod runtime;
@@ -20,6 +25,8 @@ mod runtime;
 mod tests;
 mod tidy;
 mod types;
+#[cfg(not(feature = "native"))]
+mod wasm;
 mod word;
 
 use std::sync::Arc;
@@ -27,6 +34,16 @@ use std::sync::Arc;
 pub use lower::Assume;
 pub use runner::{Outcomes, Runner, Trials};
 pub use runtime::Stop;
+cfg_select! {
+    feature = "native" => {
+        use emit::emit;
+        pub use std::time::Instant;
+    }
+    _ => {
+        use wasm::emit;
+        pub use wasm::Instant;
+    }
+}
 
 use crate::eval::Machine;
 use crate::ir::Module;

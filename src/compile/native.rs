@@ -5,12 +5,6 @@
 //! from the evaluator are checked against their types, and the helpers are safe Rust.
 #![allow(unsafe_code)]
 
-use std::mem::ManuallyDrop;
-use std::sync::{Mutex, PoisonError};
-
-use cranelift_jit::JITModule;
-use cranelift_module::FuncId;
-
 use super::runtime::Runtime;
 use super::word::{ALARM, RUNTIME, STACK_END, Word};
 
@@ -20,20 +14,9 @@ const HELPER_STACK_BYTES: usize = 4 << 20;
 
 type Entry = unsafe extern "C" fn(memory: *mut Word) -> Word;
 
-/// Executable memory, which is given back when this is dropped.
-struct Pages(Mutex<ManuallyDrop<JITModule>>);
-
-impl Drop for Pages {
-    fn drop(&mut self) {
-        let module = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
-        // SAFETY: the module is not used again, and every call into it borrows its owner.
-        unsafe { ManuallyDrop::take(module).free_memory() }
-    }
-}
-
 pub struct MachineCode {
     entry: Entry,
-    _pages: Pages,
+    _owner: Box<dyn Send + Sync>,
 }
 
 /// The right to run trials, which lasts as long as the stack and the alarm that were set up for it.
@@ -43,13 +26,13 @@ pub struct Session<'a, 'r> {
 }
 
 impl MachineCode {
-    /// `entry` is a finished function of `module` that takes the memory and gives a word.
-    pub fn new(module: JITModule, entry: Result<FuncId, String>) -> Result<Self, String> {
-        let address = entry.map(|id| module.get_finalized_function(id));
-        let pages = Pages(Mutex::new(ManuallyDrop::new(module)));
-        // SAFETY: the emitter gave it this signature, in the platform's C convention.
-        let entry = unsafe { std::mem::transmute::<*const u8, Entry>(address?) };
-        Ok(Self { entry, _pages: pages })
+    /// # Safety
+    ///
+    /// For as long as `owner` lives, `address` must be that of an emitted [`Entry`].
+    pub unsafe fn at(address: *const u8, owner: impl Send + Sync + 'static) -> Self {
+        // SAFETY: the caller promises the signature.
+        let entry = unsafe { std::mem::transmute::<*const u8, Entry>(address) };
+        Self { entry, _owner: Box::new(owner) }
     }
 
     /// `runtime` must have the memory and the tables that were lowered with this code.

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::emit::emit;
+use super::emit;
 use super::flat::{Function, Operand};
 use super::native::MachineCode;
 use super::runtime::Image;

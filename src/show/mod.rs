@@ -7,6 +7,8 @@ mod chart;
 mod csv;
 mod encoding;
 mod errors;
+#[cfg(feature = "playground")]
+pub mod exhibit;
 mod files;
 mod format;
 mod grid;
@@ -21,6 +23,7 @@ mod terminal;
 
 use crate::builtins::{Builtin, Effect};
 use crate::diagnostic::Result;
+use crate::host::{Form, Host, Shown};
 use crate::value::Value;
 use chart::Chart;
 use grid::Grid;
@@ -33,6 +36,9 @@ pub const BUILTINS: &[Builtin] = &[
         "Prints an array of dictionaries, a dictionary, or a dictionary of them, in columns.",
         ("table([{die: 6, mean: 3.5}])", "die  mean\n───  ────\n  6   3.5"),
         |host, args| {
+            if is_shown_by_console(host, Form::Table, &args)? {
+                return Ok(Value::Null);
+            }
             let options = Options::read(args.get(1))?;
             let grid = grid_of(&args[0], &options)?;
             let table = terminal::table(&grid, options.title.as_deref(), host.screen())?;
@@ -48,6 +54,9 @@ pub const BUILTINS: &[Builtin] = &[
             "hit   3 ████████████████████████████████████████████████\nmiss  1 ████████████████",
         ),
         |host, args| {
+            if is_shown_by_console(host, Form::Chart, &args)? {
+                return Ok(Value::Null);
+            }
             let plot = terminal::plot(&args[0], &Options::read(args.get(1))?, host.screen())?;
             host.print(&plot).map(|()| Value::Null)
         },
@@ -70,6 +79,11 @@ pub const BUILTINS: &[Builtin] = &[
         |host, args| files::load(host, args.text(0)?, &Reading::read(args.get(1))?),
     ),
 ];
+
+fn is_shown_by_console(host: &mut dyn Host, form: Form, args: &[Value]) -> Result<bool> {
+    let shown = Shown { form, value: &args[0], options: args.get(1) };
+    Ok(!host.in_study() && host.console().show(shown)?)
+}
 
 /// The table of `value`. As a heat map or a grid of choices, it has the cells of that chart.
 fn grid_of(value: &Value, options: &Options) -> Result<Grid> {

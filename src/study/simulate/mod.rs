@@ -5,7 +5,7 @@
 
 mod harvest;
 mod threads;
-#[cfg(feature = "native")]
+#[cfg(feature = "compile")]
 mod tiers;
 mod worker;
 
@@ -38,7 +38,7 @@ struct Job {
     is_reduced: bool,
     /// The trials before this have been run, and belong to no chunk.
     first: u64,
-    #[cfg(feature = "native")]
+    #[cfg(feature = "compile")]
     compilation: Option<tiers::Compilation>,
 }
 
@@ -91,7 +91,7 @@ pub fn run(m: &mut Machine, call: StudyCall) -> Result<Value> {
         trials,
         is_reduced: call.fold.is_some(),
         first: 0,
-        #[cfg(feature = "native")]
+        #[cfg(feature = "compile")]
         compilation: None,
     };
 
@@ -101,7 +101,7 @@ pub fn run(m: &mut Machine, call: StudyCall) -> Result<Value> {
     };
     let outcome = m.with_module(&plan, |m| {
         let threads = |m: &Machine, job: &Job| threads::count(m, job).filter(|_| is_outermost);
-        #[cfg(feature = "native")]
+        #[cfg(feature = "compile")]
         {
             let threads = threads(m, &job).unwrap_or(1);
             tiers::warm_up(m, &mut job, threads, &mut results)?;
@@ -111,7 +111,7 @@ pub fn run(m: &mut Machine, call: StudyCall) -> Result<Value> {
             None => run_here(m, &job, is_outermost, &mut results),
         }
     });
-    #[cfg(feature = "native")]
+    #[cfg(feature = "compile")]
     if m.shared.settings.explain && is_outermost {
         tiers::explain(m, &job, call.span).iter().for_each(|note| m.report(note));
     }

@@ -6,10 +6,10 @@
 use std::cell::Cell;
 use std::ops::Range;
 use std::sync::{Mutex, OnceLock, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::{Harvest, Job, Results, Worker};
-use crate::compile::{Assume, Compiled, Outcomes, Runner, Stop, Trials};
+use crate::compile::{Assume, Compiled, Instant, Outcomes, Runner, Stop, Trials};
 use crate::diagnostic::{Cause, Diagnostic, Result, Span};
 use crate::eval::{Compiling, Machine};
 use crate::guard::Guard;

@@ -18,7 +18,7 @@ pub(super) struct Worker<'a> {
     /// The variables that a trial may change, and what they hold when it starts.
     globals: Vec<(GlobalId, Option<Value>)>,
     locals: Vec<(LocalId, Value)>,
-    #[cfg(feature = "native")]
+    #[cfg(feature = "compile")]
     tier: Option<super::tiers::Tier<'a>>,
 }
 
@@ -33,7 +33,7 @@ impl Worker<'_> {
             let locals = reach.writes_locals.iter().map(starting).collect();
             let code = eval::compile(&plan.body, &plan.locals);
             work(&mut Worker {
-                #[cfg(feature = "native")]
+                #[cfg(feature = "compile")]
                 tier: super::tiers::Tier::new(job, m),
                 m,
                 job,
@@ -50,7 +50,7 @@ impl Worker<'_> {
     pub fn run(&mut self, mut trials: Range<u64>) -> Result<Harvest> {
         let mut harvest = Harvest::new(trials.clone(), self.job.is_reduced);
         loop {
-            #[cfg(feature = "native")]
+            #[cfg(feature = "compile")]
             self.run_compiled(&mut trials, &mut harvest);
             let Some(trial) = trials.next() else { return Ok(harvest) };
             let result = self.trial(trial).map_err(|error| match error.cause {
@@ -62,7 +62,7 @@ impl Worker<'_> {
     }
 
     /// Runs `trials` up to the next that is for the evaluator.
-    #[cfg(feature = "native")]
+    #[cfg(feature = "compile")]
     fn run_compiled(&mut self, trials: &mut Range<u64>, harvest: &mut Harvest) {
         if self.tier.is_some() && !trials.is_empty() {
             self.restore_variables();
