@@ -2,13 +2,14 @@
 //!
 //! Such a player's state is a *belief*: the odds of the states behind the view. Beliefs make a game
 //! with nothing hidden, and no rule from views to options does better than its best play. If the
-//! view fixes its odds, it has one node for each view.
+//! view fixes its odds, it has one node for each view. Several players share one belief, as if each
+//! saw all their views, which loses nothing where they are all kept in the dark alike.
 
 use indexmap::IndexSet;
 
 use super::chain::Values;
 use super::flow::{Arrivals, Flow};
-use super::solve::{Refusal, Stop};
+use super::solve::Stop;
 use super::{END, ENDLESS, Edge, Graph, NO_REWARD};
 
 /// Odds that agree in all but this many of their last bits are the same.
@@ -33,12 +34,13 @@ struct Builder {
     beliefs: Vec<(u32, Box<[f64]>)>,
 }
 
-/// `seeing` has what the states are worth to a player who sees them, if that has a bound.
+/// `seeing` has what the states are worth to a player who sees them, if they may be shown once
+/// the beliefs are too many. If they may not, that gives `None`.
 pub fn explore(
     game: &Graph,
     seeing: Option<&Values>,
     progress: &mut dyn FnMut(),
-) -> Result<Beliefs, Stop> {
+) -> Result<Option<Beliefs>, Stop> {
     let graph = Graph { players: game.players.clone(), ..Graph::new(game.lanes) };
     let mut this = Builder { graph, known: IndexSet::default(), beliefs: Vec::new() };
     let (mut flow, mut is_whole) = (Flow::new(game), true);
@@ -53,7 +55,8 @@ pub fn explore(
         progress();
         is_whole &= flow.work + 4 * this.graph.len() <= SPARE_WORK + PASSES * game.edge_count();
         if !is_whole {
-            let edge = this.reveal(&states, seeing.ok_or(Refusal::TooMuchWork)?);
+            let Some(seeing) = seeing else { return Ok(None) };
+            let edge = this.reveal(&states, seeing);
             this.graph.set_edges(node, None, [edge]);
             continue;
         }
@@ -65,7 +68,7 @@ pub fn explore(
         }
         this.graph.set_edges(node, game.view(states[0].0).map(|view| view as u32), options);
     }
-    Ok(Beliefs { graph: this.graph, is_whole })
+    Ok(Some(Beliefs { graph: this.graph, is_whole }))
 }
 
 impl Builder {

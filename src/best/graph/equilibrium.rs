@@ -15,6 +15,11 @@ const LITTLE_WORK: u64 = 30_000_000;
 /// Options that are played less than one of these shares are dropped, if that leaves the gap small.
 const TRACES: [f64; 4] = [1e-2, 1e-3, 1e-4, 1e-6];
 
+/// Shares are made the simplest fractions within one of these distances, if that loses nothing.
+const LEEWAYS: [f64; 3] = [1e-2, 1e-3, 1e-4];
+
+const ROUNDING: f64 = 1e-14;
+
 /// A share for each sequence of each player.
 type Profile = [Vec<f64>; 2];
 
@@ -34,7 +39,9 @@ pub fn solve(
     let matrix =
         form.payoffs.iter().map(|(sequences, lanes)| (*sequences, lanes[pair[0]])).collect();
     let game = Game { sides: &form.sides, matrix };
-    let (profile, gap) = game.converge(range(graph, components, pair[0]), progress)?;
+    let range = range(graph, components, pair[0]);
+    let profile = game.converge(range, progress)?;
+    let gap = game.gains(&profile).into_iter().filter(|gain| *gain > ROUNDING * range).fold(0.0, f64::max);
 
     let plans = game.plans(&profile);
     let mut solution = Solution::new(graph, vec![0.0; graph.lanes], gap);
@@ -116,20 +123,24 @@ impl Game<'_> {
         worths
     }
 
-    /// The most that either gains by a best reply.
-    fn gap(&self, profile: &Profile) -> f64 {
+    /// What each gains by a best reply.
+    fn gains(&self, profile: &Profile) -> [f64; 2] {
         let plans = self.plans(profile);
-        let gain = |mover: usize| {
+        [0, 1].map(|mover| {
             let mut worths = self.worths(mover, &plans[1 - mover]);
             let held = dot(&worths, &plans[mover]);
-            self.sides[mover]
-                .gather(&mut worths, |_, it| it.iter().copied().fold(f64::MIN, f64::max));
-            worths[EMPTY] - held
-        };
-        gain(0).max(gain(1)).max(0.0)
+            let most = |_: &_, options: &[f64]| options.iter().copied().fold(f64::MIN, f64::max);
+            self.sides[mover].gather(&mut worths, most);
+            (worths[EMPTY] - held).max(0.0)
+        })
     }
 
-    fn converge(&self, range: f64, progress: &mut dyn FnMut()) -> Result<(Profile, f64), Stop> {
+    /// The two gains together. Each player's strategy adds its own part, whatever the other's is.
+    fn exploitability(&self, profile: &Profile) -> f64 {
+        self.gains(profile).iter().sum()
+    }
+
+    fn converge(&self, range: f64, progress: &mut dyn FnMut()) -> Result<Profile, Stop> {
         let (mut current, mut regrets, mut totals) =
             (self.filled(0.0), self.filled(0.0), self.filled(0.0));
         (0..2).for_each(|it| normalise(&self.sides[it], &self.filled(1.0)[it], &mut current[it]));
@@ -172,37 +183,58 @@ impl Game<'_> {
             (0..2).for_each(|it| normalise(&self.sides[it], &totals[it], &mut average[it]));
             let wanted =
                 range * if round * round_work < LITTLE_WORK { FINE_GAP } else { BEST_GAP / 2.0 };
-            if self.gap(&average) <= wanted {
-                return Ok(self.without_traces(average, &current, range));
+            if self.exploitability(&average) <= wanted {
+                return Ok(self.polished(average, &current, range));
             }
         }
         Err(Refusal::TooMuchWork.into())
     }
 
-    /// An average remembers the first rounds, as traces of options that are never right. At the
-    /// views that only those lead to, the latest round knows best.
-    fn without_traces(&self, average: Profile, current: &Profile, range: f64) -> (Profile, f64) {
-        let gap = self.gap(&average);
-        for trace in TRACES {
-            let mut clean = average.clone();
-            for (mover, side) in self.sides.iter().enumerate() {
-                let mut is_played = vec![true; side.moves.len()];
-                let mut weights = average[mover].clone();
-                for fork in &side.forks {
-                    for it in fork.options.clone() {
-                        let share =
-                            if is_played[fork.parent] { weights[it] } else { current[mover][it] };
-                        weights[it] = if share < trace { 0.0 } else { share };
-                        is_played[it] = is_played[fork.parent] && share >= trace;
-                    }
-                }
-                normalise(side, &weights, &mut clean[mover]);
-            }
-            let clean_gap = self.gap(&clean);
-            if clean_gap <= (1.9 * gap).max(FINE_GAP * range) {
-                return (clean, if clean_gap < 1e-15 * range { 0.0 } else { clean_gap });
+    /// Makes each strategy as plain as it can be without its becoming much easier to beat.
+    fn polished(&self, mut profile: Profile, current: &Profile, range: f64) -> Profile {
+        for (mover, side) in self.sides.iter().enumerate() {
+            let traces = TRACES.map(|trace| without_traces(side, &profile[mover], &current[mover], trace));
+            self.take_first(&mut profile, mover, traces, (1.4, FINE_GAP * range));
+            let simple = LEEWAYS.map(|leeway| profile[mover].iter().map(|it| simplest(*it, leeway)).collect());
+            self.take_first(&mut profile, mover, simple, (1.0, ROUNDING * range));
+        }
+        profile
+    }
+
+    /// Gives `mover` the first of `weights` that keeps the exploitability within a factor and a slack.
+    fn take_first(
+        &self,
+        profile: &mut Profile,
+        mover: usize,
+        weights: impl IntoIterator<Item = Vec<f64>>,
+        (factor, slack): (f64, f64),
+    ) {
+        let most = factor * self.exploitability(profile) + slack;
+        for weights in weights {
+            let mut tried = profile.clone();
+            normalise(&self.sides[mover], &weights, &mut tried[mover]);
+            if self.exploitability(&tried) <= most {
+                return *profile = tried;
             }
         }
-        (average, gap)
     }
+}
+
+/// An average remembers the first rounds, as traces of options that are never right. At the views
+/// that only those lead to, the `current` round knows best.
+fn without_traces(side: &Side, average: &[f64], current: &[f64], trace: f64) -> Vec<f64> {
+    let (mut is_played, mut weights) = (vec![true; average.len()], average.to_vec());
+    for fork in &side.forks {
+        for it in fork.options.clone() {
+            let share = if is_played[fork.parent] { average[it] } else { current[it] };
+            weights[it] = if share < trace { 0.0 } else { share };
+            is_played[it] = is_played[fork.parent] && share >= trace;
+        }
+    }
+    weights
+}
+
+fn simplest(share: f64, leeway: f64) -> f64 {
+    let mut nearest = (1..=100).map(f64::from).map(|parts| (share * parts).round() / parts);
+    nearest.find(|near| (near - share).abs() < leeway).unwrap_or(share)
 }

@@ -31,6 +31,8 @@ pub struct Arrivals {
     pub endless: f64,
     /// The rewards on the way, each times its weight.
     pub rewards: Vec<f64>,
+    /// The sum of their sizes.
+    size: f64,
 }
 
 impl Arrivals {
@@ -63,7 +65,7 @@ impl<'a> Flow<'a> {
     pub fn carry(&mut self, edges: impl IntoIterator<Item = Edge>) -> Result<Arrivals, Stop> {
         let graph = self.graph;
         let rewards = vec![0.0; graph.lanes];
-        let mut arrivals = Arrivals { decisions: Vec::new(), ended: 0.0, endless: 0.0, rewards };
+        let mut arrivals = Arrivals { decisions: Vec::new(), ended: 0.0, endless: 0.0, rewards, size: 0.0 };
         let mut total = 0.0;
         for edge in edges {
             total += edge.chance;
@@ -82,6 +84,9 @@ impl<'a> Flow<'a> {
         for (_, node, weight) in &mut arrivals.decisions {
             *weight = std::mem::take(&mut self.weights[*node as usize]);
         }
+        // Rounding must not make a fair bet one that pays to repeat for ever.
+        let is_noise = |reward: &&mut f64| reward.abs() < super::perfect::TIE * arrivals.size;
+        arrivals.rewards.iter_mut().filter(is_noise).for_each(|reward| *reward = 0.0);
         arrivals.decisions.sort_unstable_by_key(|(view, node, _)| (*view, *node));
         Ok(arrivals)
     }
@@ -96,8 +101,10 @@ impl<'a> Flow<'a> {
     ) {
         self.work += 1;
         let (to, weight) = (edge.to as usize, (weight * edge.chance).max(f64::MIN_POSITIVE));
-        let rewards = arrivals.rewards.iter_mut().zip(self.graph.reward(edge));
-        rewards.for_each(|(sum, reward)| *sum += weight * reward);
+        for (sum, reward) in arrivals.rewards.iter_mut().zip(self.graph.reward(edge)) {
+            *sum += weight * reward;
+            arrivals.size += weight * reward.abs();
+        }
         match self.graph.view(edge.to) {
             None if edge.to == END => return arrivals.ended += weight,
             None if edge.to == ENDLESS || self.is_trap[to] => return arrivals.endless += weight,

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::chain::Chain;
+use super::beliefs::{self, Beliefs};
 use super::components::{Components, has_cycle};
 use super::perfect::{self, Solved, TIE, beats};
 use super::views::{self, Worths};
-use super::{Graph, beliefs, equilibrium, evidence, forgetful};
+use super::{Graph, equilibrium, evidence, forgetful};
 use crate::diagnostic::Diagnostic;
 
 /// Sums and values that differ by this share of their size are the same, but for rounding.
@@ -132,26 +132,24 @@ pub fn solve(mut graph: Graph, progress: &mut dyn FnMut()) -> Result<Solution, S
     let (graph, components) = (&graph, &Components::of(&graph));
     let open: BTreeSet<usize> =
         components.order.iter().filter_map(|it| graph.player(*it)).collect();
-    let mut solution = match Vec::from_iter(open)[..] {
-        [] => alone(graph, components, 0, progress),
-        [player] => alone(graph, components, player, progress),
-        [a, b] if has_constant_sum(graph, components, [a, b]) => {
-            rivals(graph, components, [a, b], progress)
-        }
-        _ => several(graph, components, progress),
-    }?;
+    let players = match Vec::from_iter(open)[..] {
+        [] => Players::One(0),
+        [player] => Players::One(player),
+        [a, b] if has_constant_sum(graph, [a, b]) => Players::Rivals([a, b]),
+        _ => Players::Several,
+    };
+    let mut solution = solve_for(graph, components, players, progress)?;
     let reached = components.order.iter().filter_map(|node| graph.view(*node));
     reached.for_each(|view| solution.is_reached[view] = true);
     Ok(solution)
 }
 
 /// Whether every way to a node has paid the two the same in all.
-fn has_constant_sum(graph: &Graph, components: &Components, [a, b]: [usize; 2]) -> bool {
+fn has_constant_sum(graph: &Graph, [a, b]: [usize; 2]) -> bool {
     let size = graph.rewards.iter().fold(0.0, |most, reward| reward.abs().max(most));
     let mut paid = vec![f64::NAN; graph.len()];
     paid[graph.start as usize] = 0.0;
-    let mut waiting = Vec::with_capacity(components.order.len().min(1 << 16));
-    waiting.push(graph.start);
+    let mut waiting = vec![graph.start];
     while let Some(node) = waiting.pop() {
         for edge in graph.edges(node).iter().filter(|edge| edge.to != super::ENDLESS) {
             let sum = paid[node as usize] + graph.reward(edge)[a] + graph.reward(edge)[b];
@@ -167,74 +165,80 @@ fn has_constant_sum(graph: &Graph, components: &Components, [a, b]: [usize; 2]) 
     true
 }
 
+/// Tries better-informed players first. If their best play needs only the views, it is the answer.
+fn solve_for(
+    graph: &Graph,
+    components: &Components,
+    players: Players,
+    progress: &mut dyn FnMut(),
+) -> Result<Solution, Stop> {
+    use Refusal::{Repeats, Stalls, Standoff, Unbounded};
+    let seeing = match perfect::solve(graph, components, players, progress) {
+        // It may be only by seeing the state that a player can go on for ever.
+        Err(Stop::Refused(refusal @ (Unbounded { .. } | Stalls { .. } | Standoff { .. } | Repeats { .. })))
+            if views::are_shared(graph, components) =>
+        {
+            Err(refusal)
+        }
+        solved => Ok(solved?),
+    };
+    if let Ok(solved) = &seeing
+        && let Some(solution) = by_views(graph, components, players, solved)?
+    {
+        return Ok(solution);
+    }
+
+    let values = seeing.as_ref().ok().map(|it| &it.values);
+    let beliefs = beliefs::explore(graph, values.filter(|_| matches!(players, Players::One(_))), progress)?;
+    if let Some(Beliefs { graph: mind, is_whole }) = &beliefs {
+        let parts = &Components::of(mind);
+        let remembering = perfect::solve(mind, parts, players, progress)?;
+        if *is_whole && let Some(solution) = by_views(mind, parts, players, &remembering)? {
+            return Ok(solution);
+        }
+        if let Players::One(player) = players {
+            let ceiling = remembering.values.lanes(mind.start)[player];
+            let rule = views::weighed(mind, parts, &remembering)?;
+            return climb((graph, components), (player, ceiling), rule, progress);
+        }
+    }
+    drop(beliefs);
+
+    let cycles = components.iter().filter(|members| has_cycle(graph, members));
+    match (players, seeing?, cycles.flatten().find_map(|node| graph.view(*node))) {
+        (Players::Rivals(pair), _, None) => equilibrium::solve(graph, components, pair, progress),
+        (Players::Rivals(_), _, Some(view)) => Err(Refusal::RepeatsHidden { view }.into()),
+        (_, solved, _) => {
+            let nodes = views::agreed(graph, components, &solved).err().unwrap_or_default();
+            Err(Refusal::Hides { view: graph.view(nodes[0]).unwrap_or(0), nodes }.into())
+        }
+    }
+}
+
 /// The solution, if the views hide nothing that matters to players who see the nodes of `graph`.
 fn by_views(
     graph: &Graph,
     components: &Components,
+    players: Players,
     solved: &Solved,
 ) -> Result<Option<Solution>, Stop> {
     let rule = match views::agreed(graph, components, solved) {
-        Ok(rule) => rule,
-        Err(_) => {
-            let reached = views::common(graph, components, solved).into_iter();
-            let is_absent = views::ByOption::new(graph, ());
-            let pick = |(view, pick): (usize, Option<u32>)| {
-                pick.or(is_absent.at(view).is_empty().then_some(0))
-            };
-            let Some(rule) = reached.enumerate().map(pick).collect::<Option<Vec<u32>>>() else {
-                return Ok(None);
-            };
-            let values = Chain::evaluate(
-                graph,
-                components,
-                &views::spread(graph, &rule),
-                f64::NEG_INFINITY,
-            )?;
-            let is_worse =
-                |node: &u32| !solved.values.is_doomed(*node) && !values.lanes(*node)[0].is_finite();
-            if components.order.iter().any(is_worse) {
-                return Ok(None);
-            }
-            rule
-        }
+        Ok(rule) => Some(rule),
+        // How one of several breaks a tie matters to the others, so it cannot be broken afresh.
+        Err(_) if matches!(players, Players::Several) => None,
+        Err(_) => views::common_to_all(graph, components, solved)?,
     };
+    let Some(rule) = rule else { return Ok(None) };
     Ok(Some(Solution::of_rule(graph, solved, &Worths::of(graph, components, solved)?, rule)))
 }
 
-fn alone(
-    graph: &Graph,
-    components: &Components,
-    player: usize,
+/// For one player whose view forgets, and who can get no more than `ceiling`.
+fn climb(
+    (graph, components): (&Graph, &Components),
+    (player, ceiling): (usize, f64),
+    rule: Vec<u32>,
     progress: &mut dyn FnMut(),
 ) -> Result<Solution, Stop> {
-    let hides =
-        || components.order.iter().filter_map(|it| graph.view(*it)).count() > graph.players.len();
-    let seeing = match perfect::solve(graph, components, Players::One(player), progress) {
-        // Seeing may be what makes it pay to go on for ever.
-        Err(Stop::Refused(Refusal::Unbounded { .. })) if hides() => None,
-        solved => Some(solved?),
-    };
-    if let Some(solved) = &seeing
-        && let Some(solution) = by_views(graph, components, solved)?
-    {
-        return Ok(solution);
-    }
-    let beliefs = beliefs::explore(graph, seeing.as_ref().map(|it| &it.values), progress)?;
-    let (mind, parts) = (&beliefs.graph, &Components::of(&beliefs.graph));
-    let remembering = perfect::solve(mind, parts, Players::One(player), progress)?;
-    if beliefs.is_whole
-        && let Some(solution) = by_views(mind, parts, &remembering)?
-    {
-        return Ok(solution);
-    }
-
-    let worths = Worths::of(mind, parts, &remembering)?;
-    let weighed = |(view, pick): (usize, Option<u32>)| {
-        pick.or_else(|| Some(worths.better(view, 0)?.0)).unwrap_or(0)
-    };
-    let rule =
-        views::common(mind, parts, &remembering).into_iter().enumerate().map(weighed).collect();
-    let ceiling = remembering.values.lanes(mind.start)[player];
     let climbed = forgetful::climb((graph, components), (player, ceiling), rule, progress)?;
     let mut solution = Solution::of_rule(graph, &climbed.solved, &climbed.worths, climbed.rule);
     let value = (solution.value[player], climbed.solved.values.size(graph.start));
@@ -242,33 +246,4 @@ fn alone(
         (solution.gap, solution.is_unproven) = (ceiling - value.0, true);
     }
     Ok(solution)
-}
-
-fn rivals(
-    graph: &Graph,
-    components: &Components,
-    pair: [usize; 2],
-    progress: &mut dyn FnMut(),
-) -> Result<Solution, Stop> {
-    let solved = perfect::solve(graph, components, Players::Rivals(pair), progress)?;
-    if let Some(solution) = by_views(graph, components, &solved)? {
-        return Ok(solution);
-    }
-    let cycles = components.iter().filter(|members| has_cycle(graph, members));
-    if let Some(view) = cycles.flatten().find_map(|node| graph.view(*node)) {
-        return Err(Refusal::RepeatsHidden { view }.into());
-    }
-    equilibrium::solve(graph, components, pair, progress)
-}
-
-/// How one player breaks a tie matters to the others, so the states of a view must agree outright.
-fn several(
-    graph: &Graph,
-    components: &Components,
-    progress: &mut dyn FnMut(),
-) -> Result<Solution, Stop> {
-    let solved = perfect::solve(graph, components, Players::Several, progress)?;
-    let rule = views::agreed(graph, components, &solved)
-        .map_err(|nodes| Refusal::Hides { view: graph.view(nodes[0]).unwrap_or(0), nodes })?;
-    Ok(Solution::of_rule(graph, &solved, &Worths::of(graph, components, &solved)?, rule))
 }

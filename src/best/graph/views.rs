@@ -1,6 +1,6 @@
 //! From a pick at each state to a pick at each view.
 
-use super::chain::Values;
+use super::chain::{Chain, Values};
 use super::components::Components;
 use super::ending::{Exits, Prefer};
 use super::perfect::{Solved, TIE, beats, best_options};
@@ -43,6 +43,13 @@ fn hopeful<'a>(
     nodes.filter_map(|node| Some((*node, graph.view(*node)?)))
 }
 
+/// Whether some view has more than one state behind it.
+pub fn are_shared(graph: &Graph, components: &Components) -> bool {
+    let mut is_met = vec![false; graph.players.len()];
+    let mut views = components.order.iter().filter_map(|node| graph.view(*node));
+    views.any(|view| std::mem::replace(&mut is_met[view], true))
+}
+
 /// The pick at each view, or else two states of one view that were given different picks.
 pub fn agreed(
     graph: &Graph,
@@ -59,8 +66,27 @@ pub fn agreed(
     Ok(first.into_iter().map(|node| node.map_or(0, |it| solved.picks[it as usize])).collect())
 }
 
+/// A rule that is best in every state and ends the game, if one is found.
+pub fn common_to_all(graph: &Graph, components: &Components, solved: &Solved) -> Result<Option<Vec<u32>>, Stop> {
+    let (rule, options) = (common(graph, components, solved), ByOption::new(graph, ()));
+    let pick = |(view, pick): (usize, Option<u32>)| pick.or(options.at(view).is_empty().then_some(0));
+    let Some(rule) = rule.into_iter().enumerate().map(pick).collect::<Option<Vec<u32>>>() else {
+        return Ok(None);
+    };
+    let values = Chain::evaluate(graph, components, &spread(graph, &rule), f64::NEG_INFINITY)?;
+    let ends = |node: &u32| solved.values.is_doomed(*node) || values.lanes(*node)[0].is_finite();
+    Ok(components.order.iter().all(ends).then_some(rule))
+}
+
+/// The option at each view that is best in all its states, or else best on average.
+pub fn weighed(graph: &Graph, components: &Components, solved: &Solved) -> Result<Vec<u32>, Stop> {
+    let worths = Worths::of(graph, components, solved)?;
+    let pick = |(view, pick): (usize, Option<u32>)| pick.or_else(|| Some(worths.better(view, 0)?.0)).unwrap_or(0);
+    Ok(common(graph, components, solved).into_iter().enumerate().map(pick).collect())
+}
+
 /// For each view, an option that is best in all its states, and leads on to an end if one does.
-pub fn common(graph: &Graph, components: &Components, solved: &Solved) -> Vec<Option<u32>> {
+fn common(graph: &Graph, components: &Components, solved: &Solved) -> Vec<Option<u32>> {
     let (mut is_common, values) = (ByOption::new(graph, true), &solved.values);
     for (node, view) in hopeful(graph, components, values) {
         let mut best = best_options(graph, values, node, TIE).peekable();

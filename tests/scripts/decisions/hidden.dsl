@@ -51,7 +51,7 @@ best({ door set d2; while decide([1, 2], null) != door {}; 1 })   /* error: no s
 / Moves made at once call for a mix /
 beats set [[0, -1, 2], [1, 0, -1], [-2, 1, 0]]
 plan set best(beats[decide(0..2, null, 0)][decide(0..2, null, 1)] * [1, -1])
-[round(plan.strategy.chance, 3), plan.gap < 4e-4]  /* → [[0.25, 0.5, 0.25, 0.25, 0.5, 0.25], true] */
+[plan.strategy.chance, plan.gap]                   /* → [[0.25, 0.5, 0.25, 0.25, 0.5, 0.25], 0] */
 keys(plan.strategy[0])                             /* → ["player", "view", "choice", "chance", "margin"] */
 
 / What two players with secrets may not do /
@@ -59,3 +59,22 @@ pennies(view) gets (decide([0, 1], view, 0) = decide([0, 1], view, 1)) * [1, -1]
 round(best(pennies(1)).value, 3)                   /* → [0.5, -0.5] */
 best(pennies(1) + pennies(2))                      /* error: two histories share the view 2 … at the view 1 */
 best({ while d2 = 1 { if pennies(1)[0] = 1 { return [1, -1] } }; [0, 0] })   /* error: hidden … can repeat */
+
+/ A fair bet that may be made for ever is worth nothing /
+best({ n set 0; while true { die set d3; local call set decide(0..3, null); if call = 0 { return n }; n += if[call = die, 0.2, -0.1] } }).value   /* → 0 */
+
+/ Dice that nobody has seen hide nothing, although they are rolled before the choice /
+gamble(seat) gets { local next set d6; if decide([true, false], null, seat) { next } else { 3 } }
+best([gamble(0), gamble(1), gamble(2)]).value      /* → [3.5, 3.5, 3.5] */
+race(is_early) gets {
+  seat set 0
+  while true {
+    local early set d4
+    local is_bold set decide([true, false], null, seat)
+    local roll set if[is_early, early, d4]
+    if roll = 4 or is_bold and roll = 3 { return [seat = 0, seat = 1] }
+    if is_bold and roll = 1 { return [seat = 1, seat = 0] }
+    seat set 1 - seat
+  }
+}
+round([best(race(true)).value[0], best(race(false)).value[0]], 9)   /* → [0.6, 0.6] */
