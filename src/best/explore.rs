@@ -1,7 +1,4 @@
 //! Building the graph of a game, with a node for each state at each site.
-//!
-//! States are explored a batch at a time, so that the solver's tables do the work of each step once
-//! for all the states that agree in what it reads.
 
 use std::rc::Rc;
 
@@ -18,9 +15,8 @@ use crate::limits::{BEST_LENGTH, BEST_MOVES, EXACT_STATES};
 use crate::solve::{Arrival, Id, Operand, Role, Rows, Stretches};
 use crate::value::Value;
 
-/// A batch grows to this many states, as long as they have no more edges than this.
-const BATCH_STATES: usize = 1 << 12;
-const BATCH_EDGES: usize = 1 << 17;
+/// The limits are checked after this many edges.
+const CHECK_EVERY: usize = 1 << 14;
 
 /// What a draw that was cut off may change the value by.
 const NEGLIGIBLE: f64 = 1e-12;
@@ -64,7 +60,6 @@ struct Found {
     states: Rows,
     nodes: Vec<u32>,
     explored: usize,
-    batch: usize,
 }
 
 struct Explorer {
@@ -72,7 +67,6 @@ struct Explorer {
     found: Vec<Found>,
     views: IndexSet<View, FixedState>,
     spans: Vec<Span>,
-    decisions: usize,
     /// The ids of the options in each array of them.
     options: HashMap<Id, Vec<Id>>,
     payoffs: Payoffs,
@@ -82,7 +76,7 @@ struct Explorer {
 
 pub fn explore(game: &mut Stretches) -> Result<(Graph, Atlas)> {
     let none =
-        |width| Found { states: Rows::new(width), nodes: Vec::new(), explored: 0, batch: 16 };
+        |width| Found { states: Rows::new(width), nodes: Vec::new(), explored: 0 };
     let found = game.sites.iter().map(|site| none(site.width())).collect();
     let (views, spans, options, payoffs) = Default::default();
     let mut this = Explorer {
@@ -90,7 +84,6 @@ pub fn explore(game: &mut Stretches) -> Result<(Graph, Atlas)> {
         found,
         views,
         spans,
-        decisions: 0,
         options,
         payoffs,
         cut_off: 0.0,
@@ -125,17 +118,13 @@ fn node(graph: &mut Graph, found: &mut Found, state: &[Id]) -> u32 {
     found.nodes[number]
 }
 
-impl Found {
-    fn next_batch(&mut self, waiting: usize) -> std::ops::Range<usize> {
-        let start = self.explored;
-        self.explored = waiting.min(start + self.batch);
-        start..self.explored
-    }
-
-    fn resize_batch(&mut self, states: usize, edges: usize) {
-        self.batch =
-            (BATCH_EDGES * states / edges.max(1)).clamp(1, BATCH_STATES.min(4 * self.batch));
-    }
+fn merge_alike(edges: &mut Vec<Edge>) {
+    edges.sort_unstable_by_key(|edge| (edge.to, edge.reward));
+    edges.dedup_by(|next, kept| {
+        let is_alike = (next.to, next.reward) == (kept.to, kept.reward);
+        kept.chance += if is_alike { next.chance } else { 0.0 };
+        is_alike
+    });
 }
 
 impl Explorer {
@@ -145,10 +134,10 @@ impl Explorer {
         let [here, after, ..] = &mut self.found[site..] else {
             unreachable!("a decision has a sequel")
         };
-        let (batch, first_edge) = (here.next_batch(waiting), self.graph.edge_count());
+        let enough = self.graph.edge_count() + CHECK_EVERY;
         let (mut next, mut edges) = (Vec::new(), Vec::new());
-        for number in batch.clone() {
-            let state = here.states.get(number);
+        while here.explored < waiting && self.graph.edge_count() < enough {
+            let state = here.states.get(here.explored);
             let ids = operands.map(|operand| match operand {
                 Operand::Cell(at) => state[at],
                 Operand::Constant(id) => id,
@@ -173,23 +162,21 @@ impl Explorer {
                 known = Some(self.views.insert_full(View { player, view, options }).0 as u32);
                 self.spans.resize(self.views.len(), span);
             }
-            self.graph.set_edges(here.nodes[number], known, edges.iter().copied());
+            self.graph.set_edges(here.nodes[here.explored], known, edges.iter().copied());
+            here.explored += 1;
         }
-        self.decisions += batch.len();
-        here.resize_batch(batch.len(), self.graph.edge_count() - first_edge);
         Ok(())
     }
 
     fn advance(&mut self, game: &mut Stretches, site: usize, waiting: usize) -> Result<()> {
         let Self { graph, found, payoffs, cut_off, .. } = self;
-        let batch = found[site].next_batch(waiting);
-        let states: Vec<Id> =
-            batch.clone().flat_map(|it| found[site].states.get(it)).copied().collect();
-        let mut edges: Vec<(usize, Edge)> = Vec::new();
-        let advanced = game.advance(
-            site,
-            states.chunks(game.sites[site].width()),
-            |origin, arrival, chance| {
+        let (enough, mut state, mut edges) = (graph.edge_count() + CHECK_EVERY, Vec::new(), Vec::new());
+        while found[site].explored < waiting && graph.edge_count() < enough {
+            let Found { states, nodes, explored } = &mut found[site];
+            let from = nodes[*explored];
+            states.get(*explored).clone_into(&mut state);
+            *explored += 1;
+            let advanced = game.advance(site, &state, |arrival, chance| {
                 let (to, reward) = match arrival {
                     Arrival::At { site, state, rewards } => {
                         (node(graph, &mut found[site], state), payoffs.on_the_way(rewards))
@@ -199,26 +186,24 @@ impl Explorer {
                     Arrival::Endless => (ENDLESS, NO_REWARD),
                     Arrival::CutOff => return *cut_off = cut_off.max(chance),
                 };
-                edges.push((origin, Edge { to, reward, chance }));
-            },
-        );
-        advanced.map_err(refusal::with_follow)?;
-        edges.sort_by_key(|(origin, _)| *origin);
-        for group in edges.chunk_by(|a, b| a.0 == b.0) {
-            graph.set_edges(
-                found[site].nodes[batch.start + group[0].0],
-                None,
-                group.iter().map(|it| it.1),
-            );
+                edges.push(Edge { to, reward, chance });
+            });
+            advanced.map_err(refusal::with_follow)?;
+            merge_alike(&mut edges);
+            graph.set_edges(from, None, edges.drain(..));
         }
-        found[site].resize_batch(batch.len(), edges.len());
         payoffs.check(game)
+    }
+
+    fn decisions(&self, game: &Stretches) -> usize {
+        let sites = game.sites.iter().zip(&self.found);
+        sites.filter(|(site, _)| matches!(site.role, Role::Decision(..))).map(|it| it.1.nodes.len()).sum()
     }
 
     fn check_size(&self, game: &mut Stretches, rounds: usize) -> Result<()> {
         game.report(self.graph.len())?;
         let error = match () {
-            () if self.decisions > EXACT_STATES || self.graph.len() > 4 * EXACT_STATES => {
+            () if self.decisions(game) > EXACT_STATES || self.graph.len() > 4 * EXACT_STATES => {
                 refusal::too_many("states", EXACT_STATES)
             }
             () if self.graph.edge_count() > BEST_MOVES => {
@@ -243,6 +228,7 @@ impl Explorer {
     }
 
     fn finish(mut self, game: &Stretches) -> Result<(Graph, Atlas)> {
+        let is_small = self.decisions(game) <= MOST_EXPLAINED;
         let (shape, rewards) = self.payoffs.in_lanes(game)?;
         let largest = rewards.iter().fold(1.0, |most, reward| reward.abs().max(most));
         if self.cut_off * largest > NEGLIGIBLE {
@@ -256,7 +242,7 @@ impl Explorer {
         (self.graph.lanes, self.graph.rewards) = (shape.width(), rewards);
 
         let mut states = HashMap::default();
-        let explains = players.len() > 1 && self.decisions <= MOST_EXPLAINED;
+        let explains = players.len() > 1 && is_small;
         for (site, found) in self.found.iter().enumerate().filter(|_| explains) {
             if matches!(game.sites[site].role, Role::Decision(..)) {
                 let names: Rc<[String]> = game.names(site).into();

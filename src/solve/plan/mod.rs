@@ -40,7 +40,7 @@ use foldhash::HashSet;
 pub use demand::{Demand, Demands, Detail, End, Keep};
 pub use intrinsics::unguarded;
 pub use link::{Linked, link};
-pub use pauses::{Attempt, Pause, PauseKind};
+pub use pauses::{Attempt, PauseKind, is_cheap};
 pub use rewards::{Key, Term};
 pub use shapes::{huge_die, mentions, named};
 pub use step::{

@@ -2,17 +2,19 @@
 //!
 //! A *pause* is a step at which states are handed back to the caller, who may later resume them.
 //! There is one at each open decision. There is also one at the head of each loop and before each
-//! call that has a pause in it, so that neither is ever solved as a whole, and one before any other
-//! long step, so that the games which meet there share it.
+//! call that has a pause in it, so that neither is ever solved as a whole. Others stand between any
+//! two steps that branch, and before a long step, so that the games which meet there are merged.
+//!
+//! In code that pauses, a [`StepKind::Part`] is left only round steps that are to be solved whole.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::effects::Effects;
 use super::laziness::Laziness;
 use super::link::Linked;
 use super::rewards::Terms;
 use super::shapes::{self, apply, as_store, block, read, temporary};
-use super::step::{Action, Game, Interface, Label, Pace, Step, StepKind};
+use super::step::{Action, Game, Interface, Label, Operation, Pace, Step, StepKind};
 use super::{Doubt, Doubts};
 use crate::builtins::decisions::parts::OPEN;
 use crate::builtins::{Effect, Primitive};
@@ -69,29 +71,58 @@ struct Cutter<'a> {
     step_count: &'a mut usize,
     /// The procedures that may pause.
     pausing: BTreeSet<usize>,
+    /// The most that may have happened on the way to each label.
+    since: BTreeMap<Label, Since>,
     found: Doubts,
+}
+
+/// What may have happened since the last pause.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Since {
+    Pause,
+    /// A step that may have merged states.
+    Step,
+    Branch,
 }
 
 /// Adds the pauses. If it gives any doubts, the game must be planned again.
 pub fn insert(game: &mut Game, linked: &Linked, effects: &Effects) -> Doubts {
     let Game { main, procedures, locals, labels, lazy, step_count, .. } = game;
     let has_hidden_decisions = linked.routines.values().any(|it| it.body.any(is_decision));
-    let (pausing, found) = Default::default();
+    let (pausing, found, since) = Default::default();
     let mut this =
-        Cutter { effects, lazy, has_hidden_decisions, locals, labels, step_count, pausing, found };
+        Cutter { effects, lazy, has_hidden_decisions, locals, labels, step_count, pausing, since, found };
     procedures.iter_mut().chain([&mut *main]).for_each(|it| this.decisions(&mut it.steps));
     while let Some(number) = (0..procedures.len()).find(|it| {
         !this.pausing.contains(it) && procedures[*it].steps.iter().any(|it| this.pauses(it))
     }) {
         this.pausing.insert(number);
     }
-    procedures.iter_mut().chain([main]).for_each(|it| this.junctions(&mut it.steps, false));
+    let pausing = this.pausing.clone();
+    let cut = procedures.iter_mut().enumerate().filter(|(number, _)| pausing.contains(number));
+    for procedure in cut.map(|(_, procedure)| procedure).chain([main]) {
+        procedure.steps = this.junctions(std::mem::take(&mut procedure.steps), &mut Since::Pause);
+    }
     this.found
 }
 
 fn is_decision(node: &Node) -> bool {
     matches!(node.kind, NodeKind::Builtin { builtin, .. } | NodeKind::Apply { builtin: Some(builtin), .. }
         if matches!(builtin.effect, Effect::Decides | Effect::Waits))
+}
+
+/// Whether running `node` takes about as long as remembering what it gives.
+pub fn is_cheap(node: &Node) -> bool {
+    use Primitive::{Abs, Ceil, First, Floor, Get, Last, Len, Max, Min, Same, Sign};
+    !node.any(|node| match &node.kind {
+        NodeKind::Builtin { builtin, .. } => {
+            !matches!(builtin.primitive, Some(Abs | Ceil | First | Floor | Get | Last | Len | Max | Min | Same | Sign))
+        }
+        NodeKind::Binary(op, ..) => *op == BinaryOp::Range,
+        NodeKind::While { .. } | NodeKind::For { .. } | NodeKind::Repeat { .. } => true,
+        NodeKind::Dice(_) | NodeKind::Apply { .. } | NodeKind::Call { .. } => true,
+        _ => false,
+    })
 }
 
 fn is_long(step: &Step) -> bool {
@@ -193,15 +224,28 @@ impl Cutter<'_> {
         }
     }
 
-    /// `has_paused` says whether a pause may have come just before these steps.
-    fn junctions(&mut self, steps: &mut Vec<Step>, mut has_paused: bool) {
-        for mut step in std::mem::take(steps) {
-            let span = step.span;
-            if !self.pauses(&step) {
-                if has_paused && is_long(&step) {
-                    steps.push(self.pause(PauseKind::Junction, span));
-                }
-                steps.push(step);
+    /// The actions in `step` that may have more than one outcome.
+    fn branches(&self, step: &Step) -> usize {
+        use Operation::{Copy, Gather, Pick, Store};
+        let may_branch = |node: &Node| {
+            let footprint = self.effects.of(node);
+            footprint.draws || footprint.reads.iter().any(|read| self.lazy.contains(*read))
+        };
+        match &step.kind {
+            StepKind::Act(Action::Operate { operation: Copy | Pick | Gather | Store, .. }) => 0,
+            StepKind::Act(Action::Evaluate(node) | Action::Test { condition: node, .. }) => may_branch(node).into(),
+            StepKind::Act(_) => 1,
+            _ => step.children().iter().map(|child| self.branches(child)).sum(),
+        }
+    }
+
+    fn junctions(&mut self, old: Vec<Step>, since: &mut Since) -> Vec<Step> {
+        let mut steps = Vec::new();
+        for mut step in old {
+            let (span, pauses) = (step.span, self.pauses(&step));
+            let is_whole = matches!(step.kind, StepKind::Act(_) | StepKind::Leave(_));
+            if !pauses && (is_whole || is_long(&step) || self.branches(&step) > 1) {
+                self.add_whole(step, since, &mut steps);
                 continue;
             }
             match &mut step.kind {
@@ -219,18 +263,71 @@ impl Cutter<'_> {
                 StepKind::Act(Action::Pool { .. } | Action::Each { .. }) => {
                     _ = self.found.insert(Doubt::Repetition(span))
                 }
-                StepKind::Loop { pace, steps } => {
-                    self.junctions(steps, false);
+                StepKind::Loop { steps, .. } => {
+                    *steps = self.junctions(std::mem::take(steps), &mut Since::Pause);
                     steps.insert(0, self.pause(PauseKind::Junction, span));
-                    *pace = Pace::Bounded(None);
                 }
-                StepKind::Part(steps) | StepKind::Scope { steps, .. } => {
-                    self.junctions(steps, has_paused)
+                StepKind::Part(inner) => {
+                    self.junctions(std::mem::take(inner), since).into_iter().for_each(|it| self.fuse(it, &mut steps));
+                    continue;
+                }
+                StepKind::Scope { end, steps: inner, .. } => {
+                    *inner = self.junctions(std::mem::take(inner), since);
+                    *since = self.since.remove(end).map_or(*since, |other| other.max(*since));
+                    steps.push(step);
+                    continue;
                 }
                 _ => {}
             }
-            has_paused = true;
+            *since = Since::Pause;
             steps.push(step);
+        }
+        steps
+    }
+
+    /// Adds a step with no pause in it, to be solved in one piece.
+    fn add_whole(&mut self, step: Step, since: &mut Since, steps: &mut Vec<Step>) {
+        let span = step.span;
+        let branches = is_long(&step) || self.branches(&step) > 0;
+        if branches && *since == Since::Branch || is_long(&step) && *since == Since::Step {
+            steps.push(self.pause(PauseKind::Junction, span));
+        }
+        *since = if branches { Since::Branch } else { Since::Step.max(*since) };
+        self.note_exits(&step, *since);
+        match step.kind {
+            StepKind::Leave(_) => {
+                *since = Since::Pause;
+                steps.push(step);
+            }
+            StepKind::Act(_) | StepKind::Part(_) => self.fuse(step, steps),
+            _ => steps.push(self.step(StepKind::Part(vec![step]), span)),
+        }
+    }
+
+    fn note_exits(&mut self, step: &Step, since: Since) {
+        if let StepKind::Leave(label)
+        | StepKind::Act(Action::Test { otherwise: label, .. } | Action::Attempt(Attempt { suspended: label, .. })) = &step.kind
+        {
+            let known = self.since.entry(*label).or_insert(since);
+            *known = since.max(*known);
+        }
+        step.children().iter().for_each(|child| self.note_exits(child, since));
+    }
+
+    /// Adds `step`, as part of the last if both are cheap, which saves interning what passes between.
+    fn fuse(&self, step: Step, steps: &mut Vec<Step>) {
+        let is_plain = |node: &Node| {
+            let footprint = self.effects.of(node);
+            let is_lazy = footprint.reads.iter().chain(&footprint.writes).any(|it| self.lazy.contains(*it));
+            is_cheap(node) && !footprint.draws && !is_lazy
+        };
+        match (steps.last_mut().map(|last| &mut last.kind), &step.kind) {
+            (Some(StepKind::Act(Action::Evaluate(last))), StepKind::Act(Action::Evaluate(next)))
+                if is_plain(last) && is_plain(next) =>
+            {
+                *last = block(vec![std::mem::replace(last, Node::null(step.span)), next.clone()], step.span);
+            }
+            _ => steps.push(step),
         }
     }
 

@@ -26,6 +26,7 @@ mod revisits;
 mod rewards;
 mod scenes;
 mod stretches;
+mod trace;
 mod summaries;
 
 use std::rc::Rc;
@@ -38,7 +39,7 @@ pub use revisits::is_overflow;
 pub use stretches::{Arrival, Operand, Role, Stretches};
 
 use super::lazy::{Faces, Scene};
-use super::plan::{Action, Doubt, Game, Label, Step, StepKind};
+use super::plan::{Doubt, Game, Label, Step, StepKind};
 use super::refusal;
 use super::state::{Id, ORIGIN, Store, Table, Weight, Wide};
 use crate::diagnostic::{Cause, Diagnostic, Result, Span};
@@ -213,10 +214,6 @@ impl<'a, W: Weight> Walk<'a, W> {
 
     fn step(&mut self, step: &Step, table: Table<W>, exits: &mut Exits<W>) -> Result<Table<W>> {
         match &step.kind {
-            StepKind::Act(Action::Pause(pause)) => {
-                exits.send(pause.label, conform(table, &self.game.labels[pause.label.0 as usize]));
-                Ok(Table::default())
-            }
             StepKind::Act(action) => self.act(step, action, table, exits),
             StepKind::Part(steps) => self.part(step, steps, table, exits),
             StepKind::Scope { end, name, steps } => {

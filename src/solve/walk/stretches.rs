@@ -3,16 +3,19 @@
 //! A state at a [`Site`] is a row of ids: one for each live variable, and last the calls that are
 //! waiting. The caller keeps the states, and asks where they lead.
 
+use std::collections::hash_map::Entry;
+
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use indexmap::IndexSet;
 
 use super::rewards::{Reward, pay_out};
-use super::{Exits, Walk, conform};
+use super::Walk;
+use super::trace::{Stop, Tracer};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::eval::Machine;
-use crate::solve::plan::{Action, Doubt, Game, Label, Pause, PauseKind, Procedure, Step, StepKind};
-use crate::solve::state::{Id, ORIGIN, Rows, Table, Weight, Wide};
+use crate::solve::plan::{Action, Doubt, Game, Label, PauseKind, Procedure, Step, StepKind};
+use crate::solve::state::{Id, Rows, Store, Wide};
 use crate::tree::{NodeKind, Variable};
 use crate::value::Value;
 
@@ -21,8 +24,8 @@ pub struct Site<'a> {
     pub role: Role,
     columns: &'a [Variable],
     procedure: &'a Procedure,
-    /// The way to the step after which play goes on. It is empty at the start of the procedure.
-    path: Vec<usize>,
+    /// Where in the tracer play goes on.
+    resumes_at: usize,
     /// The columns that may hold rewards, and what has been made of the values met there.
     totals: Vec<(usize, &'a [crate::solve::plan::Term])>,
     paid: HashMap<Vec<Id>, (Vec<Id>, u32)>,
@@ -62,110 +65,115 @@ pub struct Stretches<'a> {
     walk: Walk<'a, Wide>,
     /// The game starts at the first.
     pub sites: Vec<Site<'a>>,
-    by_label: HashMap<Label, usize>,
+    tracer: Tracer<'a>,
     /// The sites at which each procedure starts and returns.
     procedures: Vec<[usize; 2]>,
     /// Each is the site of a call, and the state that it will come back to but for what it gives.
     waiting: IndexSet<(usize, Vec<Id>), FixedState>,
     /// The first is none.
     pub rewards: Vec<Vec<Reward>>,
+    row: Vec<Id>,
 }
 
 /// The last cell of a state with no call waiting.
 const NO_CALLS: Id = Id::NULL;
 
-impl Site<'_> {
+impl<'a> Site<'a> {
+    fn new(span: Span, role: Role, columns: &'a [Variable], procedure: &'a Procedure, resumes_at: usize) -> Self {
+        let (totals, paid) = Default::default();
+        Self { span, role, columns, procedure, resumes_at, totals, paid }
+    }
+
     /// The cells in each of its states.
     pub fn width(&self) -> usize {
         self.columns.len() + 1
+    }
+
+    /// The site of the pause that `steps` start with, and the one that it leads to if it has its own.
+    fn of_pause(
+        walk: &mut Walk<'a, Wide>,
+        procedure: &'a Procedure,
+        steps: &'a [Step],
+        resumes_at: usize,
+    ) -> (Self, Option<Self>) {
+        let step = &steps[0];
+        let StepKind::Act(Action::Pause(pause)) = &step.kind else { unreachable!("it is a pause") };
+        let columns = &walk.game.labels[pause.label.0 as usize][..];
+        let position = |variable: &Variable| columns.iter().position(|it| it == variable);
+        let (role, sequel) = match (&pause.kind, steps.get(1).map(|it| (it, &it.kind))) {
+            (PauseKind::Decision { operands, target }, _) => {
+                let operands = operands.each_ref().map(|operand| match &operand.kind {
+                    NodeKind::Read(variable) => position(variable)
+                        .map_or_else(|| Operand::Constant(walk.read(*variable)), Operand::Cell),
+                    NodeKind::Const(datum) => Operand::Constant(walk.store.intern(datum.into())),
+                    _ => unreachable!("an operand of a pause is one or the other"),
+                });
+                let source = |it: &Variable| position(it).filter(|_| Some(*it) != *target);
+                let sources = step.interface.onward.iter().map(source).chain([Some(columns.len())]);
+                (Role::Decision(operands, sources.collect()), Some(step))
+            }
+            (PauseKind::Call, Some((call, StepKind::Act(Action::Call { target, procedure, args })))) => {
+                (Role::Call(procedure + 1, args.clone(), *target), Some(call))
+            }
+            _ => (Role::Chance, None),
+        };
+        let totals = pause.totals.iter().filter_map(|(it, terms)| Some((position(it)?, &terms[..])));
+        let site = Self { totals: totals.collect(), ..Self::new(step.span, role, columns, procedure, resumes_at) };
+        (site, sequel.map(|it| Self::new(it.span, Role::Chance, &it.interface.onward, procedure, resumes_at)))
+    }
+
+    /// Takes the rewards out of a state, and gives their number in `rewards`.
+    #[inline]
+    fn pay(&mut self, state: &mut [Id], store: &mut Store, rewards: &mut Vec<Vec<Reward>>) -> Result<u32> {
+        let Self { totals, paid, .. } = self;
+        if totals.iter().all(|(at, _)| state[*at] == Id::ZERO) {
+            return Ok(0);
+        }
+        let (cells, number) = match paid.entry(totals.iter().map(|(at, _)| state[*at]).collect()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                let (mut found, mut cells) = (Vec::new(), new.key().clone());
+                for (cell, (_, terms)) in cells.iter_mut().zip(&*totals) {
+                    if let Some(value) = store.get(*cell) {
+                        *cell = store.intern(pay_out(value, terms, &mut found)?);
+                    }
+                }
+                found.retain(|(_, amount)| *amount != 0.0);
+                let number = if found.is_empty() { 0 } else { rewards.len() as u32 };
+                rewards.extend((number > 0).then_some(found));
+                new.insert((cells, number))
+            }
+        };
+        totals.iter().zip(cells).for_each(|((at, _), cell)| state[*at] = *cell);
+        Ok(*number)
     }
 }
 
 impl<'a> Stretches<'a> {
     pub(in crate::solve) fn new(m: &'a mut Machine, game: &'a Game, cut: Wide) -> Self {
-        let (sites, by_label, procedures, waiting) = Default::default();
-        let walk = Walk::new(m, game, cut);
-        let mut this =
-            Self { walk, sites, by_label, procedures, waiting, rewards: vec![Vec::new()] };
+        let mut tracer = Tracer::new(game, m.world.globals.len());
+        let (mut walk, mut sites, mut procedures) = (Walk::new(m, game, cut), Vec::new(), Vec::new());
         for procedure in [&game.main].into_iter().chain(&game.procedures) {
-            let span = procedure.steps.first().map(|step| step.span).unwrap_or_default();
-            let start = this.add_site(span, Role::Chance, &procedure.entry, procedure, &[]);
-            this.find_sites(procedure, &procedure.steps, &mut Vec::new());
-            let end = this.add_site(span, Role::Return, &procedure.exit, procedure, &[]);
-            this.procedures.push([start, end]);
+            let (span, start) = (procedure.steps.first().map(|it| it.span).unwrap_or_default(), sites.len());
+            sites.push(Site::new(span, Role::Chance, &procedure.entry, procedure, tracer.here()));
+            tracer.lay_out(&mut walk, &procedure.steps, &mut |tracer, walk, steps| {
+                tracer.stop_at(sites.len());
+                let (site, sequel) = Site::of_pause(walk, procedure, steps, tracer.here());
+                // The call itself is never solved.
+                let steps_used = if matches!(site.role, Role::Call(..)) { 2 } else { 1 };
+                sites.extend([site].into_iter().chain(sequel));
+                steps_used
+            });
+            tracer.stop_at(sites.len());
+            procedures.push([start, sites.len()]);
+            sites.push(Site::new(span, Role::Return, &procedure.exit, procedure, tracer.here()));
         }
-        this
+        Self { walk, sites, tracer, procedures, waiting: IndexSet::default(), rewards: vec![Vec::new()], row: Vec::new() }
     }
 
     /// Set beside an error that only asks for a new plan.
     pub(in crate::solve) fn doubt(&self) -> Option<Doubt> {
         self.walk.doubt
-    }
-
-    fn add_site(
-        &mut self,
-        span: Span,
-        role: Role,
-        columns: &'a [Variable],
-        procedure: &'a Procedure,
-        path: &[usize],
-    ) -> usize {
-        let (totals, paid) = Default::default();
-        self.sites.push(Site { span, role, columns, procedure, path: path.to_vec(), totals, paid });
-        self.sites.len() - 1
-    }
-
-    fn find_sites(&mut self, procedure: &'a Procedure, steps: &'a [Step], path: &mut Vec<usize>) {
-        for (at, step) in steps.iter().enumerate() {
-            path.push(at);
-            self.find_sites(procedure, step.children(), path);
-            if let StepKind::Act(Action::Pause(pause)) = &step.kind {
-                self.add_pause(procedure, (step, pause), steps.get(at + 1), path);
-            }
-            path.pop();
-        }
-    }
-
-    fn add_pause(
-        &mut self,
-        procedure: &'a Procedure,
-        (step, pause): (&'a Step, &'a Pause),
-        next: Option<&'a Step>,
-        path: &[usize],
-    ) {
-        let columns = &self.walk.game.labels[pause.label.0 as usize][..];
-        let position = |variable: &Variable| columns.iter().position(|it| it == variable);
-        let (role, sequel) = match (&pause.kind, next.map(|it| (it, &it.kind))) {
-            (PauseKind::Decision { operands, target }, _) => {
-                let operands = operands.each_ref().map(|operand| match &operand.kind {
-                    NodeKind::Read(variable) => position(variable).map_or_else(
-                        || Operand::Constant(self.walk.read(*variable)),
-                        Operand::Cell,
-                    ),
-                    NodeKind::Const(datum) => Operand::Constant(self.intern(datum.into())),
-                    _ => unreachable!("an operand of a pause is one or the other"),
-                });
-                let source = |it: &Variable| position(it).filter(|_| Some(*it) != *target);
-                let sources = step.interface.onward.iter().map(source).chain([Some(columns.len())]);
-                (Role::Decision(operands, sources.collect()), Some((step, path.to_vec())))
-            }
-            (
-                PauseKind::Call,
-                Some((call, StepKind::Act(Action::Call { target, procedure, args }))),
-            ) => {
-                let path = [&path[..path.len() - 1], &[path[path.len() - 1] + 1]].concat();
-                (Role::Call(procedure + 1, args.clone(), *target), Some((call, path)))
-            }
-            _ => (Role::Chance, None),
-        };
-        let site = self.add_site(step.span, role, columns, procedure, path);
-        self.by_label.insert(pause.label, site);
-        let totals =
-            pause.totals.iter().filter_map(|(it, terms)| Some((position(it)?, &terms[..])));
-        self.sites[site].totals = totals.collect();
-        if let Some((step, path)) = sequel {
-            self.add_site(step.span, Role::Chance, &step.interface.onward, procedure, &path);
-        }
     }
 
     /// The state at the first site.
@@ -181,60 +189,33 @@ impl<'a> Stretches<'a> {
         self.walk.store.intern(value)
     }
 
-    /// Tells `arrive` where each of `states` leads, by its position, and with what probability.
-    /// The site is not a decision.
-    pub fn advance<'s>(
-        &mut self,
-        from: usize,
-        states: impl Iterator<Item = &'s [Id]>,
-        mut arrive: impl FnMut(usize, Arrival, f64),
-    ) -> Result<()> {
+    /// Tells `arrive` where `state` leads, and with what probability. The site is not a decision.
+    pub fn advance(&mut self, from: usize, state: &[Id], mut arrive: impl FnMut(Arrival, f64)) -> Result<()> {
         if !matches!(self.sites[from].role, Role::Chance) {
-            for (origin, state) in states.enumerate() {
-                let (site, state) = &self.cross(from, state);
-                arrive(origin, Arrival::At { site: *site, state, rewards: 0 }, 1.0);
-            }
+            let (site, state) = &self.cross(from, state);
+            arrive(Arrival::At { site: *site, state, rewards: 0 }, 1.0);
             return Ok(());
         }
-        let Site { columns, procedure, ref path, .. } = self.sites[from];
-        let (mut table, mut row, mut calls) =
-            (Table::new([columns, &[ORIGIN]].concat()), Vec::new(), Vec::new());
-        for (origin, state) in states.enumerate() {
-            row.clear();
-            row.extend_from_slice(state);
-            calls.push(std::mem::replace(&mut row[columns.len()], Id::of_position(origin)));
-            table.add(&row, Wide::ONE);
-        }
-        let mut exits = Exits::new();
-        let ended = self.walk.resume(&procedure.steps, path, table, &mut exits)?;
-        exits.send(Label::ONWARD, ended);
-        let home = self.procedures.iter().position(|[_, end]| from < *end).unwrap_or(0);
-        for (label, table) in exits.0 {
-            let site = match label {
-                Label::ONWARD => Some(self.procedures[home][1]),
-                _ => self.by_label.get(&label).copied(),
+        let Self { walk, sites, tracer, procedures, rewards, row, .. } = self;
+        let Site { columns, resumes_at, .. } = sites[from];
+        tracer.load(columns, state);
+        tracer.trace(walk, (resumes_at, 1.0), &mut |walk, stop, registers, chance| {
+            let arrival = match stop {
+                Stop::Site(site) if site == procedures[0][1] => Arrival::Ended(registers.get(walk.game.main.result)),
+                Stop::Site(site) => {
+                    row.clear();
+                    sites[site].columns.iter().for_each(|column| row.push(registers.get(*column)));
+                    row.push(state[columns.len()]);
+                    let rewards = sites[site].pay(row, &mut walk.store, rewards)?;
+                    Arrival::At { site, state: row, rewards }
+                }
+                Stop::Label(Label::REJECTED) => Arrival::Rejected,
+                Stop::Label(Label::CUT_OFF) => Arrival::CutOff,
+                Stop::Label(_) => Arrival::Endless,
             };
-            let columns = site.map_or(&[][..], |site| self.sites[site].columns);
-            let positions = table.positions(&[columns, &[ORIGIN]].concat());
-            for (cells, weight) in table.iter() {
-                row.clear();
-                row.extend(positions.iter().map(|at| cells[*at]));
-                let origin = row[columns.len()].position();
-                row[columns.len()] = calls[origin];
-                let arrival = match (site, label) {
-                    (_, Label::ONWARD) if home == 0 => Arrival::Ended(row[0]),
-                    (Some(site), _) => {
-                        let rewards = self.pay(site, &mut row)?;
-                        Arrival::At { site, state: &row, rewards }
-                    }
-                    (_, Label::REJECTED) => Arrival::Rejected,
-                    (_, Label::CUT_OFF) => Arrival::CutOff,
-                    _ => Arrival::Endless,
-                };
-                arrive(origin, arrival, weight.to_wide().to_f64().max(f64::MIN_POSITIVE));
-            }
-        }
-        Ok(())
+            arrive(arrival, chance.max(f64::MIN_POSITIVE));
+            Ok(())
+        })
     }
 
     /// Goes into a procedure, or comes back from one.
@@ -270,33 +251,6 @@ impl<'a> Stretches<'a> {
         (call + 1, sequel)
     }
 
-    /// Takes the rewards out of a state, and gives their number.
-    #[inline]
-    fn pay(&mut self, site: usize, state: &mut [Id]) -> Result<u32> {
-        let Site { totals, paid, .. } = &mut self.sites[site];
-        if totals.iter().all(|(at, _)| state[*at] == Id::ZERO) {
-            return Ok(0);
-        }
-        let (cells, number) = match paid.entry(totals.iter().map(|(at, _)| state[*at]).collect()) {
-            std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
-            std::collections::hash_map::Entry::Vacant(new) => {
-                let (store, mut rewards, mut cells) =
-                    (&mut self.walk.store, Vec::new(), new.key().clone());
-                for (cell, (_, terms)) in cells.iter_mut().zip(&*totals) {
-                    if let Some(value) = store.get(*cell) {
-                        *cell = store.intern(pay_out(value, terms, &mut rewards)?);
-                    }
-                }
-                rewards.retain(|(_, amount)| *amount != 0.0);
-                let number = if rewards.is_empty() { 0 } else { self.rewards.len() as u32 };
-                self.rewards.extend((number > 0).then_some(rewards));
-                new.insert((cells, number))
-            }
-        };
-        totals.iter().zip(cells).for_each(|((at, _), cell)| state[*at] = *cell);
-        Ok(*number)
-    }
-
     /// Reports progress, and looks for a reason to stop.
     pub fn report(&mut self, held: usize) -> Result<()> {
         self.walk.m.console.progress(crate::host::Progress::States { held });
@@ -316,39 +270,5 @@ impl<'a> Stretches<'a> {
     /// Where the latest `given` failed, and a loop that never ends.
     pub fn places(&self) -> [Option<Span>; 2] {
         [self.walk.rejected_at, self.walk.endless_loop]
-    }
-}
-
-impl<W: Weight> Walk<'_, W> {
-    /// As [`Self::steps`], from just after the step that `path` leads to.
-    fn resume(
-        &mut self,
-        steps: &[Step],
-        path: &[usize],
-        mut table: Table<W>,
-        exits: &mut Exits<W>,
-    ) -> Result<Table<W>> {
-        let Some((&at, inner)) = path.split_first() else { return self.steps(steps, table, exits) };
-        let step = &steps[at];
-        if !inner.is_empty() {
-            table =
-                self.resume(step.children(), inner, table, exits).map_err(|error| {
-                    match &step.kind {
-                        StepKind::Scope { name: Some(name), .. } => error.inside(name, step.span),
-                        _ => error,
-                    }
-                })?;
-        }
-        match &step.kind {
-            StepKind::Scope { end, .. } => {
-                let through = conform(table, &step.interface.onward);
-                table = exits.take(*end);
-                table.absorb(through);
-            }
-            // Its first step is a pause.
-            StepKind::Loop { steps, .. } => return self.steps(steps, table, exits),
-            _ => {}
-        }
-        self.steps(&steps[at + 1..], table, exits)
     }
 }
