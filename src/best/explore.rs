@@ -75,19 +75,11 @@ struct Explorer {
 }
 
 pub fn explore(game: &mut Stretches) -> Result<(Graph, Atlas)> {
-    let none =
-        |width| Found { states: Rows::new(width), nodes: Vec::new(), explored: 0 };
+    let none = |width| Found { states: Rows::new(width), nodes: Vec::new(), explored: 0 };
     let found = game.sites.iter().map(|site| none(site.width())).collect();
     let (views, spans, options, payoffs) = Default::default();
-    let mut this = Explorer {
-        graph: Graph::new(0),
-        found,
-        views,
-        spans,
-        options,
-        payoffs,
-        cut_off: 0.0,
-    };
+    let mut this =
+        Explorer { graph: Graph::new(0), found, views, spans, options, payoffs, cut_off: 0.0 };
     this.graph.start = node(&mut this.graph, &mut this.found[0], &game.start());
     for rounds in 0.. {
         let before = this.graph.len();
@@ -170,7 +162,8 @@ impl Explorer {
 
     fn advance(&mut self, game: &mut Stretches, site: usize, waiting: usize) -> Result<()> {
         let Self { graph, found, payoffs, cut_off, .. } = self;
-        let (enough, mut state, mut edges) = (graph.edge_count() + CHECK_EVERY, Vec::new(), Vec::new());
+        let (enough, mut state, mut edges) =
+            (graph.edge_count() + CHECK_EVERY, Vec::new(), Vec::new());
         while found[site].explored < waiting && graph.edge_count() < enough {
             let Found { states, nodes, explored } = &mut found[site];
             let from = nodes[*explored];
@@ -197,7 +190,10 @@ impl Explorer {
 
     fn decisions(&self, game: &Stretches) -> usize {
         let sites = game.sites.iter().zip(&self.found);
-        sites.filter(|(site, _)| matches!(site.role, Role::Decision(..))).map(|it| it.1.nodes.len()).sum()
+        sites
+            .filter(|(site, _)| matches!(site.role, Role::Decision(..)))
+            .map(|it| it.1.nodes.len())
+            .sum()
     }
 
     fn check_size(&self, game: &mut Stretches, rounds: usize) -> Result<()> {

@@ -4,7 +4,8 @@ use gelt::Interpreter;
 
 /// `setting` runs after the script. Following the strategy under `exact` must give the value too.
 fn check(name: &str, setting: &str, value: &str, tolerance: f64) -> Interpreter {
-    let path = format!("{}/tests/best/games/{name}.dsl", env!("CARGO_MANIFEST_DIR"));
+    let folder = if name == "pig" { "benches/workloads" } else { "tests/best/games" };
+    let path = format!("{}/{folder}/{name}.dsl", env!("CARGO_MANIFEST_DIR"));
     let mut gelt = Interpreter::with_seed(1);
     gelt.eval(&std::fs::read_to_string(path).unwrap()).unwrap();
     let errors = format!(

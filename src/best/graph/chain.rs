@@ -19,6 +19,7 @@ const ACCURACY: f64 = 1e-14;
 /// Elimination gives way to iteration once it holds this many entries.
 const MOST_ENTRIES: usize = 20_000_000;
 
+const LITTLE_WORK: u64 = 100_000;
 const MOST_WORK: u64 = crate::limits::EXACT_OPERATIONS;
 
 /// For each node, the mean of the rewards to come in each lane, and then their *size*: the mean of
@@ -148,21 +149,55 @@ impl Chain {
 
     /// Sets the values of the members, and says whether play leaves them for certain.
     pub fn solve(&mut self, part: Part, values: &mut Values) -> Result<bool, Stop> {
-        (0..).zip(part.members).for_each(|(place, node)| self.places[*node as usize] = place);
-        let solved = self.take_turns(part, values);
-        part.members.iter().for_each(|node| self.places[*node as usize] = OUTSIDE);
-        solved
+        let Part { graph, members, picks, stuck } = part;
+        guard::poll()?;
+        let little_work = LITTLE_WORK + 16 * members.len() as u64;
+        if let Some(ends) =
+            self.within(members, |this| this.eliminate(part, values, little_work))?
+        {
+            return Ok(ends);
+        }
+        // One strategy takes few of the edges, and often leaves much smaller components.
+        let mut groups = Vec::new();
+        self.within(members, |this| {
+            let inside = |node: &u32| this.places[*node as usize] != OUTSIDE;
+            let taken = |node| if inside(&node) { graph.taken(node, picks) } else { &[] };
+            let components = Components::search(graph.len(), members.iter().copied(), taken);
+            groups.extend(components.iter().filter(|it| inside(&it[0])).map(<[u32]>::to_vec));
+        });
+        let mut ends = true;
+        for members in &groups {
+            let leaves = |this: &mut Self| {
+                let mut edges = members.iter().flat_map(|node| graph.taken(*node, picks));
+                edges.any(|edge| this.places[edge.to as usize] == OUTSIDE)
+            };
+            if self.within(members, leaves) {
+                ends &=
+                    self.within(members, |this| this.take_turns(Part { members, ..part }, values))?;
+            } else {
+                members.iter().for_each(|node| values.set_stuck(*node, stuck));
+                ends = false;
+            }
+        }
+        Ok(ends)
     }
 
+    fn within<T>(&mut self, members: &[u32], work: impl FnOnce(&mut Self) -> T) -> T {
+        (0..).zip(members).for_each(|(place, node)| self.places[*node as usize] = place);
+        let result = work(self);
+        members.iter().for_each(|node| self.places[*node as usize] = OUTSIDE);
+        result
+    }
+
+    /// For members that play can leave from each.
     fn take_turns(&mut self, part: Part, values: &mut Values) -> Result<bool, Stop> {
-        let mut work = 1_000_000 + 100 * part.members.len() as u64;
+        let mut work = LITTLE_WORK + 100 * part.members.len() as u64;
         while work < 4 * MOST_WORK {
-            guard::poll()?;
             if let Some(ends) = self.eliminate(part, values, work)? {
                 return Ok(ends);
             }
-            if let Some(ends) = self.iterate(part, values, 4 * work)? {
-                return Ok(ends);
+            if self.iterate(part, values, work)? {
+                return Ok(true);
             }
             work *= 4;
         }
@@ -182,7 +217,7 @@ impl Chain {
         self.weights.resize(members.len(), 0.0);
         let (mut sums, mut work, mut ends) = (vec![0.0; values.width], 0, true);
         for (place, &node) in (0..).zip(members) {
-            guard::poll_every(place as usize)?;
+            guard::poll_every(place as usize + 1)?;
             sums.fill(0.0);
             let mut leaving = 0.0;
             for edge in graph.taken(node, picks) {
@@ -259,61 +294,39 @@ impl Chain {
 
     /// After some sweeps, a node is worth what it has gathered, plus its chance of still being in
     /// the component times some value there. Those lie between the extremes of gathered / left.
+    /// False if that is not close enough after this much work.
     fn iterate(
         &self,
-        Part { graph, members, picks, stuck }: Part,
+        Part { graph, members, picks, .. }: Part,
         values: &mut Values,
         most_work: u64,
-    ) -> Result<Option<bool>, Stop> {
-        let caught = self.caught(graph, members, picks);
+    ) -> Result<bool, Stop> {
         // The chances of having left the component, and of not having left it.
         let mut odds = vec![(0.0, 1.0); members.len()];
         members.iter().for_each(|node| values.set_stuck(*node, 0.0));
-        let is_free = |place: &usize| !caught[*place];
-        for place in (0..members.len()).filter(|place| !is_free(place)) {
-            values.set_stuck(members[place], stuck);
-            odds[place] = (1.0, 0.0);
-        }
         let mut work = 0;
         while work < most_work {
             guard::poll()?;
-            let (mut most_staying, mut largest) = (0.0_f64, 0.0_f64);
-            for place in (0..members.len()).filter(is_free) {
-                values.back_up(graph, members[place], picks);
+            let (mut most_staying, mut largest, mut bound) = (0.0_f64, 0.0_f64, 0.0_f64);
+            for (place, &node) in members.iter().enumerate() {
+                values.back_up(graph, node, picks);
                 let (mut left, mut staying) = (0.0, 0.0);
-                for edge in graph.taken(members[place], picks) {
+                for edge in graph.taken(node, picks) {
                     let next =
                         odds.get(self.places[edge.to as usize] as usize).unwrap_or(&(1.0, 0.0));
                     (left, staying) = (left + edge.chance * next.0, staying + edge.chance * next.1);
                     work += 1;
                 }
                 odds[place] = (left, staying);
-                let size = values.size(members[place]);
                 most_staying = most_staying.max(staying);
-                largest = largest.max(size);
+                largest = largest.max(values.size(node));
+                bound = bound.max(values.size(node) / left);
             }
-            let bound = |place: usize| values.size(members[place]) / odds[place].0;
-            let is_close = |bound: f64| most_staying * bound <= ACCURACY * largest;
-            if most_staying < 0.5 && (0..members.len()).filter(is_free).map(bound).all(is_close) {
-                return Ok(Some(!caught.contains(&true)));
-            }
-        }
-        Ok(None)
-    }
-
-    /// Which members play can never leave the component from.
-    fn caught(&self, graph: &Graph, members: &[u32], picks: &[u32]) -> Vec<bool> {
-        let inside = |node: u32| self.places[node as usize] != OUTSIDE;
-        let taken = |node| if inside(node) { graph.taken(node, picks) } else { &[] };
-        let mut caught = vec![true; members.len()];
-        for group in Components::search(graph.len(), members.iter().copied(), taken).iter() {
-            let is_caught =
-                |edge: &Edge| caught.get(self.places[edge.to as usize] as usize) == Some(&true);
-            if inside(group[0]) && !group.iter().all(|node| taken(*node).iter().all(is_caught)) {
-                group.iter().for_each(|node| caught[self.places[*node as usize] as usize] = false);
+            if most_staying < 0.5 && most_staying * bound <= ACCURACY * largest {
+                return Ok(true);
             }
         }
-        caught
+        Ok(false)
     }
 }
 

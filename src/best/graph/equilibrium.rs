@@ -41,7 +41,11 @@ pub fn solve(
     let game = Game { sides: &form.sides, matrix };
     let range = range(graph, components, pair[0]);
     let profile = game.converge(range, progress)?;
-    let gap = game.gains(&profile).into_iter().filter(|gain| *gain > ROUNDING * range).fold(0.0, f64::max);
+    let gap = game
+        .gains(&profile)
+        .into_iter()
+        .filter(|gain| *gain > ROUNDING * range)
+        .fold(0.0, f64::max);
 
     let plans = game.plans(&profile);
     let mut solution = Solution::new(graph, vec![0.0; graph.lanes], gap);
@@ -193,9 +197,11 @@ impl Game<'_> {
     /// Makes each strategy as plain as it can be without its becoming much easier to beat.
     fn polished(&self, mut profile: Profile, current: &Profile, range: f64) -> Profile {
         for (mover, side) in self.sides.iter().enumerate() {
-            let traces = TRACES.map(|trace| without_traces(side, &profile[mover], &current[mover], trace));
+            let traces =
+                TRACES.map(|trace| without_traces(side, &profile[mover], &current[mover], trace));
             self.take_first(&mut profile, mover, traces, (1.4, FINE_GAP * range));
-            let simple = LEEWAYS.map(|leeway| profile[mover].iter().map(|it| simplest(*it, leeway)).collect());
+            let simple = LEEWAYS
+                .map(|leeway| profile[mover].iter().map(|it| simplest(*it, leeway)).collect());
             self.take_first(&mut profile, mover, simple, (1.0, ROUNDING * range));
         }
         profile

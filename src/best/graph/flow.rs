@@ -65,7 +65,8 @@ impl<'a> Flow<'a> {
     pub fn carry(&mut self, edges: impl IntoIterator<Item = Edge>) -> Result<Arrivals, Stop> {
         let graph = self.graph;
         let rewards = vec![0.0; graph.lanes];
-        let mut arrivals = Arrivals { decisions: Vec::new(), ended: 0.0, endless: 0.0, rewards, size: 0.0 };
+        let mut arrivals =
+            Arrivals { decisions: Vec::new(), ended: 0.0, endless: 0.0, rewards, size: 0.0 };
         let mut total = 0.0;
         for edge in edges {
             total += edge.chance;

@@ -175,11 +175,9 @@ fn solve_for(
     use Refusal::{Repeats, Stalls, Standoff, Unbounded};
     let seeing = match perfect::solve(graph, components, players, progress) {
         // It may be only by seeing the state that a player can go on for ever.
-        Err(Stop::Refused(refusal @ (Unbounded { .. } | Stalls { .. } | Standoff { .. } | Repeats { .. })))
-            if views::are_shared(graph, components) =>
-        {
-            Err(refusal)
-        }
+        Err(Stop::Refused(
+            refusal @ (Unbounded { .. } | Stalls { .. } | Standoff { .. } | Repeats { .. }),
+        )) if views::are_shared(graph, components) => Err(refusal),
         solved => Ok(solved?),
     };
     if let Ok(solved) = &seeing
@@ -189,7 +187,8 @@ fn solve_for(
     }
 
     let values = seeing.as_ref().ok().map(|it| &it.values);
-    let beliefs = beliefs::explore(graph, values.filter(|_| matches!(players, Players::One(_))), progress)?;
+    let beliefs =
+        beliefs::explore(graph, values.filter(|_| matches!(players, Players::One(_))), progress)?;
     if let Some(Beliefs { graph: mind, is_whole }) = &beliefs {
         let parts = &Components::of(mind);
         let remembering = perfect::solve(mind, parts, players, progress)?;

@@ -67,9 +67,14 @@ pub fn agreed(
 }
 
 /// A rule that is best in every state and ends the game, if one is found.
-pub fn common_to_all(graph: &Graph, components: &Components, solved: &Solved) -> Result<Option<Vec<u32>>, Stop> {
+pub fn common_to_all(
+    graph: &Graph,
+    components: &Components,
+    solved: &Solved,
+) -> Result<Option<Vec<u32>>, Stop> {
     let (rule, options) = (common(graph, components, solved), ByOption::new(graph, ()));
-    let pick = |(view, pick): (usize, Option<u32>)| pick.or(options.at(view).is_empty().then_some(0));
+    let pick =
+        |(view, pick): (usize, Option<u32>)| pick.or(options.at(view).is_empty().then_some(0));
     let Some(rule) = rule.into_iter().enumerate().map(pick).collect::<Option<Vec<u32>>>() else {
         return Ok(None);
     };
@@ -81,7 +86,9 @@ pub fn common_to_all(graph: &Graph, components: &Components, solved: &Solved) ->
 /// The option at each view that is best in all its states, or else best on average.
 pub fn weighed(graph: &Graph, components: &Components, solved: &Solved) -> Result<Vec<u32>, Stop> {
     let worths = Worths::of(graph, components, solved)?;
-    let pick = |(view, pick): (usize, Option<u32>)| pick.or_else(|| Some(worths.better(view, 0)?.0)).unwrap_or(0);
+    let pick = |(view, pick): (usize, Option<u32>)| {
+        pick.or_else(|| Some(worths.better(view, 0)?.0)).unwrap_or(0)
+    };
     Ok(common(graph, components, solved).into_iter().enumerate().map(pick).collect())
 }
 

@@ -19,6 +19,7 @@ use super::{Doubt, Doubts};
 use crate::builtins::decisions::parts::OPEN;
 use crate::builtins::{Effect, Primitive};
 use crate::diagnostic::Span;
+use crate::syntax::ast::BinaryOp;
 use crate::tree::{Local, Node, NodeKind, Variable};
 
 pub struct Pause {
@@ -90,8 +91,17 @@ pub fn insert(game: &mut Game, linked: &Linked, effects: &Effects) -> Doubts {
     let Game { main, procedures, locals, labels, lazy, step_count, .. } = game;
     let has_hidden_decisions = linked.routines.values().any(|it| it.body.any(is_decision));
     let (pausing, found, since) = Default::default();
-    let mut this =
-        Cutter { effects, lazy, has_hidden_decisions, locals, labels, step_count, pausing, since, found };
+    let mut this = Cutter {
+        effects,
+        lazy,
+        has_hidden_decisions,
+        locals,
+        labels,
+        step_count,
+        pausing,
+        since,
+        found,
+    };
     procedures.iter_mut().chain([&mut *main]).for_each(|it| this.decisions(&mut it.steps));
     while let Some(number) = (0..procedures.len()).find(|it| {
         !this.pausing.contains(it) && procedures[*it].steps.iter().any(|it| this.pauses(it))
@@ -115,9 +125,10 @@ fn is_decision(node: &Node) -> bool {
 pub fn is_cheap(node: &Node) -> bool {
     use Primitive::{Abs, Ceil, First, Floor, Get, Last, Len, Max, Min, Same, Sign};
     !node.any(|node| match &node.kind {
-        NodeKind::Builtin { builtin, .. } => {
-            !matches!(builtin.primitive, Some(Abs | Ceil | First | Floor | Get | Last | Len | Max | Min | Same | Sign))
-        }
+        NodeKind::Builtin { builtin, .. } => !matches!(
+            builtin.primitive,
+            Some(Abs | Ceil | First | Floor | Get | Last | Len | Max | Min | Same | Sign)
+        ),
         NodeKind::Binary(op, ..) => *op == BinaryOp::Range,
         NodeKind::While { .. } | NodeKind::For { .. } | NodeKind::Repeat { .. } => true,
         NodeKind::Dice(_) | NodeKind::Apply { .. } | NodeKind::Call { .. } => true,
@@ -233,7 +244,9 @@ impl Cutter<'_> {
         };
         match &step.kind {
             StepKind::Act(Action::Operate { operation: Copy | Pick | Gather | Store, .. }) => 0,
-            StepKind::Act(Action::Evaluate(node) | Action::Test { condition: node, .. }) => may_branch(node).into(),
+            StepKind::Act(Action::Evaluate(node) | Action::Test { condition: node, .. }) => {
+                may_branch(node).into()
+            }
             StepKind::Act(_) => 1,
             _ => step.children().iter().map(|child| self.branches(child)).sum(),
         }
@@ -268,7 +281,9 @@ impl Cutter<'_> {
                     steps.insert(0, self.pause(PauseKind::Junction, span));
                 }
                 StepKind::Part(inner) => {
-                    self.junctions(std::mem::take(inner), since).into_iter().for_each(|it| self.fuse(it, &mut steps));
+                    self.junctions(std::mem::take(inner), since)
+                        .into_iter()
+                        .for_each(|it| self.fuse(it, &mut steps));
                     continue;
                 }
                 StepKind::Scope { end, steps: inner, .. } => {
@@ -306,7 +321,10 @@ impl Cutter<'_> {
 
     fn note_exits(&mut self, step: &Step, since: Since) {
         if let StepKind::Leave(label)
-        | StepKind::Act(Action::Test { otherwise: label, .. } | Action::Attempt(Attempt { suspended: label, .. })) = &step.kind
+        | StepKind::Act(
+            Action::Test { otherwise: label, .. }
+            | Action::Attempt(Attempt { suspended: label, .. }),
+        ) = &step.kind
         {
             let known = self.since.entry(*label).or_insert(since);
             *known = since.max(*known);
@@ -318,14 +336,19 @@ impl Cutter<'_> {
     fn fuse(&self, step: Step, steps: &mut Vec<Step>) {
         let is_plain = |node: &Node| {
             let footprint = self.effects.of(node);
-            let is_lazy = footprint.reads.iter().chain(&footprint.writes).any(|it| self.lazy.contains(*it));
+            let is_lazy =
+                footprint.reads.iter().chain(&footprint.writes).any(|it| self.lazy.contains(*it));
             is_cheap(node) && !footprint.draws && !is_lazy
         };
         match (steps.last_mut().map(|last| &mut last.kind), &step.kind) {
-            (Some(StepKind::Act(Action::Evaluate(last))), StepKind::Act(Action::Evaluate(next)))
-                if is_plain(last) && is_plain(next) =>
-            {
-                *last = block(vec![std::mem::replace(last, Node::null(step.span)), next.clone()], step.span);
+            (
+                Some(StepKind::Act(Action::Evaluate(last))),
+                StepKind::Act(Action::Evaluate(next)),
+            ) if is_plain(last) && is_plain(next) => {
+                *last = block(
+                    vec![std::mem::replace(last, Node::null(step.span)), next.clone()],
+                    step.span,
+                );
             }
             _ => steps.push(step),
         }

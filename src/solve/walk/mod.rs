@@ -26,8 +26,8 @@ mod revisits;
 mod rewards;
 mod scenes;
 mod stretches;
-mod trace;
 mod summaries;
+mod trace;
 
 use std::rc::Rc;
 

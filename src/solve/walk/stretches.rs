@@ -9,8 +9,8 @@ use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use indexmap::IndexSet;
 
-use super::rewards::{Reward, pay_out};
 use super::Walk;
+use super::rewards::{Reward, pay_out};
 use super::trace::{Stop, Tracer};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::eval::Machine;
@@ -79,7 +79,13 @@ pub struct Stretches<'a> {
 const NO_CALLS: Id = Id::NULL;
 
 impl<'a> Site<'a> {
-    fn new(span: Span, role: Role, columns: &'a [Variable], procedure: &'a Procedure, resumes_at: usize) -> Self {
+    fn new(
+        span: Span,
+        role: Role,
+        columns: &'a [Variable],
+        procedure: &'a Procedure,
+        resumes_at: usize,
+    ) -> Self {
         let (totals, paid) = Default::default();
         Self { span, role, columns, procedure, resumes_at, totals, paid }
     }
@@ -112,19 +118,34 @@ impl<'a> Site<'a> {
                 let sources = step.interface.onward.iter().map(source).chain([Some(columns.len())]);
                 (Role::Decision(operands, sources.collect()), Some(step))
             }
-            (PauseKind::Call, Some((call, StepKind::Act(Action::Call { target, procedure, args })))) => {
-                (Role::Call(procedure + 1, args.clone(), *target), Some(call))
-            }
+            (
+                PauseKind::Call,
+                Some((call, StepKind::Act(Action::Call { target, procedure, args }))),
+            ) => (Role::Call(procedure + 1, args.clone(), *target), Some(call)),
             _ => (Role::Chance, None),
         };
-        let totals = pause.totals.iter().filter_map(|(it, terms)| Some((position(it)?, &terms[..])));
-        let site = Self { totals: totals.collect(), ..Self::new(step.span, role, columns, procedure, resumes_at) };
-        (site, sequel.map(|it| Self::new(it.span, Role::Chance, &it.interface.onward, procedure, resumes_at)))
+        let totals =
+            pause.totals.iter().filter_map(|(it, terms)| Some((position(it)?, &terms[..])));
+        let site = Self {
+            totals: totals.collect(),
+            ..Self::new(step.span, role, columns, procedure, resumes_at)
+        };
+        (
+            site,
+            sequel.map(|it| {
+                Self::new(it.span, Role::Chance, &it.interface.onward, procedure, resumes_at)
+            }),
+        )
     }
 
     /// Takes the rewards out of a state, and gives their number in `rewards`.
     #[inline]
-    fn pay(&mut self, state: &mut [Id], store: &mut Store, rewards: &mut Vec<Vec<Reward>>) -> Result<u32> {
+    fn pay(
+        &mut self,
+        state: &mut [Id],
+        store: &mut Store,
+        rewards: &mut Vec<Vec<Reward>>,
+    ) -> Result<u32> {
         let Self { totals, paid, .. } = self;
         if totals.iter().all(|(at, _)| state[*at] == Id::ZERO) {
             return Ok(0);
@@ -152,9 +173,11 @@ impl<'a> Site<'a> {
 impl<'a> Stretches<'a> {
     pub(in crate::solve) fn new(m: &'a mut Machine, game: &'a Game, cut: Wide) -> Self {
         let mut tracer = Tracer::new(game, m.world.globals.len());
-        let (mut walk, mut sites, mut procedures) = (Walk::new(m, game, cut), Vec::new(), Vec::new());
+        let (mut walk, mut sites, mut procedures) =
+            (Walk::new(m, game, cut), Vec::new(), Vec::new());
         for procedure in [&game.main].into_iter().chain(&game.procedures) {
-            let (span, start) = (procedure.steps.first().map(|it| it.span).unwrap_or_default(), sites.len());
+            let (span, start) =
+                (procedure.steps.first().map(|it| it.span).unwrap_or_default(), sites.len());
             sites.push(Site::new(span, Role::Chance, &procedure.entry, procedure, tracer.here()));
             tracer.lay_out(&mut walk, &procedure.steps, &mut |tracer, walk, steps| {
                 tracer.stop_at(sites.len());
@@ -168,7 +191,15 @@ impl<'a> Stretches<'a> {
             procedures.push([start, sites.len()]);
             sites.push(Site::new(span, Role::Return, &procedure.exit, procedure, tracer.here()));
         }
-        Self { walk, sites, tracer, procedures, waiting: IndexSet::default(), rewards: vec![Vec::new()], row: Vec::new() }
+        Self {
+            walk,
+            sites,
+            tracer,
+            procedures,
+            waiting: IndexSet::default(),
+            rewards: vec![Vec::new()],
+            row: Vec::new(),
+        }
     }
 
     /// Set beside an error that only asks for a new plan.
@@ -190,7 +221,12 @@ impl<'a> Stretches<'a> {
     }
 
     /// Tells `arrive` where `state` leads, and with what probability. The site is not a decision.
-    pub fn advance(&mut self, from: usize, state: &[Id], mut arrive: impl FnMut(Arrival, f64)) -> Result<()> {
+    pub fn advance(
+        &mut self,
+        from: usize,
+        state: &[Id],
+        mut arrive: impl FnMut(Arrival, f64),
+    ) -> Result<()> {
         if !matches!(self.sites[from].role, Role::Chance) {
             let (site, state) = &self.cross(from, state);
             arrive(Arrival::At { site: *site, state, rewards: 0 }, 1.0);
@@ -201,7 +237,9 @@ impl<'a> Stretches<'a> {
         tracer.load(columns, state);
         tracer.trace(walk, (resumes_at, 1.0), &mut |walk, stop, registers, chance| {
             let arrival = match stop {
-                Stop::Site(site) if site == procedures[0][1] => Arrival::Ended(registers.get(walk.game.main.result)),
+                Stop::Site(site) if site == procedures[0][1] => {
+                    Arrival::Ended(registers.get(walk.game.main.result))
+                }
                 Stop::Site(site) => {
                     row.clear();
                     sites[site].columns.iter().for_each(|column| row.push(registers.get(*column)));

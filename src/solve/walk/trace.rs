@@ -138,7 +138,8 @@ impl<'a> Tracer<'a> {
     fn add_step(&mut self, walk: &mut Walk<'a, Wide>, step: &'a Step) {
         let interface = &step.interface;
         let inputs = [&interface.keys[..], &interface.counters].concat();
-        let is_plain = !inputs.iter().chain(&interface.outputs).any(|it| walk.game.lazy.contains(*it));
+        let is_plain =
+            !inputs.iter().chain(&interface.outputs).any(|it| walk.game.lazy.contains(*it));
         let direct = match &step.kind {
             StepKind::Act(Action::Evaluate(node) | Action::Test { condition: node, .. }) => {
                 (is_plain && is_cheap(node)).then(|| walk.codes(step, [node]))
@@ -168,14 +169,20 @@ impl<'a> Tracer<'a> {
                 Op::Jump(label) => *label,
                 Op::Step(solved) => {
                     self.key.clear();
-                    solved.inputs.iter().for_each(|input| self.key.push(self.registers.get(*input)));
+                    solved
+                        .inputs
+                        .iter()
+                        .for_each(|input| self.key.push(self.registers.get(*input)));
                     match solved.run(walk, &self.key, &mut self.changes) {
                         Ok(Some(label)) => {
-                            self.changes.iter().for_each(|(to, id)| self.registers.set(&[*to], &[*id]));
+                            self.changes
+                                .iter()
+                                .for_each(|(to, id)| self.registers.set(&[*to], &[*id]));
                             label
                         }
                         Ok(None) => {
-                            let outcomes = solved.look_up(walk, &self.key).map_err(|it| solved.place(it))?;
+                            let outcomes =
+                                solved.look_up(walk, &self.key).map_err(|it| solved.place(it))?;
                             let (live, last) = (&solved.step.interface.before, outcomes.end - 1);
                             self.branch(walk, (at, chance), live, outcomes.start..last, stop)?;
                             let (label, share) = self.take(at, last);
@@ -235,7 +242,12 @@ impl<'a> Tracer<'a> {
 impl<'a> Solved<'a> {
     /// Where the step leads, with its `changes`, if it can simply be run.
     #[inline]
-    fn run(&mut self, walk: &mut Walk<'a, Wide>, key: &[Id], changes: &mut Vec<(Variable, Id)>) -> Result<Option<Label>> {
+    fn run(
+        &mut self,
+        walk: &mut Walk<'a, Wide>,
+        key: &[Id],
+        changes: &mut Vec<(Variable, Id)>,
+    ) -> Result<Option<Label>> {
         let Some(codes) = &self.direct else { return Ok(None) };
         walk.load(self.step, key);
         let Run::Gave(value) = walk.run(&codes[0], &[])? else {
@@ -273,7 +285,8 @@ impl<'a> Solved<'a> {
         let step = self.step;
         if let StepKind::Act(action) = &step.kind {
             let solved = walk.solve_action(step, action, key, &mut self.outcomes);
-            return solved.map_err(|error| walk.blame_action(error, step, action, &Table::default()));
+            return solved
+                .map_err(|error| walk.blame_action(error, step, action, &Table::default()));
         }
         let table = conform(Table::certain(self.inputs.clone(), key), &step.interface.before);
         let mut exits = Exits::new();

@@ -72,4 +72,4 @@ best({ while decide([true, false], null, 0) {}; decide([1, 2], null, 1) * [1, -1
 / Backward induction: the centipede stops at once /
 centipede gets { for n in 0..3 { if decide(["pass", "take"], n, n % 2) = "take" { return if[n % 2 = 0, [n + 2, n], [n, n + 2]] } }; [4, 4] }
 best(centipede).value                              /* → [2, 0] */
-best({ x set d2; [decide([1, 2], null, 0) = x, decide([1, 2], null, 1) = x] })   /* error: hides something … add `x` to the view */
+best({ x set d2; [decide([1, 2], x, 0) = x, decide([1, 2], null, 1) = x] })   /* error: hides something … add `x` to the view */
