@@ -50,3 +50,15 @@ fn one_player_whose_view_fixes_the_odds() {
 fn two_players_with_hidden_cards() {
     check("kuhn", "", "[-1, 1] / 18", 4e-4);
 }
+
+/// From a short deck, since the whole one takes too long for a test, and without its pictures.
+#[test]
+fn the_blackjack_card_is_worth_what_it_says() {
+    let script = include_str!("../../examples/blackjack_chart.dsl");
+    let (rules, _) = script.split_once("plan set").unwrap();
+    let mut gelt = Interpreter::with_seed(1);
+    let played = "cards set {1: 2, 6: 2, 9: 2, 10: 6}; plan set best(winnings)
+        follow(plan.strategy); abs(mean(exact(winnings)) - plan.value)";
+    let error = gelt.eval(&format!("{rules}\n{played}")).unwrap().as_f64().unwrap();
+    assert!(error < 1e-12, "it is out by {error}");
+}
