@@ -42,3 +42,9 @@ best({ rows set 2 # {n: 0, at: 0}; while step { local i set d2 - 1; rows[i].n +=
 best({ n set 0; for i in 1..3 { n += decide([0, 1], [i, n]) }; -(n - 2)^2 }).value   /* → 0 */
 best({ n set 0; for i in 1..3 { n += d2; if decide([true, false], [i, n]) { return n }; if d3 = 1 { return 0 } }; n }).value * 18   /* → 37 */
 best({ n set 1; for i in 1..3 { n set 2 * n + decide([0, 1], i) }; n }).value   /* → 15 */
+
+/ A recursion that adds on its way back may come round without bound /
+turns(left) gets if[left <= 0, 0, 1 + turns(left - if[decide([true, false], left), 3 * (d2 = 1), 1])]
+best(-turns(4)).value                                       /* → -3 */
+walk(left) gets { if left <= 0 { return 0 }; return walk(left - if[decide([true, false], left), 3 * (d2 = 1), 1]) - 2 }
+best(walk(4)).value                                         /* → -6 */
