@@ -81,7 +81,7 @@ test("a script's text stays text", async () => {
 
 test("the editor finds errors, completes, explains and formats", async () => {
   await run(page, 'n   set   "é😀"\nsuum(1)');
-  await sees(page, ".cm-lintRange-error", /^suum$/);
+  await sees(page, ".cm-lintRange-error", /^suum\(1\)$/);
   await press(page, "Format");
   await sees(page, ".cm-line", /^n set "é😀"$/);
   await page.click(".cm-content");
@@ -174,7 +174,7 @@ test("endless output, recursion and growth are messages", async () => {
   const output = await run(page, "for i in 1..100000 { print(i) }");
   assert.match(output, /^1\n2\n[^]*too much to show[^]*\n100000\s*$/);
   assert.match(await run(page, "f(n) gets 1 + f(n + 1)\nf(0)"), /deep/);
-  assert.match(await run(page, "x set 5\nlen(2e8 # d6)"), /memory/);
+  assert.match(await run(page, "x set 5\ny set 2e8 # d6"), /memory/);
   assert.equal(await prompt(page, "x"), "x → 5");
 });
 

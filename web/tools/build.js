@@ -30,6 +30,8 @@ function buildEngine() {
   const args = [
     ["rustc", "--locked", "--release", "--lib", "--crate-type", "cdylib", "--no-default-features"],
     ["--features", "playground", "--target", TARGET, "--target-dir", folder],
+    // Optimised for speed, it is too large a download.
+    ["--config", 'profile.release.package.gelt.opt-level="s"'],
     // Compiled simulations call helpers through the table, and are added to it.
     ["--", "-Cstrip=symbols", "-Clink-arg=--export-table", "-Clink-arg=--growable-table"],
   ];
