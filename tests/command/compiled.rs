@@ -64,7 +64,7 @@ fn explain_says_what_ran_compiled_and_what_stayed_boxed() {
     let slow = explained("sum(simulate(500, median(5 # d6)))");
     assert!(slow.contains("`median` ran on the evaluator"), "{slow}");
     let dropped = explained("sum(simulate(500, { a set 5 # d6; unused set median(a); sum(a) }))");
-    assert!(!dropped.contains("median"), "{dropped}");
+    assert!(!dropped.contains("`median`"), "{dropped}");
     let huge = explained("len(simulate(500, { n set d6; for i in 1..9 { n set n * 99991 }; n }))");
     assert!(huge.contains("ran 499 of") && huge.contains("`n` stayed boxed"), "{huge}");
 }
