@@ -63,6 +63,12 @@ fn compare(script: &str, trials: u64, passes: Passes, assume: Assume) -> Count {
     })
 }
 
+fn loads(script: &str) -> bool {
+    let mut runner = interpreter::Runner::new(1, Box::new(Nobody), Arc::new(Disk));
+    let source = Source { name: "test".into(), path: None, text: script.into() };
+    runner.guard().enter(|| runner.load(source).is_ok())
+}
+
 /// Shows the script, wherever the panic is.
 struct OnPanic<'a>(&'a str);
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{compare, no_passes};
+use super::{compare, loads, no_passes};
 use crate::chance::{Key, Stream};
 use crate::compile::Assume;
 use crate::ir::Passes;
@@ -55,6 +55,10 @@ fn random_programs_agree() {
     for case in 0..programs {
         let stream = Stream::new(Key::from_seed(setting("GELT_SEED", 1)).trial_state(case));
         let script = Grammar::new(stream).grow("script", 4 + case % 2);
+        // One that sets a captured local is refused before it runs.
+        if !loads(&script) {
+            continue;
+        }
         let passes = if case % 3 == 0 { no_passes() } else { Passes::ALL };
         let assume = if case % 7 == 0 { Assume::Nothing } else { Assume::Usual };
         let count = compare(&script, 12, passes, assume);
