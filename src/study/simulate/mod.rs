@@ -104,7 +104,7 @@ pub fn run(m: &mut Machine, call: StudyCall) -> Result<Value> {
         #[cfg(feature = "compile")]
         {
             let threads = threads(m, &job).unwrap_or(1);
-            tiers::warm_up(m, &mut job, threads, &mut results)?;
+            tiers::warm_up(m, &mut job, threads, is_outermost, &mut results)?;
         }
         match threads(m, &job) {
             Some(count) => threads::run(m, &job, count, &mut results),

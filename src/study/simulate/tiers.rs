@@ -5,6 +5,8 @@
 
 use std::cell::Cell;
 use std::ops::Range;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
@@ -60,6 +62,7 @@ pub(super) fn warm_up(
     m: &mut Machine,
     job: &mut Job,
     threads: usize,
+    is_outermost: bool,
     results: &mut Results,
 ) -> Result<()> {
     let span = Some(job.plan.body.span);
@@ -70,11 +73,13 @@ pub(super) fn warm_up(
     let cost = last_cost.unwrap_or_else(|| estimate(&job.plan));
     let (done, pace) = match m.shared.settings.compiling {
         Compiling::Never => return Ok(()),
-        Compiling::Always => (0, Duration::MAX),
-        Compiling::WhenItPays => {
+        Compiling::Always if is_outermost => (0, Duration::MAX),
+        Compiling::Always | Compiling::WhenItPays => {
             // A worker leaves the variables as its last trial did.
             let world = m.world.clone();
-            let sampled = Worker::with(m, job, |worker| sample(worker, job.trials, cost, results));
+            let sampled = Worker::with(m, job, |worker| {
+                sample(worker, job.trials, cost, is_outermost, results)
+            });
             m.world = world;
             sampled?
         }
@@ -111,34 +116,43 @@ fn sample(
     worker: &mut Worker,
     trials: u64,
     cost: Duration,
+    is_outermost: bool,
     results: &mut Results,
 ) -> Result<(u64, Duration)> {
-    let started = Instant::now();
+    let (started, mut done) = (Instant::now(), trials.min(1));
     // One trial may be the whole of the work, so the first gets only as long as compiling takes.
-    let (outer, polls) = (worker.m.shared.guard.clone(), std::sync::atomic::AtomicU32::new(0));
-    let watched = outer.clone();
-    let hurried = Guard::until(move || {
-        let polls = polls.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
-        watched.check().is_err()
-            || polls % POLLS_PER_LOOK == POLLS_PER_LOOK - 1 && started.elapsed() > cost
-    });
-    hurried.set_call_depth(outer.call_depth());
-    hurried.set_memory_limit(outer.memory_limit());
-    worker.m.shared.guard = hurried;
-    let first = worker.run(0..trials.min(1));
+    // If studies inside one another all started again, the work would double with each.
+    let outer = worker.m.shared.guard.clone();
+    if is_outermost {
+        worker.m.shared.guard = hurried(&outer, started, cost);
+    }
+    let first = worker.run(0..done);
     worker.m.shared.guard = outer;
-    let mut done = match first {
-        Ok(harvest) => results.add_all(harvest).map(|()| trials.min(1))?,
-        Err(error) if error.cause == Cause::Timeout => return Ok((0, Duration::MAX)),
-        Err(_) => 0,
-    };
+    match first {
+        Err(error) if is_outermost && error.cause == Cause::Timeout => {
+            return Ok((0, Duration::MAX));
+        }
+        first => results.add_all(first?)?,
+    }
     let mut pace = started.elapsed();
-    while done < trials && (done == 0 || started.elapsed() < cost / SETTLING_SHARE) {
+    while done < trials && started.elapsed() < cost / SETTLING_SHARE {
         let (batch, started) = (done..trials.min(2 * done + 1), Instant::now());
         results.add_all(worker.run(batch.clone())?)?;
         (done, pace) = (batch.end, started.elapsed() / (batch.end - batch.start) as u32);
     }
     Ok((done, pace))
+}
+
+/// A guard like `outer`, whose time is also up once `allowed` has passed.
+fn hurried(outer: &Guard, started: Instant, allowed: Duration) -> Guard {
+    let (watched, polls) = (outer.clone(), AtomicU32::new(1));
+    let hurried = Guard::until(move || {
+        let is_due = polls.fetch_add(1, Relaxed).is_multiple_of(POLLS_PER_LOOK);
+        watched.check().is_err() || is_due && started.elapsed() > allowed
+    });
+    hurried.set_call_depth(outer.call_depth());
+    hurried.set_memory_limit(outer.memory_limit());
+    hurried
 }
 
 /// One thread's use of compiled code.
