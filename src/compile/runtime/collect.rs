@@ -38,6 +38,7 @@ impl Runtime<'_> {
         }
         let Collector { kept, words_seen, .. } = collector;
         self.heap.set(TOP, mark);
+        self.heap.forget_totals_from(mark);
         self.heap.allocate(kept.len())?;
         self.heap.words[mark as usize / 8..][..kept.len()].copy_from_slice(&kept);
         let pause = COLLECTION_BYTES.max(PATIENCE * count(words_seen));

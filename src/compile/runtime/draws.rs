@@ -11,6 +11,9 @@ const MOST_DRAWN: usize = 2048;
 /// So many places of one byte are worked on at once.
 const LANES: usize = 8;
 
+/// The running totals of more weights than this are kept for the next draw.
+const FEW_WEIGHTS: usize = 64;
+
 impl Heap {
     #[inline(always)]
     pub fn drawing<T>(&mut self, draw: impl FnOnce(&mut Stream) -> T) -> T {
@@ -69,22 +72,32 @@ impl Heap {
 
     /// A key of a dictionary, by the weight of its value.
     pub(super) fn choose_by_weight(&mut self, weights: Word) -> Outcome<Word> {
-        let (mut totals, mut total) = (std::mem::take(&mut self.totals), 0.0);
-        totals.clear();
-        for weight in self.items(weights) {
-            total += as_float(*weight).filter(|share| *share >= 0.0).ok_or(Stop::Unhandled)?;
-            totals.push(total);
+        let mut totals = std::mem::take(&mut self.totals);
+        let is_kept = self.len(weights) > FEW_WEIGHTS;
+        if let Some(known) = self.kept_totals.get_mut(&weights).filter(|_| is_kept) {
+            std::mem::swap(known, &mut totals);
+        } else {
+            totals.clear();
+            let mut total = 0.0;
+            for weight in self.items(weights) {
+                total += as_float(*weight).filter(|share| *share >= 0.0).ok_or(Stop::Unhandled)?;
+                totals.push(total);
+            }
         }
-        if total == 0.0 {
-            return Err(Stop::Unhandled);
-        }
+        let total = totals.last().copied().filter(|total| *total > 0.0).ok_or(Stop::Failed)?;
         let target = self.drawing(Stream::unit) * total;
-        let mut chosen = totals.iter().filter(|total| **total <= target).count();
+        let mut chosen = totals.partition_point(|total| *total <= target);
         if chosen == totals.len() {
             chosen =
                 self.items(weights).iter().rposition(|x| as_float(*x) != Some(0.0)).unwrap_or(0);
         }
-        self.totals = totals;
+        if is_kept {
+            // Once it is shared, it never changes.
+            self.share(weights);
+            self.kept_totals.insert(weights, totals);
+        } else {
+            self.totals = totals;
+        }
         Ok(self.shared_item(self.keys(weights), chosen))
     }
 }

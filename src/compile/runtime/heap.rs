@@ -42,6 +42,8 @@ pub struct Heap {
     pub(super) exported: HashMap<Word, Value>,
     /// Spare room for the running totals of weights.
     pub(super) totals: Vec<f64>,
+    /// Those of large dictionaries.
+    pub(super) kept_totals: HashMap<Word, Vec<f64>>,
     /// Counts the work of long walks, so that they can poll.
     pub(super) work: usize,
 }
@@ -113,8 +115,17 @@ impl Heap {
     pub fn reset(&mut self) {
         self.set(TOP, self.shape_zone.end);
         self.texts.reset();
+        self.forget_totals_from(self.shape_zone.end);
         if self.boxed.len() > self.constant_boxes {
             self.boxed.truncate(self.constant_boxes);
+        }
+    }
+
+    /// For when the addresses from `first` on are about to mean something else.
+    #[inline]
+    pub(super) fn forget_totals_from(&mut self, first: u64) {
+        if !self.kept_totals.is_empty() {
+            self.kept_totals.retain(|dict, _| *dict < first);
         }
     }
 

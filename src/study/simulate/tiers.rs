@@ -29,6 +29,16 @@ const SETTLING_SHARE: u32 = 16;
 /// Compiled code is dropped if it has been slower than the evaluator for this long.
 const TRIAL_PERIOD: Duration = Duration::from_millis(300);
 
+/// The first trial may have filled the evaluator's caches. So if compiled trials take this long each,
+/// the evaluator is timed again, on at most so many trials. Since those may be unusually short, it
+/// then counts as this many times slower than it was.
+const SLOW_TRIAL: Duration = Duration::from_micros(30);
+const PROBES: u32 = 64;
+const PROBE_MARGIN: u32 = 4;
+
+/// Compiled code comes back to be timed after about this long.
+const SLICE: Duration = Duration::from_millis(20);
+
 /// The first trial looks at the clock once in so many polls.
 const POLLS_PER_LOOK: u32 = 256;
 
@@ -168,6 +178,12 @@ pub(super) struct Tier<'a> {
     /// When a trial last went to the evaluator for a broken assumption, and what such trials took.
     surprised_at: Option<Instant>,
     lost: Duration,
+    evaluator_pace: Duration,
+    /// How many trials are run at once.
+    slice: u64,
+    /// The trials that the evaluator has been timed on, and when the second began.
+    probes: u32,
+    probed_from: Option<Instant>,
 }
 
 impl<'a> Tier<'a> {
@@ -182,6 +198,10 @@ impl<'a> Tier<'a> {
             compiled_trials: 0,
             surprised_at: None,
             lost: Duration::ZERO,
+            evaluator_pace: compilation.evaluator_pace,
+            slice: 16,
+            probes: 0,
+            probed_from: None,
             compilation,
         })
     }
@@ -202,19 +222,53 @@ impl<'a> Tier<'a> {
         if !self.is_general && (is_costly || is_eager && !self.lost.is_zero()) {
             self.generalise(m);
         }
-        let expected = self.compilation.evaluator_pace.as_secs_f64() * self.trials as f64;
-        if self.trials > 0
-            && self.started.elapsed().as_secs_f64() > TRIAL_PERIOD.as_secs_f64() + 2.0 * expected
-        {
-            self.record(|record| record.was_dropped = true);
+        while !range.is_empty() {
+            let elapsed = self.started.elapsed();
+            let expected = self.evaluator_pace.as_secs_f64() * self.trials as f64;
+            if self.trials > 0
+                && elapsed.as_secs_f64() > TRIAL_PERIOD.as_secs_f64() + 2.0 * expected
+            {
+                self.record(|record| record.was_dropped = true);
+                return false;
+            }
+            if self.wants_probe(elapsed) {
+                return true;
+            }
+            let mut slice = range.start..range.end.min(range.start + self.slice);
+            let stop = self.runner.run(m, Trials { key, range: &mut slice, start }, harvest).err();
+            let done = slice.start - std::mem::replace(&mut range.start, slice.start);
+            self.compiled_trials += done;
+            self.trials += done + u64::from(stop.is_some());
+            if stop.is_some() {
+                self.surprised_at = (stop == Some(Stop::Surprised)).then(Instant::now);
+                break;
+            }
+            if done == self.slice && self.started.elapsed() < elapsed + SLICE {
+                self.slice *= 2;
+            }
+        }
+        true
+    }
+
+    /// Whether the next trial is for the evaluator, so that it can be timed.
+    fn wants_probe(&mut self, elapsed: Duration) -> bool {
+        if self.probes == 0 {
+            let is_slow = elapsed.as_secs_f64() > SLOW_TRIAL.as_secs_f64() * self.trials as f64;
+            let is_due = is_slow && elapsed > 4 * SLICE && self.evaluator_pace < SLICE;
+            self.probes = u32::from(is_due);
+            return is_due;
+        }
+        if self.probes > PROBES {
             return false;
         }
-        let first = range.start;
-        let stop = self.runner.run(m, Trials { key, range, start }, harvest).err();
-        self.compiled_trials += range.start - first;
-        self.trials += range.start - first + u64::from(stop.is_some());
-        self.surprised_at = (stop == Some(Stop::Surprised)).then(Instant::now);
-        true
+        let (timed, spent) =
+            (self.probes - 1, self.probed_from.get_or_insert_with(Instant::now).elapsed());
+        self.probes += 1;
+        if timed > 0 && (self.probes > PROBES || spent > SLICE / 10) {
+            self.evaluator_pace = self.evaluator_pace.min(spent * PROBE_MARGIN / timed);
+            self.probes = PROBES + 1;
+        }
+        self.probes <= PROBES
     }
 
     fn generalise(&mut self, m: &Machine) {
