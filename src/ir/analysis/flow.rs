@@ -380,9 +380,9 @@ impl<'a> Flow<'a> {
         let code = units
             .map(|(id, it)| Code { id: CodeId::Unit(id), is_quote: it.kind == UnitKind::Quote });
         let mut all = vec![self.shapes.anything(code.collect())];
-        all.extend(
-            written.builtins.iter().map(|builtin| self.shapes.of_value(&builtin.to_value())),
-        );
+        // Those that only a pass can write are never values.
+        let named = written.builtins.iter().filter(|builtin| builtin.id.is_some());
+        all.extend(named.map(|builtin| self.shapes.of_value(&builtin.to_value())));
         let results = self.shapes.made_of(&all);
         for unit in written.units {
             self.capture(unit, &vec![results; program.unit(unit).captures.len()]);
