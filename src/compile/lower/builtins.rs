@@ -270,7 +270,7 @@ impl<'a> Lowering<'_, 'a> {
                 let raised = self.op(Binary::Max, x.op, word::int(-1));
                 whole(self.op(Binary::Min, raised, word::int(1)), false)
             }
-            (Floor | Ceil | Round | Trunc | Float, &[x]) if are_ints => x,
+            (Floor | Ceil | Round | Trunc, &[x]) if are_ints => x,
             (Floor | Ceil, &[x]) if are_reals => {
                 let x = self.float(x)?;
                 let rounded =
