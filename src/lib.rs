@@ -43,6 +43,7 @@ mod pit;
 mod playground;
 mod show;
 mod solve;
+mod sorted;
 mod stack;
 mod study;
 mod syntax;

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, is_separator};
 
+use crate::sorted::CompactSort;
+
 /// The paths that begin with `typed`, which starts from `base`. A folder ends in a slash.
 ///
 /// Parts are joined with `/` on every system, since in a script's text `\` starts an escape.
@@ -28,7 +30,7 @@ fn completions(typed: &str, base: &Path, is_separator: fn(char) -> bool) -> Vec<
         folded(&name).starts_with(&folded(start)).then(|| format!("{folder}{name}{}", ending()))
     });
     let mut paths: Vec<_> = paths.collect();
-    paths.sort();
+    paths.sort_compact();
     paths
 }
 

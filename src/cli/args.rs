@@ -14,6 +14,7 @@ use super::quantities;
 use crate::eval::{Compiling, Settings, Shard};
 use crate::interpreter::{Output, Pin};
 use crate::ir::{Pass, Passes};
+use crate::sorted::{CompactSort, SortedSet};
 use crate::{limits, syntax};
 
 const EXAMPLES: &str = "\
@@ -222,7 +223,7 @@ impl Options {
         let files = places("files").zip(self.files.drain(..).map(Input::from_path));
         let code = places("code").zip(self.code.drain(..).map(Input::Code));
         let mut inputs: Vec<_> = files.chain(code).collect();
-        inputs.sort_by_key(|(place, _)| *place);
+        inputs.sort_compact_by_key(|(place, _)| *place);
         self.inputs = inputs.into_iter().map(|(_, input)| input).collect();
     }
 
@@ -230,7 +231,7 @@ impl Options {
         if self.inputs.iter().filter(|input| matches!(input, Input::Stdin)).count() > 1 {
             return Some("standard input, `-`, can be read only once".to_owned());
         }
-        let mut names = std::collections::BTreeSet::new();
+        let mut names = SortedSet::new();
         let repeated = self.pins.iter().find(|pin| !names.insert(&pin.name))?;
         Some(format!("`{}` is pinned twice", repeated.name))
     }

@@ -4,6 +4,7 @@ use super::Compiled;
 use super::lower::Looseness;
 use super::runtime::Operation;
 use crate::diagnostic::{Cause, Diagnostic};
+use crate::sorted::CompactSort;
 use crate::tree::NodeKind;
 
 /// At most so many variables are named, and so many operations.
@@ -47,7 +48,7 @@ impl Compiled {
         });
         let mut operations: Vec<_> = sites.chain(delegates).zip(handovers).collect();
         operations.retain(|(_, times)| **times > 0 && **times >= trials / RARE_TRIALS);
-        operations.sort_by_key(|(_, times)| std::cmp::Reverse(**times));
+        operations.sort_compact_by_key(|(_, times)| std::cmp::Reverse(**times));
         let operations = operations.into_iter().take(MOST_NOTES).map(|((what, span), times)| {
             let each = *times as f64 / trials.max(1) as f64;
             note(format!("{what} ran on the evaluator, {each:.2} times a trial"))

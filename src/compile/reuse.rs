@@ -2,7 +2,6 @@
 //! rows of a sweep do. The constants that have been seen to vary are read from a table.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::emit;
@@ -10,6 +9,7 @@ use super::flat::{Function, Operand};
 use super::native::MachineCode;
 use super::runtime::Image;
 use super::word::{self, MOST_SETTINGS, SETTINGS};
+use crate::sorted::SortedSet;
 
 /// So many studies are remembered, since a row may have several, or several shapes.
 const REMEMBERED: usize = 4;
@@ -19,7 +19,7 @@ struct Template {
     outline: Vec<Option<Function>>,
     constants: Vec<u64>,
     /// Positions in `constants`.
-    varying: BTreeSet<usize>,
+    varying: SortedSet<usize>,
     code: Arc<MachineCode>,
 }
 
@@ -50,12 +50,12 @@ pub fn machine_code(
     let known = TEMPLATES.with_borrow_mut(|templates| {
         templates.iter().position(|it| it.outline == outline).map(|at| templates.remove(at))
     });
-    let mut varying = BTreeSet::new();
+    let mut varying = SortedSet::new();
     if let Some(known) = &known {
         let differs =
             |at: &usize| known.varying.contains(at) || known.constants[*at] != constants[*at];
         varying = Some((0..constants.len()).filter(differs).collect())
-            .filter(|varying: &BTreeSet<_>| varying.len() <= MOST_SETTINGS)
+            .filter(|varying: &SortedSet<_>| varying.len() <= MOST_SETTINGS)
             .unwrap_or_default();
     }
     let (mut at, mut address) = (0, SETTINGS);

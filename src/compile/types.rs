@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use indexmap::IndexSet;
 
 use super::word::{Code, Word};
+use crate::sorted::{CompactSort, SortedMap};
 
 pub type Kinds = u16;
 
@@ -147,7 +148,7 @@ pub struct Types {
     joins: HashMap<(Ty, Ty), Ty>,
     values: HashMap<u32, Ty>,
     /// The types of the captures of each closure that the study can make or find.
-    pub closures: std::collections::BTreeMap<Code, Vec<Ty>>,
+    pub closures: SortedMap<Code, Vec<Ty>>,
 }
 
 impl Default for Types {
@@ -322,7 +323,7 @@ impl Types {
         parts.length = lengths.next().flatten().filter(|n| lengths.all(|other| other == Some(*n)));
         let code = [a, b].into_iter().filter(|ty| ty.may(CODE)).flat_map(|ty| &self.parts(ty).code);
         parts.code = code.copied().collect();
-        parts.code.sort_unstable();
+        parts.code.sort_compact();
         parts.code.dedup();
         if parts.code.contains(&ALL_CODE) {
             parts.code = vec![ALL_CODE];

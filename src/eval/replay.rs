@@ -3,7 +3,6 @@
 //! A trial depends only on its number, its study's key and the variables that it starts from. Those
 //! are kept, so a simulation need keep no logs, and its lowered code need not even make them.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::{Machine, StudyCall, compile};
@@ -13,6 +12,7 @@ use crate::diagnostic::{Cause, Diagnostic, Result, bail};
 use crate::host::Nobody;
 use crate::ir::Reach;
 use crate::limits::GIVEN_RETRIES;
+use crate::sorted::SortedSet;
 use crate::tree::{Local, Node, NodeKind, Variable};
 use crate::value::{UnitId, Value};
 use crate::world::{Global, GlobalId};
@@ -21,7 +21,7 @@ pub(super) struct Recording {
     pub body: Node,
     pub locals: Vec<Local>,
     /// The code that the body can come to run.
-    pub units: BTreeSet<UnitId>,
+    pub units: SortedSet<UnitId>,
     frame: Vec<Value>,
     /// The globals within its reach as they stood, and whether it may set each.
     globals: Vec<(GlobalId, Global, bool)>,

@@ -1,12 +1,12 @@
 //! What could be typed at a place.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::analysis::{Analysis, ROOT, Site, Symbol};
 use super::describe::{Description, Sort};
 use crate::builtins::Builtin;
 use crate::library::{self, MODULE};
+use crate::sorted::{CompactSort, SortedMap};
 use crate::syntax::{self, KEYWORDS, Kind, Place};
 use crate::tree::Program;
 use crate::value::Value;
@@ -41,7 +41,7 @@ pub struct Candidate {
 #[derive(Default)]
 pub struct Live {
     /// Each name, with the names that may follow it and a dot.
-    variables: BTreeMap<String, Vec<String>>,
+    variables: SortedMap<String, Vec<String>>,
     module_in_scope: bool,
 }
 
@@ -119,7 +119,7 @@ impl Analysis {
             described(&root.text()[local.name.clone()], self.describe_site(site))
         });
         let mut globals: Vec<_> = self.bound_globals().collect();
-        globals.sort_unstable();
+        globals.sort_compact();
         let module = members().filter(|_| self.module_in_scope || live.module_in_scope);
         locals
             .chain(
@@ -153,7 +153,7 @@ impl Analysis {
                     document.names.fields.iter().filter(|it| (number, it.start) != (ROOT, typing));
                 keys.extend(others.map(|field| &document.text()[field.clone()]));
             }
-            keys.sort_unstable();
+            keys.sort_compact();
         }
         keys.into_iter().map(|key| bare(key, Sort::Field)).collect()
     }

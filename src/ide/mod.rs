@@ -39,6 +39,7 @@ pub use outline::Heading;
 use crate::diagnostic::{Diagnostic, Source, Sources};
 use crate::host::{Files, Nobody};
 use crate::interpreter::Runner;
+use crate::sorted::CompactSort;
 use crate::tree::check;
 
 /// What is wrong with a script and the files that it uses.
@@ -59,7 +60,7 @@ pub fn check(source: Source, files: Arc<dyn Files>) -> Report {
             let subjects = script.subjects();
             let mut found = check::traps(&subjects, program, world);
             found.extend(check::names(&subjects, program, world));
-            found.sort_by_key(|diagnostic| diagnostic.span);
+            found.sort_compact_by_key(|diagnostic| diagnostic.span);
             found
         }
     });

@@ -18,6 +18,7 @@ use crate::diagnostic::Source;
 use crate::guard::Guard;
 use crate::host::{Channel, Console, Screen};
 use crate::interpreter::{Output, Runner};
+use crate::sorted::CompactSort;
 use crate::syntax::ast::{Expr, ExprKind};
 use crate::syntax::{brief, print};
 use crate::value::Value;
@@ -122,7 +123,7 @@ impl Analysis {
             return None;
         }
         // Definitions can come first, since they run later. Stores need what a used file has set.
-        gathered[1..].sort_by_key(|(document, code)| {
+        gathered[1..].sort_compact_by_key(|(document, code)| {
             (!matches!(code.kind, ExprKind::Gets { .. }), std::cmp::Reverse(*document), code.span)
         });
         gathered.rotate_left(1);

@@ -1,12 +1,12 @@
 //! From text to a script that is ready to run, with the files that it uses.
 
-use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use super::Runner;
 use crate::diagnostic::{Cause, Diagnostic, Result, Source, SourceId, Span};
 use crate::limits::{SOURCE_BYTES, USE_DEPTH};
+use crate::sorted::SortedMap;
 use crate::syntax::{self, ast::Expr};
 use crate::tree::check::{self, Subject};
 use crate::tree::{self, Action, Statement};
@@ -21,7 +21,7 @@ pub struct Script {
     syntax: Vec<Expr>,
     pub statements: Vec<Statement>,
     /// The file for each `use` that is the first to name it, by the statement's place.
-    pub(super) uses: BTreeMap<Span, Script>,
+    pub(super) uses: SortedMap<Span, Script>,
 }
 
 impl Script {
@@ -93,7 +93,7 @@ impl Runner {
         let id = self.program_mut().sources.add(source);
         let syntax = syntax::parse(&self.sources().get(id).text, id)?;
         let statements = tree::resolve(&syntax, self.program_mut())?;
-        let mut uses = BTreeMap::new();
+        let mut uses = SortedMap::new();
         for statement in &statements {
             let Action::UseFile(name) = &statement.action else { continue };
             let at_use = |error: Diagnostic| vec![error.at(statement.span)];

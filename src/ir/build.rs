@@ -1,10 +1,10 @@
 //! Making nodes and taking them apart, for the passes and the back ends.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::builtins::{Builtin, Primitive};
 use crate::diagnostic::Span;
+use crate::sorted::SortedSet;
 use crate::syntax::ast::BinaryOp;
 use crate::tree::{Local, LocalId, Node, NodeKind, Place, Role, Target, Variable};
 use crate::value::Datum;
@@ -172,8 +172,8 @@ pub fn has_own_break(body: &Node) -> bool {
 pub fn reachable<T: Copy + Ord, I: Iterator<Item = T>>(
     from: T,
     edges: impl Fn(T) -> I,
-) -> BTreeSet<T> {
-    let (mut found, mut waiting) = (BTreeSet::new(), vec![from]);
+) -> SortedSet<T> {
+    let (mut found, mut waiting) = (SortedSet::new(), vec![from]);
     while let Some(next) = waiting.pop() {
         waiting.extend(edges(next).filter(|to| found.insert(*to)));
     }

@@ -3,12 +3,11 @@
 //! They interfere if one is stored to while the other is live, other than by that copy. What is left
 //! of `g set play(g)` after inlining then changes `g` where it lies.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::analysis::Analysis;
 use super::build::{as_read, as_store, bottom_up, take};
 use super::passes::Context;
 use super::{Liveness, Module, Owner};
+use crate::sorted::{CompactSort, SortedMap, SortedSet};
 use crate::tree::{LocalId, Node, NodeKind, Role, Variable};
 
 pub(super) fn run(module: &mut Module, context: Context) -> bool {
@@ -45,7 +44,7 @@ fn merge(
     module: &Module,
     Context { source, analysis, .. }: Context,
     owner: Owner,
-) -> BTreeMap<LocalId, LocalId> {
+) -> SortedMap<LocalId, LocalId> {
     let (body, locals) = (module.body_of(owner), module.locals_of(owner));
     let plain = module.plain_locals(source, owner);
     let params = owner.map_or(0, |unit| module.unit(unit).param_count) as u32;
@@ -53,12 +52,15 @@ fn merge(
     body.walk(&mut |node| copies.extend(as_copy(node, analysis)));
     copies.retain(|(to, from)| plain.contains(to) && plain.contains(from));
     if copies.is_empty() {
-        return BTreeMap::new();
+        return SortedMap::new();
     }
 
     let liveness = Liveness::of(body, locals.len());
-    let mut rivals: BTreeMap<LocalId, BTreeSet<LocalId>> =
-        copies.iter().flat_map(|(to, from)| [*to, *from]).map(|it| (it, BTreeSet::new())).collect();
+    let mut rivals: SortedMap<LocalId, SortedSet<LocalId>> = copies
+        .iter()
+        .flat_map(|(to, from)| [*to, *from])
+        .map(|it| (it, SortedSet::new()))
+        .collect();
     let mut clash = |a: LocalId, b: LocalId| {
         if a != b && rivals.contains_key(&a) && rivals.contains_key(&b) {
             rivals.entry(a).or_default().insert(b);
@@ -82,13 +84,13 @@ fn merge(
         let role = locals[local.0 as usize].role;
         (local.0 >= params, role == Role::Temporary, role == Role::Parameter, local)
     };
-    let mut merged: BTreeMap<LocalId, LocalId> = BTreeMap::new();
-    let leader = |merged: &BTreeMap<_, _>, local| {
+    let mut merged: SortedMap<LocalId, LocalId> = SortedMap::new();
+    let leader = |merged: &SortedMap<_, _>, local| {
         std::iter::successors(Some(local), |it| merged.get(it).copied()).last().unwrap_or(local)
     };
     for (to, from) in copies {
         let mut pair = [leader(&merged, to), leader(&merged, from)];
-        pair.sort_by_key(|local| rank(*local));
+        pair.sort_compact_by_key(|local| rank(*local));
         let [kept, gone] = pair;
         if kept != gone && rivals[&gone].iter().all(|rival| leader(&merged, *rival) != kept) {
             let inherited = std::mem::take(rivals.entry(gone).or_default());

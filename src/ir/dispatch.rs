@@ -5,8 +5,6 @@
 //! apart. A quote cannot be looked at without being run, so [`quotes`] first makes each one a
 //! function of no arguments, and writes out its running.
 
-use std::collections::BTreeSet;
-
 use super::Module;
 use super::analysis::{Analysis, Cell, Code};
 use super::build::{
@@ -16,6 +14,7 @@ use super::passes::Context;
 use crate::builtins::{Builtin, Primitive, Type};
 use crate::diagnostic::{Result, Span};
 use crate::library;
+use crate::sorted::SortedSet;
 use crate::syntax::ast::BinaryOp;
 use crate::tree::{Deferred, Local, LocalId, Node, NodeKind, Role, UnitKind, Variable};
 use crate::value::{Closure, CodeId, Datum, UnitId, Value};
@@ -190,7 +189,7 @@ impl Switcher<'_> {
         });
     }
 
-    fn run_if_quote(&mut self, node: &mut Node, mut quotes: BTreeSet<UnitId>) {
+    fn run_if_quote(&mut self, node: &mut Node, mut quotes: SortedSet<UnitId>) {
         quotes.retain(|unit| self.module.unit(*unit).kind == UnitKind::Quote);
         if !quotes.is_empty() {
             let (span, mut stores) = (node.span, Vec::new());

@@ -4,7 +4,6 @@
 //! What is asked of a text or an array that grows at its end can be kept up at each store instead:
 //! its last few items, its length, and whether some text has turned up. The history is then dead.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::analysis::{Analysis, Cell, Shape};
@@ -15,6 +14,7 @@ use super::build::{
 use super::passes::Context;
 use super::{Module, Owner};
 use crate::builtins::Primitive;
+use crate::sorted::{SortedMap, SortedSet};
 use crate::syntax::ast::{BinaryOp, LogicOp, UnaryOp};
 use crate::tree::{Local, Node, NodeKind, Role, Variable};
 use crate::value::Datum;
@@ -55,7 +55,7 @@ pub(super) fn run(module: &mut Module, context: Context) -> bool {
 struct Questions {
     /// How many of its last items are looked at.
     reach: i64,
-    sought: BTreeSet<Arc<str>>,
+    sought: SortedSet<Arc<str>>,
     is_text: bool,
     growths: usize,
     lengths: usize,
@@ -66,8 +66,8 @@ fn choose(
     module: &Module,
     Context { source, analysis, .. }: Context,
     owner: Owner,
-) -> BTreeMap<Variable, Questions> {
-    let mut asked: BTreeMap<Variable, Questions> = BTreeMap::new();
+) -> SortedMap<Variable, Questions> {
+    let mut asked: SortedMap<Variable, Questions> = SortedMap::new();
     module.body_of(owner).walk(&mut |node| {
         let search =
             sought_text(node).filter(|(_, _, among)| analysis.shape(among).is(Shape::TEXT));
@@ -176,7 +176,7 @@ struct Shadows<'a> {
     reach: i64,
     length: Variable,
     /// Whether each text has turned up in it.
-    found: BTreeMap<Arc<str>, Variable>,
+    found: SortedMap<Arc<str>, Variable>,
 }
 
 impl Shadows<'_> {

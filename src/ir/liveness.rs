@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use crate::sorted::CompactSort;
 use crate::tree::{LocalId, Node, NodeId, NodeKind, Step, Target, Variable};
 
 /// For a body whose nodes are numbered.
@@ -189,7 +190,7 @@ impl Walk {
             | Builtin { .. } => {
                 // A callback runs after all the other arguments of its built-in.
                 let mut children = node.children();
-                children.sort_by_key(|child| matches!(child.kind, Callback { .. }));
+                children.sort_compact_by_key(|child| matches!(child.kind, Callback { .. }));
                 children.into_iter().rev().for_each(|child| self.node(child, live));
                 node.each_own_read(&mut |read| live.put(read, true));
             }

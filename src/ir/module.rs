@@ -1,11 +1,11 @@
 //! A study with all the code that it can run.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::analysis::Analysis;
 use super::build::as_store;
 use super::{Reach, Source};
+use crate::sorted::{SortedMap, SortedSet};
 use crate::tree::{Local, LocalId, Node, NodeId, NodeKind, Program, Target, Unit, Variable};
 use crate::value::{UnitId, Value};
 use crate::world::World;
@@ -20,13 +20,13 @@ pub struct Module {
     pub locals: Vec<Local>,
     /// Every function, quote and lambda that the body can come to run. Each keeps its parameters
     /// and captures where they were, and may have gained locals.
-    pub units: BTreeMap<UnitId, Arc<Unit>>,
+    pub units: SortedMap<UnitId, Arc<Unit>>,
     /// The program, with these units in it.
     pub program: Arc<Program>,
     /// The highest id of a node.
     pub node_count: usize,
     /// The variables whose starting values may be read, once that is known.
-    pub(super) inputs: Option<BTreeSet<Variable>>,
+    pub(super) inputs: Option<SortedSet<Variable>>,
 }
 
 impl Module {
@@ -137,13 +137,13 @@ impl Module {
     }
 
     /// The locals that only `set` gives values to, one at a time, unless a call has passed them.
-    pub(super) fn plain_locals(&self, source: Source, owner: Owner) -> BTreeSet<LocalId> {
+    pub(super) fn plain_locals(&self, source: Source, owner: Owner) -> SortedSet<LocalId> {
         let captures = owner.map_or(&[][..], |unit| &self.unit(unit).captures);
         let is_own = |local: &LocalId| {
             !captures.contains(local)
                 && (owner.is_some() || !self.has_start(source, None, (*local).into()))
         };
-        let mut plain: BTreeSet<_> =
+        let mut plain: SortedSet<_> =
             (0..self.locals_of(owner).len() as u32).map(LocalId).filter(is_own).collect();
         self.body_of(owner).walk(&mut |node| match &node.kind {
             _ if node.study().is_some() => plain.clear(),
@@ -160,8 +160,9 @@ impl Module {
         source: Source,
         analysis: &Analysis,
         owner: Owner,
-    ) -> BTreeSet<Variable> {
-        let (mut plain, mut others, body) = (BTreeSet::new(), BTreeSet::new(), self.body_of(owner));
+    ) -> SortedSet<Variable> {
+        let (mut plain, mut others, body) =
+            (SortedSet::new(), SortedSet::new(), self.body_of(owner));
         body.walk(&mut |node| {
             let stored = if as_store(node).is_some() { &mut plain } else { &mut others };
             node.each_own_write(&mut |variable| _ = stored.insert(variable));

@@ -3,16 +3,15 @@
 //! A local is never unset or pinned, and no call can touch it, so later passes and back ends can
 //! keep it where they like.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::build::{constant, new_local, sequence, take};
 use super::passes::Context;
 use super::{MOST_CONSTANT_ITEMS, Module};
+use crate::sorted::{SortedMap, SortedSet};
 use crate::tree::{Node, NodeKind, Role, Variable};
 use crate::value::{Datum, Value};
 
 pub(super) fn run(module: &mut Module, Context { source, analysis, .. }: Context) -> bool {
-    let (mut stored, mut shared) = (BTreeMap::new(), BTreeSet::new());
+    let (mut stored, mut shared) = (SortedMap::new(), SortedSet::new());
     module.body.walk(&mut |node| {
         node.each_own_write(&mut |variable| _ = stored.entry(variable).or_insert(node.span));
         if let Some(hidden) = analysis.hidden(node) {
@@ -29,7 +28,7 @@ pub(super) fn run(module: &mut Module, Context { source, analysis, .. }: Context
             _ => {}
         }
     });
-    let (mut renamed, mut prologue) = (BTreeMap::new(), Vec::new());
+    let (mut renamed, mut prologue) = (SortedMap::new(), Vec::new());
     for (variable, span) in stored.into_iter().filter(|(it, _)| !shared.contains(it)) {
         let start = source.start(variable);
         if variable.as_global().map_or(start.is_none(), |global| source.world.is_pinned(global)) {

@@ -3,22 +3,21 @@
 //! Code can run only what it writes out itself, or finds in a variable that it reads. Following both
 //! from the variables as they stand gives a bound that holds however the code goes.
 
-use std::collections::BTreeSet;
-
 use crate::builtins::{Builtin, Effect};
 use crate::library;
+use crate::sorted::SortedSet;
 use crate::tree::{LocalId, Node, NodeKind, Program, Unit, Variable};
 use crate::value::{CodeId, UnitId, Value};
 use crate::world::{GlobalId, World};
 
 #[derive(Clone, Debug, Default)]
 pub struct Reach {
-    pub reads: BTreeSet<GlobalId>,
-    pub writes: BTreeSet<GlobalId>,
+    pub reads: SortedSet<GlobalId>,
+    pub writes: SortedSet<GlobalId>,
     /// The locals of the starting frame that it reads or captures.
-    pub reads_locals: BTreeSet<LocalId>,
-    pub writes_locals: BTreeSet<LocalId>,
-    pub units: BTreeSet<UnitId>,
+    pub reads_locals: SortedSet<LocalId>,
+    pub writes_locals: SortedSet<LocalId>,
+    pub units: SortedSet<UnitId>,
     pub builtins: Vec<&'static Builtin>,
     pub draws: bool,
     /// Whether it may print, ask, touch a file, reseed or run a study.

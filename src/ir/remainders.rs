@@ -4,8 +4,6 @@
 //! count has values. A remainder of sums and products depends only on the remainders of their terms,
 //! so each store can keep one up beside the count. The count is then dead, or only added to.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::analysis::{Analysis, Cell, Shape};
 use super::build::{
     self, as_int, as_read, as_store, binary, bottom_up, int, new_local, reachable, read, sequence,
@@ -13,6 +11,7 @@ use super::build::{
 };
 use super::passes::Context;
 use super::{Module, Owner};
+use crate::sorted::{SortedMap, SortedSet};
 use crate::syntax::ast::{BinaryOp, UnaryOp};
 use crate::tree::{Local, Node, NodeKind, Role, Variable};
 
@@ -21,7 +20,7 @@ pub(super) fn run(module: &mut Module, context: Context) -> bool {
     let mut has_changed = false;
     for owner in context.analysis.owners() {
         let Some((divisor, counts)) = choose(module, context, owner) else { continue };
-        let (mut rests, mut prologue) = (BTreeMap::new(), Vec::new());
+        let (mut rests, mut prologue) = (SortedMap::new(), Vec::new());
         for count in counts {
             let (name, span) =
                 (module.name_of(owner, count).to_owned(), module.body_of(owner).span);
@@ -52,7 +51,7 @@ fn choose(
     module: &Module,
     Context { source, analysis, .. }: Context,
     owner: Owner,
-) -> Option<(i64, BTreeSet<Variable>)> {
+) -> Option<(i64, SortedSet<Variable>)> {
     let body = module.body_of(owner);
     if !body.any(|node| remainder(node, analysis).is_some()) {
         return None;
@@ -63,7 +62,7 @@ fn choose(
     });
     let variables_in =
         |sum| terms(sum, analysis).into_iter().filter_map(as_read).filter(|it| whole.contains(it));
-    let (mut sources, mut divided) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
+    let (mut sources, mut divided) = (SortedMap::<_, Vec<_>>::new(), SortedMap::<_, Vec<_>>::new());
     body.walk(&mut |node| {
         if let Some((variable, value)) =
             as_store(node).filter(|(_, value)| can_be_split(value, analysis))
@@ -75,11 +74,11 @@ fn choose(
     });
     let behind =
         |variable| reachable(variable, |it| sources.get(&it).into_iter().flatten().copied());
-    let cyclic: BTreeSet<Variable> =
+    let cyclic: SortedSet<Variable> =
         sources.keys().copied().filter(|it| behind(*it).contains(it)).collect();
     divided.into_iter().find_map(|(divisor, variables)| {
         let all = variables.into_iter().flat_map(|it| behind(it).into_iter().chain([it]));
-        let counts: BTreeSet<Variable> =
+        let counts: SortedSet<Variable> =
             all.filter(|it| !behind(*it).is_disjoint(&cyclic)).collect();
         (!counts.is_empty()).then_some((divisor, counts))
     })
@@ -121,7 +120,7 @@ fn each_term(sum: &mut Node, analysis: &Analysis, visit: &mut impl FnMut(&mut No
 
 /// Whether its variables can be read after its other terms.
 fn can_be_split(sum: &Node, analysis: &Analysis) -> bool {
-    let reads: BTreeSet<Variable> = terms(sum, analysis).into_iter().filter_map(as_read).collect();
+    let reads: SortedSet<Variable> = terms(sum, analysis).into_iter().filter_map(as_read).collect();
     reads.is_empty() || analysis.writes(sum).is_disjoint(&reads)
 }
 
@@ -138,7 +137,7 @@ struct Shadows<'a> {
     locals: &'a mut Vec<Local>,
     divisor: i64,
     /// The variable for the remainder of each count.
-    rests: BTreeMap<Variable, Variable>,
+    rests: SortedMap<Variable, Variable>,
 }
 
 impl Shadows<'_> {

@@ -4,7 +4,6 @@
 //! Values go through temporaries, so that all are worked out before any is stored. Coalescing then
 //! removes the temporaries that were not needed.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::analysis::{Analysis, Cell};
@@ -16,6 +15,7 @@ use super::passes::Context;
 use super::{Module, Owner};
 use crate::builtins::Primitive;
 use crate::diagnostic::Span;
+use crate::sorted::{SortedMap, SortedSet};
 use crate::tree::{Local, LocalId, Node, NodeKind, Place, Role, Step, Target, Variable};
 use crate::value::Datum;
 
@@ -26,7 +26,7 @@ pub(super) fn run(module: &mut Module, context: Context) -> bool {
     for owner in analysis.owners() {
         let layouts = choose(module, context, owner);
         let (body, locals) = module.frame_mut(owner);
-        let mut split = BTreeMap::new();
+        let mut split = SortedMap::new();
         for (local, layout) in layouts {
             let Local { name, span, .. } = locals[local.0 as usize].clone();
             let part = |at| new_local(locals, &layout.name_of(&name, at), Role::Derived, span);
@@ -150,17 +150,17 @@ fn choose(
     module: &mut Module,
     Context { source, analysis, .. }: Context,
     owner: Owner,
-) -> BTreeMap<LocalId, Layout> {
+) -> SortedMap<LocalId, Layout> {
     let layout =
         |local: LocalId| Some((local.into(), Layout::of(analysis, Cell::Local(owner, local))?));
-    let mut layouts: BTreeMap<Variable, Layout> = module
+    let mut layouts: SortedMap<Variable, Layout> = module
         .plain_locals(source, owner)
         .into_iter()
         .filter(|it| !module.has_start(source, owner, (*it).into()))
         .filter_map(layout)
         .collect();
-    let [mut built, mut picked, mut refused] = [(); 3].map(|()| BTreeSet::<Variable>::new());
-    let mut copies: BTreeMap<Variable, Vec<Variable>> = BTreeMap::new();
+    let [mut built, mut picked, mut refused] = [(); 3].map(|()| SortedSet::<Variable>::new());
+    let mut copies: SortedMap<Variable, Vec<Variable>> = SortedMap::new();
     let mut survey = |node: &mut Node| {
         if let Some((variable, layout)) = base_of(node).and_then(|it| layouts.get_key_value(&it)) {
             picked.extend(layout.picked_by(node).map(|_| *variable));
@@ -205,7 +205,7 @@ fn choose(
 struct Splitter<'a> {
     analysis: &'a Analysis,
     locals: &'a mut Vec<Local>,
-    split: &'a BTreeMap<Variable, (Layout, Vec<LocalId>)>,
+    split: &'a SortedMap<Variable, (Layout, Vec<LocalId>)>,
     has_changed: bool,
 }
 

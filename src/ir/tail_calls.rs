@@ -4,8 +4,6 @@
 //! that call one another share a loop, which switches on whose turn is next. A call that is only
 //! added to, as in `1 + f(x)`, counts too: the additions gather in a total on the way down.
 
-use std::collections::BTreeSet;
-
 use super::analysis::{Analysis, Cell, Shape};
 use super::build::{
     self, as_read, binary, block, branch, constant, each_operand_mut, int, jumps_out, new_local,
@@ -14,13 +12,14 @@ use super::build::{
 use super::passes::Context;
 use super::{Module, Purpose};
 use crate::diagnostic::Span;
+use crate::sorted::SortedSet;
 use crate::syntax::ast::BinaryOp;
 use crate::tree::{Local, LocalId, Node, NodeKind, Role};
 use crate::value::{Datum, UnitId};
 
 pub(super) fn run(module: &mut Module, context: Context) -> bool {
     let analysis = context.analysis;
-    let (mut waiting, mut seen, mut loops) = (vec![None], BTreeSet::new(), Vec::new());
+    let (mut waiting, mut seen, mut loops) = (vec![None], SortedSet::new(), Vec::new());
     // Only the functions that are still called get a loop, so a group of them is not copied for each.
     while let Some(owner) = waiting.pop() {
         let is_worthwhile = |it: &UnitId| analysis.may_recur(*it) && analysis.effects_of(*it).draws;
@@ -275,7 +274,7 @@ impl Builder<'_> {
                 self.locals.extend_from_slice(&self.module.unit(unit).locals);
                 self.members.len() - 1
             });
-        let written: BTreeSet<_> = args.iter().flat_map(|arg| self.analysis.writes(arg)).collect();
+        let written: SortedSet<_> = args.iter().flat_map(|arg| self.analysis.writes(arg)).collect();
         let bindings = (self.members[place].1..).map(|slot| LocalId(slot).into()).zip(args);
         let (params, mut args): (Vec<_>, Vec<_>) = bindings
             .filter(|(param, arg)| {

@@ -1,6 +1,6 @@
 //! The scripts that the editor has open, laid over those on disk.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
@@ -18,6 +18,7 @@ use crate::host::Files;
 use crate::ide::{self, Analysis};
 use crate::interpreter::{Disk, decode_source};
 use crate::limits::SOURCE_BYTES;
+use crate::sorted::{CompactSort, SortedMap};
 
 /// The most files and folders that are looked at, in search of scripts that use an open one.
 const SEARCHED_ENTRIES: usize = 20_000;
@@ -28,7 +29,7 @@ const SKIPPED_FOLDERS: [&str; 2] = ["node_modules", "target"];
 #[derive(Default)]
 pub struct Workspace {
     /// By URI.
-    scripts: BTreeMap<String, Script>,
+    scripts: SortedMap<String, Script>,
     /// Those whose diagnostics are yet to be taken back.
     closed: Vec<Uri>,
     roots: Vec<PathBuf>,
@@ -150,7 +151,7 @@ impl Workspace {
         let folder = script.path.as_deref().and_then(Path::parent);
         let mut paths = scripts_under(folder, &self.roots);
         paths.extend(self.scripts.values().filter_map(|open| open.identity.clone()));
-        paths.sort();
+        paths.sort_compact();
         paths.dedup();
         let files = self.files();
         let others = paths.into_iter().filter(|path| Some(path) != script.identity.as_ref());
@@ -203,7 +204,7 @@ fn identity(path: &Path) -> PathBuf {
 }
 
 /// The open scripts' texts, and the disk for the rest. Nothing can be written.
-struct Overlay(BTreeMap<PathBuf, Arc<str>>);
+struct Overlay(SortedMap<PathBuf, Arc<str>>);
 
 impl Files for Overlay {
     fn read(&self, path: &Path, most_bytes: usize) -> io::Result<Vec<u8>> {

@@ -2,6 +2,7 @@
 
 use super::rules::{Card, Game, Lot, Seat};
 use crate::diagnostic::Result;
+use crate::sorted::CompactSort;
 use crate::value::Value;
 
 pub fn state(game: &Game) -> Result<Value> {
@@ -62,7 +63,7 @@ fn last_trade(game: &Game) -> Result<Value> {
 /// In the order that `sort` gives.
 fn sorted_cards(cards: impl Iterator<Item = Card>) -> Result<Value> {
     let mut names: Vec<_> = cards.map(Card::name).collect();
-    names.sort_unstable();
+    names.sort_compact();
     array(names.into_iter().map(Value::text))
 }
 

@@ -6,6 +6,7 @@ use super::layout::Layout;
 use super::lexer::piece;
 use super::token::Kind;
 use crate::limits::SOURCE_BYTES;
+use crate::sorted::CompactSort;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenClass {
@@ -34,7 +35,7 @@ pub fn classify(text: &str) -> Vec<(Range<usize>, TokenClass)> {
     let tokens = tokens.iter().filter_map(|token| Some((token.range(), class_of(token.kind)?)));
     let comments = comments.into_iter().map(|range| (range, TokenClass::Comment));
     let mut parts: Vec<_> = tokens.chain(comments).collect();
-    parts.sort_by_key(|(range, _)| range.start);
+    parts.sort_compact_by_key(|(range, _)| range.start);
     parts
 }
 

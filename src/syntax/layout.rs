@@ -4,13 +4,13 @@
 //! Brackets always come out balanced, with a token to mark each repair, so the parser can step over
 //! any of them at once. That is what lets it choose between alternatives without backtracking.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::lexer::{Context, Lexer};
 use super::quoted;
 use super::token::{Gap, Kind, Token};
 use crate::limits::{CODE_NESTING, TEXT_NESTING};
+use crate::sorted::SortedMap;
 
 #[derive(Default)]
 pub struct Layout {
@@ -21,7 +21,7 @@ pub struct Layout {
     pub notes: Vec<Range<usize>>,
     /// The tokens in each `\(…)` of a text, by where its code starts. The last is [`Kind::End`].
     /// Those nested beyond [`TEXT_NESTING`] are left out.
-    pub holes: BTreeMap<usize, Vec<Token>>,
+    pub holes: SortedMap<usize, Vec<Token>>,
     /// The first bracket that is nested too deeply.
     pub too_deep: Option<Token>,
     /// The text stops where another line could carry it on.

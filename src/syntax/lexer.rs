@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use logos::Logos;
+use unicode_ident::{is_xid_continue, is_xid_start};
 
 use super::token::Kind;
 use super::{notes, quoted};
@@ -130,7 +131,11 @@ fn has_closing_slash(comment: &str) -> bool {
 /// The kind and length of the piece that starts `rest`.
 pub fn piece(rest: &str) -> (Kind, usize) {
     let mut logos = Kind::lexer(rest);
-    let Some(Ok(kind)) = logos.next() else {
+    let (kind, name) = (logos.next().and_then(Result::ok), name_length(rest));
+    if name > kind.map_or(0, |_| logos.span().end) {
+        return (Kind::Name, name);
+    }
+    let Some(kind) = kind else {
         return (Kind::Foreign, rest.chars().next().map_or(0, char::len_utf8));
     };
     let (typed, after) = rest.split_at(logos.span().end);
@@ -150,6 +155,14 @@ pub fn piece(rest: &str) -> (Kind, usize) {
         }
         _ => (kind, typed.len()),
     }
+}
+
+/// The length of the name that starts `rest`, or 0.
+fn name_length(rest: &str) -> usize {
+    if !rest.starts_with(|c| c == '_' || is_xid_start(c)) {
+        return 0;
+    }
+    rest.len() - rest.trim_start_matches(is_xid_continue).len()
 }
 
 fn is_wordy(c: char) -> bool {

@@ -26,7 +26,6 @@ mod tests;
 mod token;
 mod traps;
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 pub use editor::{TokenClass, classify, is_incomplete, is_name};
@@ -39,6 +38,7 @@ pub use token::{Gap, KEYWORDS, Kind, Place, Token};
 
 use crate::diagnostic::{Diagnostic, Result, SourceId, is_line_ending};
 use crate::limits::{CODE_NESTING, REPORTED_ERRORS};
+use crate::sorted::{CompactSort, SortedMap};
 use ast::Expr;
 use layout::Layout;
 
@@ -53,7 +53,7 @@ pub struct Parse {
     /// The last is [`Kind::End`]. A text is one token, whatever it holds.
     pub tokens: Vec<Token>,
     /// The tokens in each `\(…)`, by where its code starts.
-    pub holes: BTreeMap<usize, Vec<Token>>,
+    pub holes: SortedMap<usize, Vec<Token>>,
     pub comments: Vec<Range<usize>>,
     /// A statement with a mistake is left out, here or from its block.
     pub statements: Vec<Expr>,
@@ -87,7 +87,7 @@ fn statements(text: &str, layout: &Layout, source: SourceId) -> (Vec<Expr>, Vec<
         blame_notes(text, layout, source, &mut errors);
     }
     traps::find(&statements, text, &mut errors);
-    errors.sort_by_key(|error| error.span);
+    errors.sort_compact_by_key(|error| error.span);
     errors.dedup();
     errors.truncate(REPORTED_ERRORS);
     (statements, errors)

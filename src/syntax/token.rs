@@ -17,7 +17,8 @@ pub const KEYWORDS: &[&str] = &[
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[rustfmt::skip]
 pub enum Kind {
-    #[regex(r"[\p{XID_Start}_]\p{XID_Continue}*")]
+    /// Matches ASCII, and the lexer finds other letters. As states, they would be slow to build.
+    #[regex(r"[A-Za-z_][A-Za-z0-9_]*")]
     Name,
     #[regex(r"([0-9]+(_[0-9]+)*(\.[0-9]+(_[0-9]+)*)?|\.[0-9]+(_[0-9]+)*)([eE][+-]?[0-9]+)?")]
     Number,

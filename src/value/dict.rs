@@ -252,7 +252,11 @@ impl Dict {
     }
 
     /// Passes each key and value through `change`, and gives a plain dictionary of the results.
-    pub fn map(mut self, mut change: impl FnMut(&Value, Value) -> Result<Value>) -> Result<Self> {
+    pub fn map(self, mut change: impl FnMut(&Value, Value) -> Result<Value>) -> Result<Self> {
+        self.map_dyn(&mut change)
+    }
+
+    fn map_dyn(mut self, change: &mut dyn FnMut(&Value, Value) -> Result<Value>) -> Result<Self> {
         self.put_in_order();
         let Contents { entries, bulk, journal, .. } = self.make_plain();
         *journal = None;

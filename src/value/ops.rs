@@ -165,7 +165,7 @@ pub fn append_operand(operand: &Value, out: &mut String) -> Result<()> {
 
 /// Applies `single` to each value in `operand` that is not an array or a dictionary. `name` is the
 /// operator or function, for messages.
-pub fn each(name: &str, operand: Value, single: &impl Fn(Value) -> Result<Value>) -> Result<Value> {
+pub fn each(name: &str, operand: Value, single: &dyn Fn(Value) -> Result<Value>) -> Result<Value> {
     check_operand(name, &operand)?;
     match operand {
         Value::Array(array) => array.map(|_, item| each(name, item, single)).map(Value::Array),
@@ -175,12 +175,11 @@ pub fn each(name: &str, operand: Value, single: &impl Fn(Value) -> Result<Value>
 }
 
 /// Applies `single` to the matching single values of two operands, at any depth.
-#[inline]
 pub fn pairwise(
     name: &str,
     left: Value,
     right: Value,
-    single: &impl Fn(Value, Value) -> Result<Value>,
+    single: &dyn Fn(Value, Value) -> Result<Value>,
 ) -> Result<Value> {
     if left.is_collection() || right.is_collection() {
         return one_level(name, left, right, &|a, b| pairwise(name, a, b, single));

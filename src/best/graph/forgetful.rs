@@ -8,6 +8,7 @@ use super::perfect::{Solved, TIE, beats};
 use super::solve::{Refusal, Stop};
 use super::views::{ByOption, Worths, spread};
 use super::{Edge, Graph, flow};
+use crate::sorted::CompactSort;
 
 /// Never ending is worse than any reward, by this factor. It is finite so that a rule which ends
 /// the game more often is a step up.
@@ -53,7 +54,7 @@ pub fn climb(
         };
         let (mut gains, missed): (Vec<_>, Vec<_>) =
             (0..this.rule.len()).filter_map(change).partition(|(view, ..)| visits(*view) > 0.0);
-        gains.sort_by(|a, b| b.2.total_cmp(&a.2));
+        gains.sort_compact_by(|a, b| b.2.total_cmp(&a.2));
         if this.take_some(&gains)? {
             continue;
         }

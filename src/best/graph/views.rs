@@ -5,6 +5,7 @@ use super::components::Components;
 use super::ending::{Exits, Prefer};
 use super::perfect::{Solved, TIE, beats, best_options};
 use super::{Graph, Stop, flow};
+use crate::sorted::SortedSet;
 
 /// One thing for each option of each view.
 #[derive(Clone)]
@@ -113,8 +114,7 @@ fn common(graph: &Graph, components: &Components, solved: &Solved) -> Vec<Option
     let (mut exits, mut picks) = (Exits::new(graph), vec![0; graph.len()]);
     for members in components.iter().filter(|it| super::components::has_cycle(graph, it)) {
         exits.enter(graph, members);
-        let players: std::collections::BTreeSet<_> =
-            members.iter().filter_map(|it| graph.player(*it)).collect();
+        let players: SortedSet<_> = members.iter().filter_map(|it| graph.player(*it)).collect();
         for player in players {
             exits.attract((graph, members), (player, Prefer::First), allowed, &mut picks);
         }

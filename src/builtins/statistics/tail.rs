@@ -7,6 +7,7 @@ use std::cmp::Ordering;
 
 use super::{Columns, Outcomes};
 use crate::diagnostic::Diagnostic;
+use crate::sorted::CompactSort;
 use crate::value::{Kind, Value};
 
 /// An outcome this many times as likely as the whole tail is not one that the cut just missed.
@@ -72,7 +73,7 @@ fn is_settled(column: &[(f64, f64)], power: i32, missing: f64) -> bool {
 
 /// Whether the tail is worth under `tolerance` of a moment of these sizes with their weights.
 fn is_light(column: &mut [(f64, f64)], power: i32, missing: f64, tolerance: f64) -> bool {
-    column.sort_by(|a, b| b.0.total_cmp(&a.0));
+    column.sort_compact_by(|a, b| b.0.total_cmp(&a.0));
     let mut beyond = 0.0;
     let fringe = column.iter().find(|(_, weight)| {
         beyond += weight;

@@ -7,6 +7,7 @@ use rustyline::completion::Pair;
 use super::commands;
 use crate::diagnostic::Source;
 use crate::ide::{Analysis, Completion, Live, NoFiles};
+use crate::sorted::CompactSort;
 
 const INDENT: &str = "  ";
 
@@ -46,7 +47,7 @@ fn in_code(typed: &str, code: &str, live: &Live) -> (usize, Vec<Pair>) {
 /// The `candidates` that begin with `start`, which ends `typed`.
 fn words(typed: &str, start: &str, mut candidates: Vec<&str>) -> (usize, Vec<Pair>) {
     candidates.retain(|candidate| candidate.starts_with(start));
-    candidates.sort_unstable();
+    candidates.sort_compact();
     let pair = |word: &str| Pair { display: word.into(), replacement: word.into() };
     (typed.len().saturating_sub(start.len()), candidates.into_iter().map(pair).collect())
 }

@@ -6,6 +6,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::commands;
 use crate::ide::Live;
+use crate::sorted::CompactSort;
 use crate::syntax::{self, TokenClass};
 
 type Part = (Range<usize>, TokenClass);
@@ -28,7 +29,7 @@ pub fn line(before: &str, line: &str, cursor: Option<usize>, names: &Live) -> St
     let cursor = cursor.and_then(|cursor| (before.len() + cursor).checked_sub(code_start));
     if let Some(at) = cursor.and_then(|cursor| partner(code, &parts, cursor)) {
         styles.push((at..at + 1, Style::new().bold().underline()));
-        styles.sort_by_key(|(range, _)| range.start);
+        styles.sort_compact_by_key(|(range, _)| range.start);
     }
 
     let (mut out, mut copied) = (String::new(), before.len());

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use unicode_width::UnicodeWidthStr;
 
 use crate::diagnostic::tame;
+use crate::sorted::CompactSort;
 use crate::tree::{Program, UnitKind};
 use crate::value::{CodeId, Value};
 use crate::world::{GlobalId, World};
@@ -25,7 +26,7 @@ pub fn list(program: &Program, world: &World) -> String {
             rows.push((name, shown, if world.is_pinned(id) { "  (pinned)" } else { "" }));
         }
     }
-    rows.sort();
+    rows.sort_compact();
     let widths = rows.iter().map(|(name, ..)| name.width());
     let width = widths.filter(|width| *width <= ALIGNED_COLUMNS).max().unwrap_or_default();
     let mut page = String::new();

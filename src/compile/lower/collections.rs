@@ -8,6 +8,7 @@ use crate::compile::flat::{Address, Binary, Inst, Operand};
 use crate::compile::runtime::{Helper, Operation};
 use crate::compile::types::*;
 use crate::compile::word::{self, Word};
+use crate::sorted::CompactSort;
 use crate::tree::Node;
 use crate::value::{Array, Dict, Entries, Value};
 
@@ -140,7 +141,7 @@ impl<'a> Lowering<'_, 'a> {
         let parts = self.study.types.parts(dict.ty);
         if parts.is_record() {
             let mut fields = parts.fields.clone();
-            fields.sort_by_key(|field| field.position);
+            fields.sort_compact_by_key(|field| field.position);
             let keys: Vec<Word> = fields.iter().map(|field| field.key).collect();
             let shape = self.study.heap.constant_shape(&keys);
             if let Some(shape) = self.study.made(shape) {

@@ -1,7 +1,5 @@
 //! Leaving a call to the evaluator, when the built-in runs code and is not compiled.
 
-use std::collections::BTreeSet;
-
 use foldhash::HashSet;
 
 use super::builtins::Arg;
@@ -13,6 +11,7 @@ use crate::compile::runtime::{Delegate, Helper};
 use crate::compile::types::{ARRAY, QUOTE, Ty};
 use crate::compile::word::{self, Code};
 use crate::ir::Reach;
+use crate::sorted::SortedSet;
 use crate::tree::{Local, LocalId, Node, NodeKind, Role, UnitKind};
 use crate::value::CodeId;
 
@@ -21,7 +20,7 @@ impl<'a> Lowering<'_, 'a> {
     pub fn delegate(&mut self, builtin: &'static Builtin, args: &[Arg<'a>]) -> Flow<Val> {
         let is_study = builtin.effect == Effect::Studies;
         let (mut frame, mut given, mut nodes) = (self.locals.to_vec(), Vec::new(), Vec::new());
-        let mut written = BTreeSet::new();
+        let mut written = SortedSet::new();
         for (at, arg) in args.iter().enumerate() {
             match *arg {
                 Arg::Value(val) if is_study || val.ty.is(QUOTE) => return self.fail(),
@@ -44,7 +43,7 @@ impl<'a> Lowering<'_, 'a> {
                     if is_study && at + 1 < args.len() && node.any(leaves) {
                         self.study.refuse("it jumps out of the settings of a study");
                     }
-                    let mut used = BTreeSet::new();
+                    let mut used = SortedSet::new();
                     node.walk(&mut |node| {
                         node.each_own_read(&mut |read| used.extend(read.as_local()))
                     });
@@ -111,7 +110,7 @@ impl<'a> Lowering<'_, 'a> {
     fn reach(&mut self, node: &Node, mut unvisited: Vec<Ty>) -> Reach {
         let (program, world) = (&self.study.module.program, &self.study.machine.world);
         let mut reach = Reach::of(node, program, world, &[]);
-        let (mut seen, mut entered) = (HashSet::default(), BTreeSet::new());
+        let (mut seen, mut entered) = (HashSet::default(), SortedSet::new());
         loop {
             let kept = reach.reads.iter().filter_map(|id| self.study.globals.get(id));
             unvisited.extend(kept.map(|global| global.ty).filter(|ty| !seen.contains(ty)));

@@ -10,6 +10,7 @@ use crate::builtins::decisions::parts;
 use crate::builtins::{Builtin, Primitive, Type};
 use crate::compile::runtime::Operation;
 use crate::compile::types::*;
+use crate::sorted::CompactSort;
 use crate::syntax::ast::{BinaryOp, UnaryOp};
 
 impl Lowering<'_, '_> {
@@ -220,7 +221,7 @@ impl Lowering<'_, '_> {
         };
         let mut next = (old.is_record() && new.is_record()).then_some(old.fields.len() as u32);
         let listed = new.clone();
-        new.fields.sort_by_key(|field| field.position);
+        new.fields.sort_compact_by_key(|field| field.position);
         let only_new =
             new.fields.iter().filter(|field| old.fields.iter().all(|old| old.key != field.key));
         for key in old.fields.iter().chain(only_new).map(|field| field.key) {

@@ -1,6 +1,5 @@
 //! What is known of a whole study, and kept from one walk to the next.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use foldhash::HashMap;
@@ -15,6 +14,7 @@ use crate::compile::types::{self, Field, MOST_FIELDS, Parts, Ty, Types};
 use crate::compile::word::{self, Code, Word};
 use crate::eval::Machine;
 use crate::ir::{Liveness, Module, Reach};
+use crate::sorted::SortedSet;
 use crate::tree::{LocalId, NodeId};
 use crate::value::{UnitId, Value};
 use crate::world::GlobalId;
@@ -30,7 +30,7 @@ pub(super) struct Study<'a> {
     pub machine: &'a Machine,
     pub assume: Assume,
     /// The globals that a trial may change. The others are constants.
-    pub written: BTreeSet<GlobalId>,
+    pub written: SortedSet<GlobalId>,
     pub heap: Heap,
     pub types: Types,
     pub instances: Vec<Instance>,

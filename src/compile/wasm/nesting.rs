@@ -8,6 +8,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use crate::compile::flat::{Function, Inst, Label};
+use crate::sorted::CompactSort;
 
 pub struct Scope {
     pub insts: Range<usize>,
@@ -53,7 +54,7 @@ impl Nesting {
             scopes.push(Scope { insts, is_loop: true });
         }
 
-        scopes.sort_by_key(|it| (it.insts.end, !it.is_loop, Reverse(it.insts.start)));
+        scopes.sort_compact_by_key(|it| (it.insts.end, !it.is_loop, Reverse(it.insts.start)));
         let mut outermost: Vec<Range<usize>> = Vec::new();
         for Scope { insts, is_loop } in &mut scopes {
             while let Some(inner) = outermost.pop_if(|inner| inner.end > insts.start) {
@@ -65,7 +66,7 @@ impl Nesting {
             outermost.push(insts.clone());
         }
         scopes.reverse();
-        scopes.sort_by_key(|it| it.insts.start);
+        scopes.sort_compact_by_key(|it| it.insts.start);
         Ok(Self { scopes, places })
     }
 

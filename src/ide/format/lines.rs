@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use crate::diagnostic::is_line_ending;
+use crate::sorted::CompactSort;
 use crate::syntax::{Gap, Kind, Parse, Place};
 
 #[derive(Clone, Copy)]
@@ -49,7 +50,7 @@ pub fn of<'a>(text: &'a str, parse: &'a Parse) -> Vec<Line<'a>> {
     let tokens = tokens.filter(|at| !matches!(at.kind(), Kind::Newline | Kind::End));
     let mut parts: Vec<_> = tokens.map(|at| (at.token().range(), Role::Code(at))).collect();
     parts.extend(parse.comments.iter().map(|comment| (comment.clone(), Role::Comment)));
-    parts.sort_by_key(|(range, _)| range.start);
+    parts.sort_compact_by_key(|(range, _)| range.start);
 
     let mut cutter = Cutter::new(text);
     for (range, role) in parts {

@@ -12,6 +12,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
+use crate::sorted::CompactSort;
 use crate::syntax::Parse;
 
 #[derive(Default)]
@@ -92,8 +93,8 @@ impl Names {
         if !parse.errors.is_empty() {
             unparsed::gather(text, parse, &mut names);
         }
-        names.mentions.sort_by_key(|mention| mention.range.start);
-        names.locals.sort_by_key(|local| local.visible.start);
+        names.mentions.sort_compact_by_key(|mention| mention.range.start);
+        names.locals.sort_compact_by_key(|local| local.visible.start);
         names.resolve(text);
         names
     }

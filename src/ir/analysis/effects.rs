@@ -1,20 +1,20 @@
 //! What running code may do to the globals, counting all the code that it can come to run.
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
 use super::{Analysis, Site};
 use crate::builtins::Builtin;
+use crate::sorted::SortedSet;
 use crate::tree::{Node, NodeId, NodeKind, Variable};
 use crate::value::UnitId;
 use crate::world::GlobalId;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Effects {
-    pub reads: BTreeSet<GlobalId>,
-    pub writes: BTreeSet<GlobalId>,
+    pub reads: SortedSet<GlobalId>,
+    pub writes: SortedSet<GlobalId>,
     pub draws: bool,
 }
 
@@ -42,11 +42,11 @@ impl Effects {
 #[derive(Default)]
 pub(super) struct Summary {
     own: Effects,
-    callees: BTreeSet<UnitId>,
+    callees: SortedSet<UnitId>,
     /// Those that some node runs with no other to choose from.
-    sole_callees: BTreeSet<UnitId>,
+    sole_callees: SortedSet<UnitId>,
     /// Its effects with those of all that it can come to run, and which those are.
-    closure: OnceCell<(Effects, BTreeSet<UnitId>)>,
+    closure: OnceCell<(Effects, SortedSet<UnitId>)>,
     is_plainly_recursive: OnceCell<bool>,
 }
 
@@ -82,8 +82,8 @@ impl Analysis {
     }
 
     /// The variables that `node` may store to, by itself or through the code that it runs.
-    pub fn writes(&self, node: &Node) -> BTreeSet<Variable> {
-        let mut writes = BTreeSet::new();
+    pub fn writes(&self, node: &Node) -> SortedSet<Variable> {
+        let mut writes = SortedSet::new();
         node.walk(&mut |node| {
             node.each_own_write(&mut |variable| _ = writes.insert(variable));
             writes
@@ -112,7 +112,7 @@ impl Analysis {
         self.units.get(&unit).is_some_and(|it| *it.is_plainly_recursive.get_or_init(comes_back))
     }
 
-    fn closure(&self, unit: UnitId) -> &(Effects, BTreeSet<UnitId>) {
+    fn closure(&self, unit: UnitId) -> &(Effects, SortedSet<UnitId>) {
         let summary = &self.units[&unit];
         summary.closure.get_or_init(|| {
             let (mut effects, callees) =
@@ -125,8 +125,8 @@ impl Analysis {
     fn reachable(
         &self,
         from: UnitId,
-        edges: fn(&Summary) -> &BTreeSet<UnitId>,
-    ) -> BTreeSet<UnitId> {
+        edges: fn(&Summary) -> &SortedSet<UnitId>,
+    ) -> SortedSet<UnitId> {
         super::super::build::reachable(from, |unit| edges(&self.units[&unit]).iter().copied())
     }
 }

@@ -3,8 +3,6 @@
 //! A variable, a parameter or a unit's result has one shape for the whole study, as in 0-CFA. A body
 //! is gone through when something first runs it, and again whenever a shape that it read has grown.
 
-use std::collections::BTreeSet;
-
 use foldhash::HashMap;
 
 use super::operators::Part;
@@ -14,6 +12,7 @@ use crate::builtins::{self, Builtin, Primitive, Study};
 use crate::ir::build::as_int;
 use crate::ir::{Module, Owner, Reach, Source, dispatch};
 use crate::library;
+use crate::sorted::SortedSet;
 use crate::syntax::ast::UnaryOp;
 use crate::tree::{Deferred, LocalId, Node, NodeId, NodeKind, Step, Target, UnitKind, Variable};
 use crate::value::{CodeId, Datum, UnitId, Value};
@@ -30,11 +29,11 @@ pub(super) struct Flow<'a> {
     pub sites: HashMap<NodeId, Site>,
     /// Each with the bodies that have read it.
     pub cells: HashMap<Cell, (Shape, Vec<Owner>)>,
-    pub reached: BTreeSet<UnitId>,
+    pub reached: SortedSet<UnitId>,
     /// What the study may do as it is written, if it starts another, which may then do the same.
     pub written: Option<Reach>,
     pub has_doubtful_study: bool,
-    waiting: BTreeSet<Owner>,
+    waiting: SortedSet<Owner>,
     /// The bodies that are being gone through, the innermost last.
     open: Vec<Owner>,
     /// What `return` gives in the innermost call.
@@ -51,7 +50,7 @@ impl<'a> Flow<'a> {
             values: vec![Shape::NEVER; module.node_count + 1],
             sites: HashMap::default(),
             cells: HashMap::default(),
-            reached: BTreeSet::new(),
+            reached: SortedSet::new(),
             written: None,
             has_doubtful_study: false,
             waiting: [None].into(),

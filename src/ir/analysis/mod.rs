@@ -11,14 +11,13 @@ mod operators;
 mod results;
 mod shape;
 
-use std::collections::{BTreeMap, BTreeSet};
-
 pub use effects::Effects;
 use foldhash::HashMap;
 pub use shape::{Code, Shape, Shapes};
 
 use super::{Module, Owner, Source};
 use crate::builtins::Builtin;
+use crate::sorted::{SortedMap, SortedSet};
 use crate::tree::{LocalId, Node, NodeId, NodeKind, Program, Variable};
 use crate::value::{CodeId, UnitId};
 use crate::world::GlobalId;
@@ -33,7 +32,7 @@ pub struct Analysis {
     sites: HashMap<NodeId, Site>,
     cells: HashMap<Cell, (Shape, Vec<Owner>)>,
     /// The units that may run.
-    units: BTreeMap<UnitId, effects::Summary>,
+    units: SortedMap<UnitId, effects::Summary>,
 }
 
 /// Somewhere that a value can be.
@@ -58,12 +57,12 @@ impl Cell {
 /// The code that one node may run, leaving its children aside.
 #[derive(Default)]
 pub struct Site {
-    pub units: BTreeSet<UnitId>,
+    pub units: SortedSet<UnitId>,
     /// Those of the units that it runs as quotes.
-    pub quotes: BTreeSet<UnitId>,
+    pub quotes: SortedSet<UnitId>,
     pub builtins: Vec<&'static Builtin>,
     /// The globals that a study which it starts may look at.
-    pub studied: BTreeSet<GlobalId>,
+    pub studied: SortedSet<GlobalId>,
 }
 
 impl Site {

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use crate::sorted::CompactSort;
 use crate::value::{CodeId, UnitId, Value};
 
 const MOST_DEPTH: u8 = 5;
@@ -170,7 +171,7 @@ impl Shapes {
 
     /// Any value, with this `code` anywhere in it.
     pub fn anything(&mut self, mut code: Vec<Code>) -> Shape {
-        code.sort_unstable();
+        code.sort_compact();
         code.dedup();
         let is_it = |(id, entry): &(u32, &Entry)| {
             entry.depth == 0 && *id != 0 && entry.parts.array.is_some() && entry.code == code
@@ -292,7 +293,7 @@ impl Shapes {
         }
         let (a, b) = (self.parts(a).clone(), self.parts(b).clone());
         let mut code = [&a.code[..], &b.code].concat();
-        code.sort_unstable();
+        code.sort_compact();
         code.dedup();
         let array = match (a.array, b.array) {
             (Some(a), Some(b)) => Some(ArrayShape {
@@ -354,7 +355,7 @@ impl Shapes {
             }
             if !dict.is_record {
                 dict.fields.retain(|(_, shape)| *shape != dict.others);
-                dict.fields.sort_by(|a, b| a.0.cmp(&b.0));
+                dict.fields.sort_compact_by(|a, b| a.0.cmp(&b.0));
             }
         }
         if let Some(&parts) = self.ids.get(&parts) {
@@ -370,7 +371,7 @@ impl Shapes {
         if let Some(dict) = &parts.dict {
             depth = depth.max(self.entries[dict.keys.parts as usize].depth + 1);
         }
-        code.sort_unstable();
+        code.sort_compact();
         code.dedup();
         let (id, parts) = (self.entries.len() as u32, Rc::new(parts));
         self.ids.insert(parts.clone(), id);

@@ -4,8 +4,6 @@
 //! table perhaps. So each of those that is dice notation is looked for, and anything else is left to
 //! the built-in. Guessing wrongly costs time, and never changes a result.
 
-use std::collections::BTreeSet;
-
 use indexmap::IndexMap;
 
 use super::arrays::index;
@@ -16,6 +14,7 @@ use crate::ir::analysis::Shape;
 use crate::ir::build::{binary, constant, int, read, take};
 use crate::ir::passes::Context;
 use crate::ir::{MOST_CONSTANT_ITEMS, Module};
+use crate::sorted::SortedSet;
 use crate::syntax::Formula;
 use crate::syntax::ast::{BinaryOp, Keep};
 use crate::tree::{LocalId, Node, NodeKind};
@@ -35,7 +34,7 @@ pub(super) struct Notations(IndexMap<(Value, Option<Value>), Formula, foldhash::
 
 impl Notations {
     pub fn within_reach(module: &Module, Context { source, analysis, .. }: Context) -> Self {
-        let (mut found, mut globals) = (Self::default(), BTreeSet::new());
+        let (mut found, mut globals) = (Self::default(), SortedSet::new());
         for owner in analysis.owners() {
             module.body_of(owner).walk(&mut |node| {
                 node.each_own_read(&mut |variable| globals.extend(variable.as_global()));
@@ -86,7 +85,7 @@ impl Notations {
     /// Those that `argument` is likely to give. Numbers count only in a field that also has texts.
     fn likely(&self, argument: &Node, shape: Shape) -> IndexMap<&Value, &Formula> {
         let texts = || self.0.keys().filter(|(value, _)| value.as_str().is_some());
-        let mut fields: BTreeSet<Option<&Value>> =
+        let mut fields: SortedSet<Option<&Value>> =
             texts().map(|(_, field)| field.as_ref()).collect();
         if let NodeKind::Field { name, .. } = &argument.kind
             && let name = Value::Text(Text::within_limit(&**name))

@@ -16,8 +16,6 @@ mod expressions;
 mod inline;
 mod knowledge;
 
-use std::collections::BTreeSet;
-
 use foldhash::{HashMap, HashSet};
 
 use super::analysis::Analysis;
@@ -25,6 +23,7 @@ use super::build::{constant, new_local, sequence};
 use super::passes::Context;
 use super::{Module, Owner, Purpose, Source};
 use crate::diagnostic::Span;
+use crate::sorted::SortedSet;
 use crate::tree::{Local, LocalId, Node, NodeKind, Role, Variable};
 use crate::value::{Datum, UnitId, Value};
 use crate::world::GlobalId;
@@ -48,7 +47,7 @@ pub(super) fn run(module: &mut Module, Context { source, purpose, analysis }: Co
     let mut bodies = vec![Pass::new(module, source, analysis, &mut shared, None, start).body()];
     let inputs = Some(shared.inputs.clone());
     let steady = std::mem::take(&mut shared.steady);
-    let mut done = BTreeSet::new();
+    let mut done = SortedSet::new();
     while let Some(unit) = shared.called.pop() {
         if done.insert(unit) {
             let (owner, start) = (Some(unit), Start::Unit(&steady));
@@ -67,11 +66,11 @@ pub(super) fn run(module: &mut Module, Context { source, purpose, analysis }: Co
 }
 
 /// The globals whose starting value a study may read, as far as the pass can see.
-pub(super) fn starting_reads(source: Source) -> BTreeSet<GlobalId> {
+pub(super) fn starting_reads(source: Source) -> SortedSet<GlobalId> {
     let module = Module::as_written(source);
     let analysis = Analysis::of(&module, source);
     let mut shared = Shared::new(&module, NODES_TO_SOLVE, HashSet::default());
-    shared.starting_reads = Some(BTreeSet::new());
+    shared.starting_reads = Some(SortedSet::new());
     let start = Start::Study { world: source.world, frame: source.frame };
     Pass::new(&module, source, &analysis, &mut shared, None, start).body();
     shared.starting_reads.unwrap_or_default()
@@ -89,9 +88,9 @@ struct Shared {
     called: Vec<UnitId>,
     /// What is known of each global that they read, at every such call in the study's own body.
     steady: HashMap<GlobalId, Known>,
-    inputs: BTreeSet<Variable>,
+    inputs: SortedSet<Variable>,
     /// Kept only when this is what the pass is run for. It then looks inside nested studies too.
-    starting_reads: Option<BTreeSet<GlobalId>>,
+    starting_reads: Option<SortedSet<GlobalId>>,
 }
 
 impl Shared {

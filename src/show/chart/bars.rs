@@ -13,6 +13,7 @@ use crate::show::format::Format;
 use crate::show::grid::all_keys;
 use crate::show::label;
 use crate::show::options;
+use crate::sorted::CompactSort;
 use crate::value::{Dict, Kind, Value};
 
 pub struct Bars {
@@ -197,7 +198,7 @@ fn as_numbers(keys: &mut [&Value]) -> Option<Vec<f64>> {
     if keys.is_empty() || keys.iter().any(|key| key.kind() != Kind::Number) {
         return None;
     }
-    keys.sort_unstable();
+    keys.sort_compact();
     let xs: Vec<f64> = keys.iter().map(|key| coordinate(key).ok()).collect::<Option<_>>()?;
     let (low, high) = (xs[0], xs[xs.len() - 1]);
     let is_resolved = xs.len() == 1 || high - low > (low.abs() * 1e-11).max(1e-290);
@@ -213,7 +214,7 @@ fn by_name(keys: &[&Value], shares: Option<&[Vec<f64>]>, room: usize) -> Result<
             kept.select_nth_unstable_by(room, |a, b| most(b).total_cmp(&most(a)).then(a.cmp(b)));
         }
         kept.truncate(room);
-        kept.sort_unstable();
+        kept.sort_compact();
     }
     let slots = kept.iter().map(|at| label::of(keys[*at]).map(Slot::one));
     let mut slots = slots.collect::<Result<Vec<_>>>()?;

@@ -13,6 +13,7 @@ use crate::diagnostic::{Result, bail};
 use crate::show::grid::{self, Column, all_arrays, all_dicts};
 use crate::show::label::{self, width};
 use crate::show::options::{Kind, Options};
+use crate::sorted::CompactSort;
 use crate::value::{self, Value};
 
 /// The columns of a strategy that are no part of the view.
@@ -110,9 +111,9 @@ fn choose_axes<'a>(
     for (at, entry) in entries.iter().enumerate() {
         ranked.push((std::cmp::Reverse(count_values(entry)?), at));
     }
-    ranked.sort_unstable();
+    ranked.sort_compact();
     ranked.truncate(usize::from(across.is_none()) + usize::from(down.is_none()));
-    ranked.sort_unstable_by_key(|(_, at)| *at);
+    ranked.sort_compact_by_key(|(_, at)| *at);
     let mut widest = ranked.iter().map(|(_, at)| entries[*at]);
     let (down, across) = match (down.or_else(|| widest.next()), across.or_else(|| widest.next())) {
         (Some(down), across) => (down, across),
@@ -247,7 +248,7 @@ impl<'a> Legend<'a> {
             bail!("two rows have the same view but different choices, so they would be one cell";
                 "keep every column of the view, and `chance` and `options` if there are any");
         }
-        parts.sort_by(|a, b| b.1.total_cmp(&a.1));
+        parts.sort_compact_by(|a, b| b.1.total_cmp(&a.1));
         let likely =
             parts.iter().filter(|(_, it)| *it >= LEAST_CHANCE && self.chances.is_some()).count();
         let cell = |text, meaning, fills| Cell { text, meaning, fills, note: String::new() };

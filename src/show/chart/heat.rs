@@ -9,6 +9,7 @@ use crate::show::format::Format;
 use crate::show::grid::Column;
 use crate::show::label;
 use crate::show::options::Options;
+use crate::sorted::CompactSort;
 
 /// Colours in the key.
 const KEY_STEPS: usize = 21;
@@ -31,7 +32,8 @@ pub fn chart(rows: &Rows, options: &Options) -> Result<Matrix> {
         .filter(|it| !chosen.iter().chain(&free).any(|taken| std::ptr::eq(*taken, *it)));
     let fixed: Vec<_> = fixed.take(2_usize.saturating_sub(chosen.len() + free.len())).collect();
     free.extend(fixed);
-    free[..].sort_by_key(|it| rows.columns.iter().position(|column| std::ptr::eq(column, *it)));
+    free[..]
+        .sort_compact_by_key(|it| rows.columns.iter().position(|column| std::ptr::eq(column, *it)));
     let mut free = free.into_iter();
     let (down, across) = (down.or_else(|| free.next()), across.or_else(|| free.next()));
 

@@ -5,6 +5,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::guard;
 use crate::show::format::Format;
 use crate::show::options::Kind;
+use crate::sorted::CompactSort;
 use crate::value::{Array, Dict, Distribution, Entries, Value, Weights};
 
 /// A longer line is thinned to the highest and lowest point of each of this many stretches.
@@ -52,7 +53,7 @@ impl Lines {
         let (least, most) =
             (heights().fold(f64::MAX, f64::min), heights().fold(f64::MIN, f64::max));
         let mut widths: Vec<f64> = ends().map(|[low, high]| high - low).collect();
-        widths.sort_by(f64::total_cmp);
+        widths.sort_compact_by(f64::total_cmp);
         let reach =
             widths.get(widths.len() / 2).map_or(0.0, |usual| 2.0 * usual).max((most - least) / 2.0);
         heights().chain(ends().flatten().map(move |end| end.clamp(least - reach, most + reach)))
@@ -65,7 +66,7 @@ impl Lines {
 
 impl Line {
     pub fn new(name: String, mut points: Vec<(f64, f64)>) -> Self {
-        points.sort_by(|a, b| a.0.total_cmp(&b.0));
+        points.sort_compact_by(|a, b| a.0.total_cmp(&b.0));
         if points.len() > 2 * STRETCHES {
             let extremes = |stretch: &[(f64, f64)]| {
                 let by_height = |a: &usize, b: &usize| stretch[*a].1.total_cmp(&stretch[*b].1);
@@ -80,7 +81,7 @@ impl Line {
     }
 
     pub(super) fn with_band(self, mut intervals: Vec<(f64, Option<[f64; 2]>)>) -> Self {
-        intervals.sort_by(|a, b| a.0.total_cmp(&b.0));
+        intervals.sort_compact_by(|a, b| a.0.total_cmp(&b.0));
         let stride = intervals.len().div_ceil(STRETCHES).max(1);
         let widest = |near: &[(f64, Option<[f64; 2]>)]| {
             let ends = near.iter().filter_map(|(_, ends)| *ends);

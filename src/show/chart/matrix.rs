@@ -8,6 +8,7 @@ use crate::diagnostic::{Result, bail};
 use crate::limits::CHART_SERIES;
 use crate::show::grid::{self, Column, Grid};
 use crate::show::label;
+use crate::sorted::CompactSort;
 use crate::value::Value;
 
 /// The most rows in a panel, and the most columns.
@@ -70,7 +71,7 @@ impl Axes<'_> {
                 "keep some of the rows, as in `filter(rows, r -> r.{name} = {})`", self.panels[0].cells[0].brief());
         }
         if self.are_sorted {
-            groups.sort_by_key(|rows| {
+            groups.sort_compact_by_key(|rows| {
                 Vec::from_iter(self.panels.iter().map(|it| &it.cells[rows[0]]))
             });
         }

@@ -5,6 +5,7 @@ use crate::diagnostic::Result;
 use crate::guard;
 use crate::limits::EXACT_OPERATIONS;
 use crate::solve::state::Weight;
+use crate::sorted::CompactSort;
 
 /// Visits below this may have lost digits to underflow.
 const LEAST_VISITS: f64 = 1e-280;
@@ -41,7 +42,7 @@ impl Floats {
                 .fold(floats.leaks[state], |sum, (_, weight)| sum + weight);
             floats.leaving.push(leaving);
             let row = &mut floats.moves[floats.starts[state]..];
-            row.sort_by_key(|(to, _)| *to);
+            row.sort_compact_by_key(|(to, _)| *to);
             floats.splits.push(row.partition_point(|(to, _)| (*to as usize) < state));
         }
         floats

@@ -6,6 +6,7 @@ use crate::diagnostic::Result;
 use crate::limits::{EXACT_STATES, VALUE_ITEMS};
 use crate::solve::refusal;
 use crate::solve::state::{Id, Weight};
+use crate::sorted::CompactSort;
 
 /// Takes some kinds, each with how many were drawn, and the probability of that.
 type EachMultiset<'a, W> = dyn FnMut(&[(usize, u64)], W) -> Result<()> + 'a;
@@ -71,7 +72,7 @@ pub fn sequences<W: Weight>(
 ) -> Result<()> {
     // There are fewest ways if the scarcest kinds run out first.
     let mut supplies: Vec<u64> = (0..urn.len()).map(|kind| urn.supply(kind)).collect();
-    supplies.sort_unstable_by(|a, b| b.cmp(a));
+    supplies.sort_compact_by(|a, b| b.cmp(a));
     let mut fewest = 1.0;
     for _ in 0..len {
         fewest *= supplies.len() as f64;

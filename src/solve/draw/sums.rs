@@ -7,6 +7,7 @@ use crate::guard;
 use crate::limits::{EXACT_OPERATIONS, EXACT_STATES};
 use crate::solve::refusal;
 use crate::solve::state::{Id, Weight, Wide, total};
+use crate::sorted::CompactSort;
 use crate::syntax::ast::{Dice, Keep, Reroll};
 use crate::value::Value;
 
@@ -105,13 +106,13 @@ pub fn totals<W: Weight>(
                 |count: u64| numbers[0] * count as i64 + numbers[1] * (draws - count) as i64;
             let chances = (0..=draws).map(total).zip(Splits::new(urn).of(0, draws, draws));
             let mut sums: Sums<W> = chances.filter(|(_, chance)| !chance.is_zero()).collect();
-            sums.sort_by_key(|(sum, _)| *sum);
+            sums.sort_compact_by_key(|(sum, _)| *sum);
             Ok(sums)
         }
         Urn::Dice(faces) if kept == draws => {
             let mut die: Sums<W> =
                 numbers.iter().zip(faces).map(|(n, (_, weight))| (*n, weight.clone())).collect();
-            die.sort_by_key(|(n, _)| *n);
+            die.sort_compact_by_key(|(n, _)| *n);
             convolve(die, draws, threads)
         }
         _ => by_kinds(urn, draws, kept, threads, |kind, count| numbers[kind] * count as i64),

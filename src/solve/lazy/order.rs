@@ -5,6 +5,7 @@ use super::scene::{Ranks, Run, Scene, Term, Usage};
 use super::split::Question;
 use crate::diagnostic::Result;
 use crate::solve::state::{Id, Store, Weight};
+use crate::sorted::CompactSort;
 use crate::value::{Kind, Value};
 
 /// What to do next to find the elements at some ranks.
@@ -63,7 +64,7 @@ impl Scene {
                 extents.push(Extent { place, column, count: group.count, least, greatest });
             }
         }
-        extents.sort_by(|a, b| (&a.least, &a.greatest).cmp(&(&b.least, &b.greatest)));
+        extents.sort_compact_by(|a, b| (&a.least, &a.greatest).cmp(&(&b.least, &b.greatest)));
         let mut bands: Vec<Band> = Vec::new();
         for extent in extents {
             if bands.last().is_none_or(|band| band.greatest <= extent.least.0) {

@@ -6,6 +6,7 @@ use super::faces::{Faces, GAP, Kind, Source};
 use super::scene::{Group, Run, Scene, Term, Usage};
 use crate::diagnostic::Result;
 use crate::solve::state::{Id, Store, Weight};
+use crate::sorted::CompactSort;
 use crate::value::{Array, Value};
 
 /// Numbers things in the order in which they are met.
@@ -23,7 +24,7 @@ impl<T: PartialEq> Numbering<T> {
 impl Scene {
     /// Forgets whatever its slots cannot show, and makes `Known` each term that is fully drawn.
     pub fn tidy<W: Weight>(&mut self, faces: &mut Faces<W>, store: &mut Store) -> Result<()> {
-        self.slots.sort_by_key(|(variable, _)| *variable);
+        self.slots.sort_compact_by_key(|(variable, _)| *variable);
         self.each_term(|scene, term| scene.settle(term, faces, store))?;
         let mentions = self.mentions();
         self.each_term(|scene, term| {

@@ -3,21 +3,20 @@
 //! Such code does the same whatever the counter holds. So it is solved with the counter at 0, and
 //! the change is added afterwards.
 
-use std::collections::BTreeSet;
-
 use super::effects::{Effects, Footprint, reads_here};
 use super::intrinsics::unguarded;
 use super::shapes::{self, as_read};
+use crate::sorted::SortedSet;
 use crate::syntax::ast::BinaryOp;
 use crate::tree::{Node, NodeKind, Place, Step, Target, Variable};
 
 #[derive(Default)]
 pub struct Additions {
-    added_to: BTreeSet<Variable>,
+    added_to: SortedSet<Variable>,
     /// The variables that have a part added to.
-    added_within: BTreeSet<Variable>,
+    added_within: SortedSet<Variable>,
     /// The variables that are read or written in any other way.
-    used: BTreeSet<Variable>,
+    used: SortedSet<Variable>,
 }
 
 impl Additions {

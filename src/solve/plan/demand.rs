@@ -5,9 +5,9 @@
 //! array with the plainest of those that the game cannot tell from it, and a lazy array is drawn in
 //! no more detail than is wanted. Other values are never changed.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use crate::sorted::SortedMap;
 use crate::tree::Variable;
 use crate::value::Value;
 
@@ -181,7 +181,7 @@ fn union<T: Ord + Clone>(a: &[T], b: &[T]) -> Vec<T> {
 
 /// The demand on each live variable at one point.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Demands(pub BTreeMap<Variable, Demand>);
+pub struct Demands(pub SortedMap<Variable, Demand>);
 
 impl Demands {
     pub fn get(&self, variable: Variable) -> Option<&Demand> {

@@ -3,7 +3,6 @@
 //! For a node of the module, the middle end's analysis has the answer. A node that the plan has made
 //! runs no code unless it touches some, and then it may do whatever any code of the module does.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
@@ -11,13 +10,14 @@ use foldhash::{HashMap, HashSet};
 use super::shapes;
 use crate::builtins::{Effect, Primitive};
 use crate::ir::{self, Analysis, Cell, Module};
+use crate::sorted::{SortedMap, SortedSet};
 use crate::tree::{LocalId, Node, NodeId, NodeKind, Variable};
 use crate::value::UnitId;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Footprint {
-    pub reads: BTreeSet<Variable>,
-    pub writes: BTreeSet<Variable>,
+    pub reads: SortedSet<Variable>,
+    pub writes: SortedSet<Variable>,
     pub draws: bool,
 }
 
@@ -36,7 +36,7 @@ impl Footprint {
 impl From<&ir::Effects> for Footprint {
     fn from(effects: &ir::Effects) -> Self {
         let variables =
-            |globals: &BTreeSet<_>| globals.iter().copied().map(Variable::Global).collect();
+            |globals: &SortedSet<_>| globals.iter().copied().map(Variable::Global).collect();
         Self {
             reads: variables(&effects.reads),
             writes: variables(&effects.writes),
@@ -49,7 +49,7 @@ impl From<&ir::Effects> for Footprint {
 pub struct Effects {
     known: Rc<Known>,
     /// The variables that may hold a quote or a function, at any depth.
-    pub coded: BTreeSet<Variable>,
+    pub coded: SortedSet<Variable>,
 }
 
 /// What the analysis says of the module.
@@ -59,7 +59,7 @@ struct Known {
     /// The calls that are sure to enter one unit, which has no captures and gives data.
     callees: HashMap<NodeId, UnitId>,
     gives_code: HashSet<NodeId>,
-    units: BTreeMap<UnitId, Footprint>,
+    units: SortedMap<UnitId, Footprint>,
     anything: Footprint,
     has_quotes: bool,
 }
@@ -67,7 +67,7 @@ struct Known {
 impl Effects {
     /// The locals of the module's bodies are taken to follow one another in one frame.
     pub fn new(module: &Module, analysis: &Analysis) -> Self {
-        let (mut known, mut coded, mut first) = (Known::default(), BTreeSet::new(), 0);
+        let (mut known, mut coded, mut first) = (Known::default(), SortedSet::new(), 0);
         let holds_code = |cell| !analysis.shapes.code_within(analysis.held(cell)).is_empty();
         for owner in analysis.owners() {
             known.units.extend(owner.map(|unit| (unit, analysis.effects_of(unit).into())));

@@ -8,6 +8,7 @@ use super::order::is_plainly_single;
 use super::shapes::{self, as_read};
 use super::uses::Uses;
 use super::{Doubt, intrinsics};
+use crate::sorted::CompactSort;
 use crate::syntax::ast::{BinaryOp, UnaryOp};
 use crate::tree::{Node, NodeKind};
 use crate::value::Datum;
@@ -75,7 +76,8 @@ impl Uses<'_> {
         let mut candidates = Vec::new();
         roots.iter().for_each(|root| gather_leaves(root, &mut candidates));
         candidates.retain(|leaf| !is_plainly_single(leaf));
-        candidates.sort_by_key(|leaf| !as_read(leaf).is_some_and(|it| self.lazy.is_array(it)));
+        candidates
+            .sort_compact_by_key(|leaf| !as_read(leaf).is_some_and(|it| self.lazy.is_array(it)));
         let is_credible = |(side, kind): &(&Node, Side)| match (&side.kind, kind) {
             (_, Side::Anything) | (NodeKind::Const(Datum::Int(_) | Datum::Float(_)), _) => true,
             (NodeKind::Const(Datum::Array(_)), _) | (NodeKind::Const(_), Side::Number) => false,

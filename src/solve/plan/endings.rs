@@ -3,16 +3,15 @@
 //! In `if done { return turns }`, `turns` is read only once the loop is over. With that read
 //! outside the loop, `turns` is a counter there, and not part of its state.
 
-use std::collections::BTreeSet;
-
 use super::flatten::Flattener;
 use super::step::{Action, Label, Step, StepKind};
+use crate::sorted::SortedSet;
 
 /// Where some steps can lead.
 #[derive(Default)]
 struct Ways {
     goes_on: bool,
-    leaves_for: BTreeSet<Label>,
+    leaves_for: SortedSet<Label>,
 }
 
 impl Ways {

@@ -4,7 +4,6 @@
 //! Each such operand is moved out into a temporary, so that states can merge between one draw and
 //! the next. Everything else is *plain*, and goes to the evaluator in one piece.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::effects::Effects;
@@ -15,6 +14,7 @@ use super::step::{Action, Game, Interface, Label, Pace, Procedure, Step, StepKin
 use super::{Doubts, intrinsics, loops};
 use crate::builtins::Primitive;
 use crate::diagnostic::Span;
+use crate::sorted::SortedSet;
 use crate::syntax::ast::LogicOp;
 use crate::tree::{Local, Node, NodeKind, Variable};
 use crate::value::{Datum, UnitId};
@@ -43,7 +43,7 @@ pub struct Flattener<'a> {
     pub effects: Effects,
     pub lazy: Laziness,
     /// The variables that are never lazy.
-    pub drawn_in_full: BTreeSet<Variable>,
+    pub drawn_in_full: SortedSet<Variable>,
     /// The arrays that the open `for` loops only append to.
     pub growing: Vec<Variable>,
     pub guesses: Doubts,
@@ -80,7 +80,7 @@ fn flatten_once(linked: &Linked, doubts: &Doubts, lazy: Laziness) -> (Game, Effe
         doubts,
         effects: linked.effects.clone(),
         lazy,
-        drawn_in_full: BTreeSet::new(),
+        drawn_in_full: SortedSet::new(),
         growing: Vec::new(),
         guesses: Doubts::default(),
         locals: linked.locals.clone(),
@@ -118,7 +118,7 @@ fn flatten_once(linked: &Linked, doubts: &Doubts, lazy: Laziness) -> (Game, Effe
             locals,
             labels,
             lazy,
-            rewards: BTreeSet::new(),
+            rewards: SortedSet::new(),
             guesses,
             step_count,
         },

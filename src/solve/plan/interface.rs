@@ -1,12 +1,11 @@
 //! What each step depends on and gives, so that it can be solved once and remembered.
 
-use std::collections::BTreeSet;
-
 use super::counters::Additions;
 use super::effects::{Effects, Footprint};
 use super::laziness::Laziness;
 use super::step::{Action, Game, Label, Step, StepKind};
 use super::{Doubt, Doubts};
+use crate::sorted::SortedSet;
 use crate::tree::{Local, Variable};
 
 /// What a step may read and set. `calls` has that of each procedure.
@@ -49,7 +48,7 @@ struct Summary {
     footprint: Footprint,
     additions: Additions,
     /// The labels outside it that it may leave for.
-    exits: BTreeSet<Label>,
+    exits: SortedSet<Label>,
     is_long: bool,
 }
 
@@ -61,14 +60,14 @@ struct Context<'a> {
     locals: &'a [Local],
     labels: &'a [Vec<Variable>],
     /// The variables that the study writes. The others stay in the machine, and are in no state.
-    columns: &'a BTreeSet<Variable>,
+    columns: &'a SortedSet<Variable>,
 }
 
 pub fn complete(game: &mut Game, effects: &Effects, doubts: &Doubts) {
     let footprints: Vec<Footprint> =
         game.procedures.iter().map(|it| it.footprint.clone()).collect();
     let calls: Vec<&Footprint> = footprints.iter().collect();
-    let mut columns = BTreeSet::new();
+    let mut columns = SortedSet::new();
     for procedure in game.procedures.iter().chain([&game.main]) {
         columns.extend(procedure.params.iter().chain([&procedure.result]));
         procedure
@@ -148,7 +147,7 @@ impl Context<'_> {
         let is_tally = |it: &Variable| may_count(it) && summary.additions.only_adds_within(*it);
         interface.tallies = interface.keys.iter().copied().filter(is_tally).collect();
         let at_labels = summary.exits.iter().flat_map(|label| &self.labels[label.0 as usize]);
-        let live_after: BTreeSet<Variable> =
+        let live_after: SortedSet<Variable> =
             at_labels.chain(interface.onward.iter().filter(|_| !is_loop)).copied().collect();
         // A loop may be solved for a mix of states at once, so it gives back what it only read too.
         let is_given = |variable: &Variable| {

@@ -1,16 +1,15 @@
 //! Which variables may hold a value that is not fully drawn, and which of them may share dice or
 //! cards. What a step learns of one, it learns of all those, so it must see them all.
 
-use std::collections::BTreeMap;
-
 use super::effects::Footprint;
+use crate::sorted::SortedMap;
 use crate::tree::Variable;
 
 /// Arrays nested deeper than this are not told apart, so that the analysis ends.
 const DEEPEST: u8 = 3;
 
 #[derive(Clone, Default, PartialEq)]
-pub struct Laziness(BTreeMap<Variable, Lazy>);
+pub struct Laziness(SortedMap<Variable, Lazy>);
 
 #[derive(Clone, Copy, PartialEq)]
 struct Lazy {

@@ -1,20 +1,20 @@
 //! Gathering the code of a module into one frame.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::effects::Effects;
 use crate::eval::Machine;
 use crate::ir::Module;
+use crate::sorted::{SortedMap, SortedSet};
 use crate::tree::{Local, LocalId, Node, Variable};
 use crate::value::UnitId;
 
 pub struct Linked {
     pub main: Node,
     /// Every unit that was not inlined.
-    pub routines: BTreeMap<UnitId, Routine>,
+    pub routines: SortedMap<UnitId, Routine>,
     pub locals: Vec<Local>,
-    pub pinned: BTreeSet<Variable>,
+    pub pinned: SortedSet<Variable>,
     pub effects: Effects,
     pub asked: super::Asked,
     /// Whether the game pauses at an open decision, which is otherwise an error.
@@ -30,7 +30,7 @@ pub struct Routine {
 
 pub fn link(module: &Module, m: &Machine) -> Linked {
     let analysis = module.analyse(&m.world, m.frame());
-    let (mut routines, mut locals, mut pinned) = (BTreeMap::new(), Vec::new(), BTreeSet::new());
+    let (mut routines, mut locals, mut pinned) = (SortedMap::new(), Vec::new(), SortedSet::new());
     for owner in analysis.owners() {
         let first = locals.len() as u32;
         locals.extend_from_slice(module.locals_of(owner));

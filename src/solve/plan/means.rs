@@ -4,30 +4,29 @@
 //! If only the mean of the result is asked, only the mean of a reward matters, given the rest of the
 //! state. States that differ only in rewards can then be one, with their average.
 
-use std::collections::BTreeSet;
-
 use super::effects::{Effects, reads_here};
 use super::intrinsics::unguarded;
 use super::shapes::{self, named};
 use super::step::{Action, Game, Step, StepKind};
 use crate::builtins::Primitive;
+use crate::sorted::SortedSet;
 use crate::syntax::ast::{BinaryOp, UnaryOp};
 use crate::tree::{self, Node, NodeKind, Variable};
 
 struct Linearity<'a> {
     effects: &'a Effects,
     /// The variables whose very values matter.
-    exact: BTreeSet<Variable>,
+    exact: SortedSet<Variable>,
     /// Whether a quotient is linear. It is not in fractions, where `3 / 2` is a float.
     divides: bool,
 }
 
 pub fn find_rewards(game: &mut Game, effects: &Effects, divides: bool) {
-    let mut this = Linearity { effects, exact: BTreeSet::new(), divides };
+    let mut this = Linearity { effects, exact: SortedSet::new(), divides };
     for procedure in &game.procedures {
         this.exact.extend(procedure.exit.iter().chain(&procedure.entry));
     }
-    let mut written = BTreeSet::new();
+    let mut written = SortedSet::new();
     loop {
         let before = this.exact.len();
         for procedure in game.procedures.iter().chain([&game.main]) {
@@ -43,7 +42,7 @@ pub fn find_rewards(game: &mut Game, effects: &Effects, divides: bool) {
 }
 
 /// Makes a counter of each reward that a chain adds to piece by piece.
-fn count_in_chains(step: &mut Step, rewards: &BTreeSet<Variable>) {
+fn count_in_chains(step: &mut Step, rewards: &SortedSet<Variable>) {
     step.children_mut().into_iter().flatten().for_each(|step| count_in_chains(step, rewards));
     if step.is_chain() {
         let interface = &mut step.interface;
@@ -56,7 +55,7 @@ fn count_in_chains(step: &mut Step, rewards: &BTreeSet<Variable>) {
 }
 
 impl Linearity<'_> {
-    fn step(&mut self, step: &Step, written: &mut BTreeSet<Variable>) {
+    fn step(&mut self, step: &Step, written: &mut SortedSet<Variable>) {
         let interface = &step.interface;
         written.extend(&interface.writes);
         match &step.kind {

@@ -7,8 +7,6 @@
 //!
 //! In code that pauses, a [`StepKind::Part`] is left only round steps that are to be solved whole.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::effects::Effects;
 use super::laziness::Laziness;
 use super::link::Linked;
@@ -19,6 +17,7 @@ use super::{Doubt, Doubts};
 use crate::builtins::decisions::parts::OPEN;
 use crate::builtins::{Effect, Primitive};
 use crate::diagnostic::Span;
+use crate::sorted::{SortedMap, SortedSet};
 use crate::syntax::ast::BinaryOp;
 use crate::tree::{Local, Node, NodeKind, Variable};
 
@@ -71,9 +70,9 @@ struct Cutter<'a> {
     labels: &'a mut Vec<Vec<Variable>>,
     step_count: &'a mut usize,
     /// The procedures that may pause.
-    pausing: BTreeSet<usize>,
+    pausing: SortedSet<usize>,
     /// The most that may have happened on the way to each label.
-    since: BTreeMap<Label, Since>,
+    since: SortedMap<Label, Since>,
     found: Doubts,
 }
 

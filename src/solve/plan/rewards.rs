@@ -4,14 +4,13 @@
 //! the rest of the game may look at it, or that however the game goes the payoff holds just so many
 //! times it. At a pause, a number of the second kind can be paid out as a reward and set to 0.
 
-use std::collections::BTreeMap;
-
 use foldhash::HashMap;
 
 use super::effects::Effects;
 use super::shapes::{self, as_key, field_key};
 use super::step::{Action, Game, Procedure, Step, StepKind};
 use crate::builtins::Primitive;
+use crate::sorted::{CompactSort, SortedMap};
 use crate::syntax::ast::{BinaryOp, UnaryOp};
 use crate::tree::{self, Node, NodeKind, Place, Target, Variable};
 use crate::value::Value;
@@ -42,7 +41,7 @@ pub struct Term {
 pub type Terms = Vec<Term>;
 
 /// `None` where no game gets to the end.
-type Facts = Option<BTreeMap<Variable, Terms>>;
+type Facts = Option<SortedMap<Variable, Terms>>;
 
 const LOOKED_AT: &[Term] = &[Term { path: Vec::new(), pays: None }];
 
@@ -154,7 +153,7 @@ fn tidied(mut terms: Terms) -> Terms {
         term.pays.take_if(|_| is_vague);
         term.path.truncate(LONGEST_PATH);
     }
-    terms.sort();
+    terms.sort_compact();
     let mut kept: Terms = Vec::new();
     for term in terms {
         if kept.iter().any(|other| other.pays.is_none() && term.path.starts_with(&other.path)) {

@@ -1,6 +1,5 @@
 //! The steps of a game, as the solver walks them.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Doubts;
@@ -9,6 +8,7 @@ use super::effects::Footprint;
 use super::laziness::Laziness;
 use super::pauses::{Attempt, Pause};
 use crate::diagnostic::Span;
+use crate::sorted::SortedSet;
 use crate::tree::{Local, Node, Variable};
 
 pub struct Game {
@@ -21,7 +21,7 @@ pub struct Game {
     pub labels: Vec<Vec<Variable>>,
     pub lazy: Laziness,
     /// The variables of which only the mean matters.
-    pub rewards: BTreeSet<Variable>,
+    pub rewards: SortedSet<Variable>,
     /// The plan's guesses at what will turn out to matter, each as the doubt that would undo it.
     pub(super) guesses: Doubts,
     pub step_count: usize,

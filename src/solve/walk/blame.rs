@@ -7,6 +7,7 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::solve::plan::{Action, Step};
 use crate::solve::refusal::SIMULATE;
 use crate::solve::state::{Id, ORIGIN, Rows, Table, Weight};
+use crate::sorted::CompactSort;
 use crate::tree::Variable;
 
 const MOST_NAMED: usize = 4;
@@ -26,7 +27,7 @@ impl<W: Weight> Walk<'_, W> {
             .map(|(at, column)| (values(at), *column))
             .filter(|(values, _)| *values > 1)
             .collect();
-        culprits.sort_by_key(|(values, _)| std::cmp::Reverse(*values));
+        culprits.sort_compact_by_key(|(values, _)| std::cmp::Reverse(*values));
         let describe = |(values, column): &(usize, Variable)| {
             format!("`{}` ({values} values)", self.name(*column))
         };

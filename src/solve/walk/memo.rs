@@ -6,6 +6,7 @@ use super::{Exits, Walk, conform};
 use crate::diagnostic::Result;
 use crate::solve::plan::{Action, Label, Step};
 use crate::solve::state::{Id, ORIGIN, Rows, Table, Weight};
+use crate::sorted::CompactSort;
 use crate::tree::Variable;
 
 /// A memo with more outcomes than this is dropped after use.
@@ -80,7 +81,7 @@ impl<W: Weight> Outcomes<W> {
                 rows.map(|(at, row)| (origin.map_or(0, |it| row[it].position()), exit, at)),
             );
         }
-        order.sort_by_key(|(origin, ..)| *origin);
+        order.sort_compact_by_key(|(origin, ..)| *origin);
         let positions: Vec<Vec<Option<usize>>> = (exits.0.iter())
             .map(|(_, table)| outputs.iter().map(|output| table.position(*output)).collect())
             .collect();

@@ -16,6 +16,7 @@ use crate::solve::lazy::{
 use crate::solve::plan::{Demand, Detail, End, Keep};
 use crate::solve::refusal;
 use crate::solve::state::{Id, Weight};
+use crate::sorted::CompactSort;
 use crate::tree::Variable;
 use crate::value::Value;
 
@@ -267,7 +268,7 @@ impl<'w, W: Weight> Walk<'w, W> {
     fn check_orders(&self, scene: &Scene, runs: &[Run]) -> Result<()> {
         let (mut of_dice, mut of_cards) = (1.0, 1.0_f64);
         let mut blocks: Vec<Run> = runs.to_vec();
-        blocks.sort_by_key(|run| run.block);
+        blocks.sort_compact_by_key(|run| run.block);
         blocks.dedup_by_key(|run| run.block);
         let falling = |from: usize, steps: u64| -> f64 {
             (1..=from).rev().take(steps as usize).map(|ways| ways as f64).product()
@@ -352,7 +353,7 @@ impl<'w, W: Weight> Walk<'w, W> {
                         if let Some(Term::Tuple(terms)) = scene.get_mut(held) {
                             terms[at] = Term::Known(id);
                             if !demand.is_ordered() {
-                                terms[..=at].sort_by_key(Term::as_known);
+                                terms[..=at].sort_compact_by_key(Term::as_known);
                             }
                         }
                         scene.tidy(&mut this.faces, &mut this.store)?;

@@ -14,6 +14,7 @@ use crate::solve::chain;
 use crate::solve::plan::{Doubt, Label, Step};
 use crate::solve::refusal;
 use crate::solve::state::{Id, Rows, Table, Weight, Wide};
+use crate::sorted::CompactSort;
 use crate::tree::Variable;
 
 /// States are explored this many at a time, at most.
@@ -187,7 +188,7 @@ impl<W: Weight> Walk<'_, W> {
                 });
             }
             let worthwhile = self.cut / Wide::new(4.0 * frontier.len() as f64);
-            frontier.sort_by(|a, b| b.1.order(&a.1));
+            frontier.sort_compact_by(|a, b| b.1.order(&a.1));
             let state = |(node, weight): &(usize, Wide)| match reached.places[*node] {
                 Place::State(state) if *weight >= worthwhile => Some(state),
                 _ => None,
@@ -277,7 +278,7 @@ struct Chain<'a, W> {
 
 /// Drops as many of the least arrivals as weigh under `cut` together, and gives their weight.
 fn drop_unlikeliest<W: Weight>(arrivals: &mut Vec<(usize, u32, W)>, cut: Wide) -> W {
-    arrivals.sort_by(|a, b| b.2.to_wide().order(&a.2.to_wide()));
+    arrivals.sort_compact_by(|a, b| b.2.to_wide().order(&a.2.to_wide()));
     let mut dropped = W::ZERO;
     while let Some((.., weight)) =
         arrivals.pop_if(|(.., weight)| dropped.to_wide() + weight.to_wide() < cut)

@@ -1,6 +1,5 @@
 //! Sharing chunks of trials among threads.
 
-use std::collections::BTreeMap;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
@@ -14,6 +13,7 @@ use crate::eval::{Machine, Surroundings};
 use crate::guard::Alarm;
 use crate::host::{Nobody, Progress};
 use crate::limits::STACK_SEGMENT_BYTES;
+use crate::sorted::SortedMap;
 use crate::value::{Datum, Value};
 use crate::world::{SentWorld, World};
 
@@ -102,7 +102,7 @@ fn gather(
     parcels: Receiver<Parcel>,
     results: &mut Results,
 ) -> Result<()> {
-    let (mut early, mut awaited) = (BTreeMap::new(), 0);
+    let (mut early, mut awaited) = (SortedMap::new(), 0);
     loop {
         m.shared.guard.check()?;
         match parcels.recv_timeout(POLL_INTERVAL) {

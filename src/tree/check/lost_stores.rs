@@ -1,17 +1,16 @@
 //! Stores to a parameter or a loop variable that nothing reads. Each holds a copy, so the array or
 //! the argument that the author meant to change stays as it was.
 
-use std::collections::BTreeSet;
-
 use super::Findings;
 use super::discarded::each_result;
 use super::survey::{Frame, Survey};
 use crate::diagnostic::{Diagnostic, Span};
+use crate::sorted::SortedSet;
 use crate::syntax::is_name;
 use crate::tree::{Local, LocalId, Node, NodeKind, Role, Target, UnitKind, Variable};
 
 pub fn check(frame: &Frame, survey: &Survey, found: &mut Findings) {
-    let mut stored = BTreeSet::new();
+    let mut stored = SortedSet::new();
     let mut loops = Vec::new();
     frame.body.walk(&mut |node| match &node.kind {
         NodeKind::For { variable, items, body } => loops.push((*variable, Some(&**items), &**body)),

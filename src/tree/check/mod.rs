@@ -19,6 +19,7 @@ mod usage;
 use super::{Program, Statement};
 use crate::diagnostic::Diagnostic;
 use crate::limits::REPORTED_ERRORS;
+use crate::sorted::CompactSort;
 use crate::syntax::ast::Expr;
 use crate::syntax::tailor_hints;
 use crate::world::World;
@@ -81,7 +82,7 @@ impl Findings {
 
     fn in_order(mut self) -> Vec<Diagnostic> {
         self.errors.append(&mut self.warnings);
-        self.errors.sort_by_key(|found| found.span);
+        self.errors.sort_compact_by_key(|found| found.span);
         self.errors.dedup();
         self.errors
     }

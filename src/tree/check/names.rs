@@ -7,6 +7,7 @@ use super::survey::{Frame, Meaning, Survey};
 use crate::builtins::Builtin;
 use crate::diagnostic::Diagnostic;
 use crate::library;
+use crate::sorted::CompactSort;
 use crate::tree::{Node, NodeKind, unknown_name, wrong_argument_count};
 use crate::value::{CodeId, Value};
 use crate::world::GlobalId;
@@ -76,7 +77,7 @@ impl Names<'_> {
                     let known = survey.bound_globals().map(|(id, _)| program.global_name(id));
                     let mut known: Vec<_> =
                         known.chain(frame.locals.iter().map(|l| &*l.name)).collect();
-                    known.sort_unstable();
+                    known.sort_compact();
                     unknown_name(name, node.span, program, known)
                 });
             }
