@@ -13,12 +13,11 @@ mod workspace;
 use std::io::{self, Write};
 use std::sync::mpsc::Receiver;
 
-use lsp_server::{ErrorCode, Message, Notification, Request, Response, ResponseError};
 use lsp_types::notification::{self as told, Notification as _};
 use lsp_types::request::{Initialize, Request as _, Shutdown};
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
-use transport::Incoming;
+use transport::{ErrorCode, Message, refusal};
 use workspace::Workspace;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,28 +46,30 @@ pub fn serve() -> io::Result<bool> {
 }
 
 impl<W: Write> Server<W> {
-    fn run(&mut self, incoming: &Receiver<Incoming>) -> io::Result<()> {
+    fn run(&mut self, incoming: &Receiver<Message>) -> io::Result<()> {
         loop {
             let waiting = incoming.try_recv().ok();
-            if !matches!(&waiting, Some(Ok(Message::Notification(it))) if it.method != told::Exit::METHOD)
+            if !matches!(&waiting, Some(Message::Notification { method, .. }) if method != told::Exit::METHOD)
             {
                 self.publish()?;
             }
             match waiting.or_else(|| incoming.recv().ok()) {
                 None => return Ok(()),
-                Some(Ok(Message::Notification(it))) if it.method == told::Exit::METHOD => {
+                Some(Message::Notification { method, .. }) if method == told::Exit::METHOD => {
                     return Ok(());
                 }
-                Some(Ok(Message::Notification(notification))) => self.notice(notification)?,
-                Some(Ok(Message::Request(request))) => self.answer(request)?,
-                Some(Ok(Message::Response(_))) => {}
-                Some(Err(malformed)) => malformed.answer(&mut self.output)?,
+                Some(Message::Notification { method, params }) => self.notice(method, params)?,
+                Some(Message::Request { id, method, params }) => self.answer(id, method, params)?,
+                Some(Message::Response) => {}
+                Some(Message::Malformed { id, refusal }) => {
+                    transport::respond(&mut self.output, id, Err(refusal))?;
+                }
             }
         }
     }
 
-    fn answer(&mut self, Request { id, method, params }: Request) -> io::Result<()> {
-        let response_result = match (self.stage, method.as_str()) {
+    fn answer(&mut self, id: Json, method: String, params: Json) -> io::Result<()> {
+        let result = match (self.stage, method.as_str()) {
             (Stage::Starting, Initialize::METHOD) => {
                 self.stage = Stage::Serving;
                 self.workspace = Workspace::for_client(&params);
@@ -86,10 +87,10 @@ impl<W: Write> Server<W> {
             }
             (Stage::Serving, _) => requests::answer(&self.workspace, &method, params),
         };
-        Message::from(Response { id, response_result }).write(&mut self.output)
+        transport::respond(&mut self.output, id, result)
     }
 
-    fn notice(&mut self, Notification { method, params }: Notification) -> io::Result<()> {
+    fn notice(&mut self, method: String, params: Json) -> io::Result<()> {
         if self.stage != Stage::Serving {
             return Ok(());
         }
@@ -127,10 +128,6 @@ impl<W: Write> Server<W> {
     }
 
     fn tell<N: told::Notification>(&mut self, params: N::Params) -> io::Result<()> {
-        Message::from(Notification::new(N::METHOD.to_owned(), params)).write(&mut self.output)
+        transport::notify(&mut self.output, N::METHOD, json!(params))
     }
-}
-
-fn refusal(code: ErrorCode, message: impl Into<String>) -> ResponseError {
-    ResponseError { code: code as i32, message: message.into(), data: None }
 }

@@ -5,14 +5,14 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use lsp_server::{ErrorCode, ResponseError};
 use lsp_types::request::{self as asked, Request};
 use lsp_types::*;
 use serde_json::{Value as Json, json};
 
 use super::convert::Lines;
+use super::diagnostics;
+use super::transport::{ErrorCode, Refusal, refusal};
 use super::workspace::{Script, Workspace};
-use super::{diagnostics, refusal};
 use crate::diagnostic::SourceId;
 use crate::guard::Guard;
 use crate::ide::{self, Analysis, Completion, Description, Heading, Live, Sort};
@@ -21,49 +21,30 @@ use crate::ide::{self, Analysis, Completion, Description, Heading, Live, Sort};
 const HOVER_TIME: Duration = Duration::from_millis(200);
 const HOVER_BYTES: usize = 32 << 20;
 
-type Answer<R> = Result<<R as Request>::Result, ResponseError>;
+type Answer<R> = Result<<R as Request>::Result, Refusal>;
 
 /// The result of `initialize`.
 pub fn capabilities() -> Json {
-    let triggers = |signs: &[&str]| Some(signs.iter().map(|sign| (*sign).to_owned()).collect());
-    let capabilities = ServerCapabilities {
-        // With the whole text in each edit, one that is lost cannot spoil those after it.
-        text_document_sync: Some(
-            TextDocumentSyncOptions {
-                open_close: Some(true),
-                change: Some(TextDocumentSyncKind::FULL),
-                save: Some(true.into()),
-                ..Default::default()
-            }
-            .into(),
-        ),
-        completion_provider: Some(CompletionOptions {
-            trigger_characters: triggers(&["."]),
-            ..Default::default()
-        }),
-        signature_help_provider: Some(SignatureHelpOptions {
-            trigger_characters: triggers(&["(", ","]),
-            ..Default::default()
-        }),
-        hover_provider: Some(true.into()),
-        definition_provider: Some(OneOf::Left(true)),
-        references_provider: Some(OneOf::Left(true)),
-        document_highlight_provider: Some(OneOf::Left(true)),
-        rename_provider: Some(OneOf::Right(RenameOptions {
-            prepare_provider: Some(true),
-            work_done_progress_options: Default::default(),
-        })),
-        document_symbol_provider: Some(OneOf::Left(true)),
-        document_formatting_provider: Some(OneOf::Left(true)),
-        code_action_provider: Some(true.into()),
-        ..Default::default()
-    };
-    let server =
-        ServerInfo { name: "gelt".into(), version: Some(env!("CARGO_PKG_VERSION").into()) };
-    json!(InitializeResult { capabilities, server_info: Some(server) })
+    json!({
+        "capabilities": {
+            // With the whole text in each edit, one that is lost cannot spoil those after it.
+            "textDocumentSync": {"openClose": true, "change": TextDocumentSyncKind::FULL, "save": true},
+            "completionProvider": {"triggerCharacters": ["."]},
+            "signatureHelpProvider": {"triggerCharacters": ["(", ","]},
+            "hoverProvider": true,
+            "definitionProvider": true,
+            "referencesProvider": true,
+            "documentHighlightProvider": true,
+            "renameProvider": {"prepareProvider": true},
+            "documentSymbolProvider": true,
+            "documentFormattingProvider": true,
+            "codeActionProvider": true,
+        },
+        "serverInfo": {"name": "gelt", "version": env!("CARGO_PKG_VERSION")},
+    })
 }
 
-pub fn answer(workspace: &Workspace, method: &str, params: Json) -> Result<Json, ResponseError> {
+pub fn answer(workspace: &Workspace, method: &str, params: Json) -> Result<Json, Refusal> {
     let handle = match method {
         asked::Completion::METHOD => with::<asked::Completion>(completion),
         asked::SignatureHelpRequest::METHOD => with::<asked::SignatureHelpRequest>(signature),
@@ -92,7 +73,7 @@ struct Subject<'a> {
     lines: Lines<'a>,
 }
 
-type Handler = Box<dyn Fn(&Workspace, Json) -> Result<Json, ResponseError>>;
+type Handler = Box<dyn Fn(&Workspace, Json) -> Result<Json, Refusal>>;
 
 /// Gives `handle` its typed parameters. The answer about a script that is not open is null.
 fn with<R: Request + 'static>(handle: fn(&Subject, R::Params) -> Answer<R>) -> Handler {
@@ -255,7 +236,7 @@ fn highlights(
     Ok(Some(highlights.collect()))
 }
 
-fn failure(error: crate::diagnostic::Diagnostic) -> ResponseError {
+fn failure(error: crate::diagnostic::Diagnostic) -> Refusal {
     refusal(ErrorCode::RequestFailed, diagnostics::message(&error))
 }
 

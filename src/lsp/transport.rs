@@ -1,11 +1,10 @@
-//! Reading messages. `lsp_server`'s own reader stops at the first malformed one, and allocates
-//! whatever length a header claims. This one answers with an error, and finds the next header.
+//! JSON-RPC on a stream. A malformed message is answered with an error, and reading goes on from
+//! the next header.
 
 use std::io::{self, BufRead, Read, Write};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 
-use lsp_server::{ErrorCode, Message};
 use serde_json::{Value as Json, json};
 
 use crate::limits::SOURCE_BYTES;
@@ -15,32 +14,65 @@ const MESSAGE_BYTES: u64 = 8 * SOURCE_BYTES as u64;
 
 const LENGTH_HEADER: &str = "content-length:";
 
-pub type Incoming = Result<Message, Malformed>;
-
-#[derive(Debug)]
-pub struct Malformed {
-    /// Null if it could not be read.
-    id: Box<Json>,
-    code: ErrorCode,
-    problem: String,
+pub enum Message {
+    Request {
+        id: Json,
+        method: String,
+        params: Json,
+    },
+    Notification {
+        method: String,
+        params: Json,
+    },
+    Response,
+    /// Its id is null if that could not be read.
+    Malformed {
+        id: Json,
+        refusal: Refusal,
+    },
 }
 
-impl Malformed {
-    fn unreadable(problem: impl ToString) -> Self {
-        Self { id: Box::default(), code: ErrorCode::ParseError, problem: problem.to_string() }
-    }
+#[derive(Clone, Copy)]
+pub enum ErrorCode {
+    ParseError = -32700,
+    InvalidRequest = -32600,
+    MethodNotFound = -32601,
+    InvalidParams = -32602,
+    ServerNotInitialized = -32002,
+    RequestFailed = -32803,
+}
 
-    /// `lsp_server` has no response with a null id.
-    pub fn answer(&self, output: &mut impl Write) -> io::Result<()> {
-        let error = json!({"code": self.code as i32, "message": self.problem});
-        let body = json!({"jsonrpc": "2.0", "id": self.id, "error": error}).to_string();
-        write!(output, "Content-Length: {}\r\n\r\n{body}", body.len())?;
-        output.flush()
-    }
+pub struct Refusal {
+    code: ErrorCode,
+    message: String,
+}
+
+pub fn refusal(code: ErrorCode, message: impl Into<String>) -> Refusal {
+    Refusal { code, message: message.into() }
+}
+
+pub fn respond(output: &mut impl Write, id: Json, result: Result<Json, Refusal>) -> io::Result<()> {
+    let (key, value) = match result {
+        Ok(result) => ("result", result),
+        Err(Refusal { code, message }) => {
+            ("error", json!({"code": code as i32, "message": message}))
+        }
+    };
+    write(output, &json!({"jsonrpc": "2.0", "id": id, key: value}))
+}
+
+pub fn notify(output: &mut impl Write, method: &str, params: Json) -> io::Result<()> {
+    write(output, &json!({"jsonrpc": "2.0", "method": method, "params": params}))
+}
+
+fn write(output: &mut impl Write, message: &Json) -> io::Result<()> {
+    let body = message.to_string();
+    write!(output, "Content-Length: {}\r\n\r\n{body}", body.len())?;
+    output.flush()
 }
 
 /// The messages on standard input, until it ends.
-pub fn read_in_background() -> io::Result<Receiver<Incoming>> {
+pub fn read_in_background() -> io::Result<Receiver<Message>> {
     let (sender, receiver) = mpsc::channel();
     thread::Builder::new().name("reader".into()).spawn(move || {
         let mut input = io::stdin().lock();
@@ -49,7 +81,7 @@ pub fn read_in_background() -> io::Result<Receiver<Incoming>> {
     Ok(receiver)
 }
 
-fn read(input: &mut impl BufRead) -> Option<Incoming> {
+fn read(input: &mut impl BufRead) -> Option<Message> {
     let mut length = None;
     let length = loop {
         let mut line = Vec::new();
@@ -68,7 +100,7 @@ fn read(input: &mut impl BufRead) -> Option<Incoming> {
         }
     };
     let Some(length) = length else {
-        return Some(Err(Malformed::unreadable("Content-Length is not a possible length")));
+        return Some(unreadable("Content-Length is not a possible length".into()));
     };
     let mut body = Vec::new();
     input.take(length).read_to_end(&mut body).ok()?;
@@ -76,17 +108,27 @@ fn read(input: &mut impl BufRead) -> Option<Incoming> {
     Some(parse(&String::from_utf8_lossy(&body)))
 }
 
-fn parse(body: &str) -> Incoming {
-    let json: Json = serde_json::from_str(body).map_err(Malformed::unreadable)?;
-    let id = json.get("id").filter(|id| id.is_number() || id.is_string()).cloned();
-    match serde_json::from_value(json) {
-        // With an id that `lsp_server` cannot hold, a request would pass for a notification.
-        Ok(Message::Notification(_)) if id.is_some() => None,
-        message => message.ok(),
+fn unreadable(problem: String) -> Message {
+    Message::Malformed { id: Json::Null, refusal: refusal(ErrorCode::ParseError, problem) }
+}
+
+fn parse(body: &str) -> Message {
+    let mut json: Json = match serde_json::from_str(body) {
+        Ok(json) => json,
+        Err(error) => return unreadable(error.to_string()),
+    };
+    let is_response = json.get("result").or(json.get("error")).is_some();
+    let [id, method, params] =
+        ["id", "method", "params"].map(|key| json.get_mut(key).map(Json::take).unwrap_or_default());
+    let has_id = id.is_i64() || id.is_string();
+    match method {
+        Json::String(method) if has_id => Message::Request { id, method, params },
+        Json::String(method) if id.is_null() => Message::Notification { method, params },
+        Json::Null if is_response => Message::Response,
+        _ => {
+            let problem = "this is not a request, a response or a notification";
+            let id = if has_id || id.is_number() { id } else { Json::Null };
+            Message::Malformed { id, refusal: refusal(ErrorCode::InvalidRequest, problem) }
+        }
     }
-    .ok_or_else(|| Malformed {
-        id: id.unwrap_or_default().into(),
-        code: ErrorCode::InvalidRequest,
-        problem: "this is not a request, a response or a notification".to_owned(),
-    })
 }
