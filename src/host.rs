@@ -159,6 +159,7 @@ pub struct Nobody;
 
 impl Console for Nobody {}
 
+/// The files that `use`, `load` and `save` reach. Worker threads share them.
 pub trait Files: Send + Sync {
     /// The whole file. One longer than `most_bytes` fails with [`io::ErrorKind::FileTooLarge`].
     fn read(&self, path: &Path, most_bytes: usize) -> io::Result<Vec<u8>>;

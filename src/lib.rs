@@ -27,7 +27,6 @@ mod eval;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod guard;
-#[allow(missing_docs)]
 mod host;
 mod ide;
 mod interpreter;

@@ -38,7 +38,7 @@ pub const BUILTINS: &[Builtin] = &[
             Ok(slice(args.take(0), left))
         },
     )
-    .primitive(Primitive::Drop),
+    .primitive(Primitive::Drop).revising(),
     Builtin::pure(
         "cut(a, n)",
         "The pair of `take(a, n)` and `drop(a, n)`: a hand, and the rest of the deck.",
@@ -67,7 +67,7 @@ pub const BUILTINS: &[Builtin] = &[
             Value::array(items)
         },
     )
-    .primitive(Primitive::Reverse),
+    .primitive(Primitive::Reverse).revising(),
     Builtin::pure(
         "rotate(a, n)",
         "The array with its first n elements moved to the end. A negative n goes the other way.",
@@ -82,7 +82,7 @@ pub const BUILTINS: &[Builtin] = &[
             Ok(Value::Array(items))
         },
     )
-    .primitive(Primitive::Rotate)
+    .primitive(Primitive::Rotate).revising()
     .giving(Type::Array),
     Builtin::pure(
         "flatten(a)",
@@ -95,7 +95,7 @@ pub const BUILTINS: &[Builtin] = &[
             Value::array(flat)
         },
     )
-    .primitive(Primitive::Flatten)
+    .primitive(Primitive::Flatten).revising()
     .giving(Type::Array),
     Builtin::pure(
         "transpose(a)",

@@ -90,7 +90,7 @@ pub const BUILTINS: &[Builtin] = &[
             Value::array(deck.draw(size, host.chance())?)
         },
     )
-    .primitive(Primitive::Shuffle)
+    .primitive(Primitive::Shuffle).revising()
     .giving(Type::Array),
     Builtin::hosted(
         Effect::Draws,

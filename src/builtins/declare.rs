@@ -1,6 +1,6 @@
 //! How a built-in is declared. Help, completion, arity errors and the reference all read this.
 
-use super::{Args, ByElement, Effect, Order, Primitive, Type};
+use super::{Args, ByElement, Effect, InStudy, Order, Primitive, Type};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::host::{Host, Warnings};
 use crate::value::{Closure, CodeId, Text, Value};
@@ -26,6 +26,12 @@ pub struct Builtin {
     /// Whether a definition of its name takes its calls if that might give a function. Every built-in
     /// that is new since the first release does, or it would take calls away from older scripts.
     pub yields_to_definitions: bool,
+    /// Whether it gives a new version of its first argument, which a script may expect it to change.
+    pub revises: bool,
+    /// Whether its argument is so often an operation that `f x = 6` reads as `f(x = 6)`.
+    pub takes_operations: bool,
+    /// Whether its one argument, if that is a name, is given to it as text and not evaluated.
+    pub takes_names: bool,
     /// Present if it can take its first argument one element at a time.
     pub reducer: Option<StartFold>,
     /// The same, when its only other argument is a function that it calls on each element.
@@ -152,6 +158,18 @@ impl Builtin {
         Self { yields_to_definitions: true, ..self }
     }
 
+    pub const fn revising(self) -> Self {
+        Self { revises: true, ..self }
+    }
+
+    pub const fn taking_operations(self) -> Self {
+        Self { takes_operations: true, ..self }
+    }
+
+    pub const fn taking_names(self) -> Self {
+        Self { takes_names: true, ..self }
+    }
+
     pub const fn reducing(self, start: StartFold) -> Self {
         Self { reducer: Some(start), ..self }
     }
@@ -193,6 +211,9 @@ impl Builtin {
             order: Order::Matters,
             result: Type::Any,
             yields_to_definitions: false,
+            revises: false,
+            takes_operations: false,
+            takes_names: false,
             reducer,
             reducer_with: None,
             with_function: None,
@@ -218,6 +239,10 @@ impl Builtin {
         self.primitive == Some(primitive)
     }
 
+    pub fn is_study(&self) -> bool {
+        matches!(self.code, Code::Study(_))
+    }
+
     /// How many arguments it gives to the function that it calls. The last is an element.
     pub fn callback_arity(&self) -> usize {
         if self.is(Primitive::Reduce) { 2 } else { 1 }
@@ -240,7 +265,7 @@ impl Builtin {
 
     /// Whether its example shows printed text, rather than a value.
     pub fn example_prints(&self) -> bool {
-        self.effect == Effect::Shows || self.example.shows.contains('\n')
+        self.effect.in_study() == InStudy::Skipped || self.example.shows.contains('\n')
     }
 
     /// The name of the parameter at `position`.
@@ -280,13 +305,13 @@ impl Builtin {
         if !self.accepts(values.len()) {
             return Err(self.arity_error(values.len()));
         }
-        match (self.code, self.effect) {
+        match (self.code, self.effect.in_study()) {
             _ if let Some(code) = self.code_with_function(values) => {
                 code(host, Args::new(self, values))
             }
             (Code::Pure(code), _) => code(Args::new(self, values)),
-            (Code::Hosted(_), Effect::Shows) if host.is_silent() => Ok(Value::Null),
-            (Code::Hosted(_), Effect::Interacts) if host.in_study() => {
+            (Code::Hosted(_), InStudy::Skipped) if host.is_silent() => Ok(Value::Null),
+            (Code::Hosted(_), InStudy::Refused) if host.in_study() => {
                 Err(Diagnostic::error(format!("`{}` cannot be used inside a study", self.name))
                     .hint("a study plays the game many times over: do this before or after it"))
             }

@@ -61,7 +61,7 @@ pub const BUILTINS: &[Builtin] = &[
         ("merge({hp: 9, armour: 2}, {hp: 4})", r#"{"hp":4,"armour":2}"#),
         merge,
     )
-    .primitive(Primitive::Merge)
+    .primitive(Primitive::Merge).revising()
     .giving(Type::Dictionary),
     Builtin::pure(
         "dict(keys, values)",

@@ -28,7 +28,7 @@ pub const BUILTINS: &[Builtin] = &[
             Ok(args.take(0))
         },
     )
-    .primitive(Primitive::Append)
+    .primitive(Primitive::Append).revising()
     .giving(Type::Array),
     Builtin::pure(
         "concat(a, b, …)",
@@ -37,7 +37,7 @@ pub const BUILTINS: &[Builtin] = &[
         concat,
     )
     .mistaken_for("to join the arrays inside one array, write `flatten(a)` or `reduce(a, concat)`")
-    .primitive(Primitive::Concat)
+    .primitive(Primitive::Concat).revising()
     .giving(Type::Array),
     Builtin::pure(
         "update(a, value, index)",
@@ -55,21 +55,21 @@ pub const BUILTINS: &[Builtin] = &[
             Ok(args.take(0))
         },
     )
-    .primitive(Primitive::Update),
+    .primitive(Primitive::Update).revising(),
     Builtin::pure(
         "remove_at(a, index)",
         "The array or dictionary without what is at an index, an array of indices, or a key.",
         ("remove_at([7, 8, 9], 1)", "[7, 9]"),
         remove_at,
     )
-    .primitive(Primitive::RemoveAt),
+    .primitive(Primitive::RemoveAt).revising(),
     Builtin::pure(
         "without(a, items)",
         "The array, or dictionary of counts, less one copy of each item. A missing one is an error.",
         ("without([1, 2, 2, 3], [2, 3])", "[1, 2]"),
         without,
     )
-    .primitive(Primitive::Without),
+    .primitive(Primitive::Without).revising(),
 ];
 
 fn concat(mut args: Args) -> Result<Value> {

@@ -6,7 +6,8 @@ use crate::world::GlobalId;
 /// What a built-in may do beyond giving a value.
 ///
 /// Ask through the methods, or match every variant, so that a new effect is never taken as pure.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// That is why it has no `==`.
+#[derive(Clone, Copy, Debug)]
 pub enum Effect {
     Pure,
     Draws,
@@ -93,10 +94,54 @@ impl Effect {
         }
     }
 
+    /// Whether it is a decision, or the part of one that waits for the choice.
+    pub const fn decides(self) -> bool {
+        use Effect::*;
+        match self {
+            Decides | Waits => true,
+            Pure | Draws | Calls | Shows | Interacts | Loads | Checks | Plays => false,
+            Commands | Follows | Studies => false,
+        }
+    }
+
+    /// What becomes of a call inside a study.
+    pub const fn in_study(self) -> InStudy {
+        use Effect::*;
+        match self {
+            Shows => InStudy::Skipped,
+            Interacts => InStudy::Refused,
+            Pure | Draws | Calls | Loads | Checks | Plays | Commands => InStudy::Run,
+            Decides | Follows | Waits | Studies => InStudy::Run,
+        }
+    }
+
+    /// Whether it does nothing but draw, and call its [`super::Builtin::callback`].
+    pub const fn is_self_contained(self) -> bool {
+        use Effect::*;
+        match self {
+            Pure | Draws | Calls => true,
+            Shows | Interacts | Loads | Checks | Plays | Commands => false,
+            Decides | Follows | Waits | Studies => false,
+        }
+    }
+
+    /// Whether its arguments alone settle its value, and it does nothing else.
+    pub const fn is_pure(self) -> bool {
+        self.only_computes() && !self.draws()
+    }
+
     /// Whether it does nothing but give a value, perhaps at random.
     pub const fn only_computes(self) -> bool {
         !(self.runs_code() || self.reaches_outside() || self.keeps_state() || self.checks())
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InStudy {
+    Run,
+    /// Its value is null.
+    Skipped,
+    Refused,
 }
 
 /// The arguments that it goes over element by element, at any depth, as an operator does.

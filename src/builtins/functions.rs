@@ -26,7 +26,7 @@ pub const BUILTINS: &[Builtin] = &[
         ("filter(1..6, x -> x % 2 = 0)", "[2, 4, 6]"),
         filter,
     )
-    .primitive(Primitive::Filter)
+    .primitive(Primitive::Filter).revising()
     .calling(1),
     Builtin::hosted(
         Effect::Calls,

@@ -17,7 +17,7 @@ pub const BUILTINS: &[Builtin] = &[
         (r#"print("pot", 3, [1, "a"])"#, r#"pot 3 [1,"a"]"#),
         |host, args| host.print(&(text::join(&args, " ")? + "\n")).map(|()| Value::Null),
     )
-    .primitive(Primitive::Print)
+    .primitive(Primitive::Print).taking_operations()
     .giving(Type::Null),
     Builtin::hosted(
         Effect::Interacts,

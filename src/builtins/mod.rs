@@ -7,7 +7,6 @@ mod arrays;
 mod chance;
 pub mod decisions;
 mod deck;
-#[allow(dead_code, reason = "not every fact has a reader yet")]
 mod declare;
 mod dictionaries;
 mod editing;
@@ -25,7 +24,7 @@ mod text;
 
 pub use args::Args;
 pub use declare::{Builtin, Code, Fold, Module, Study, count_arguments};
-pub use facts::{ByElement, Effect, Order, Primitive, Type};
+pub use facts::{ByElement, Effect, InStudy, Order, Primitive, Type};
 pub use statistics::Outcomes;
 
 /// The groups, under their headings in the reference.

@@ -67,7 +67,7 @@ pub const BUILTINS: &[Builtin] = &[
             _ => sort_by_key(host, args),
         },
     )
-    .primitive(Primitive::Sort)
+    .primitive(Primitive::Sort).revising()
     .calling(1)
     .order(Order::BreaksTies)
     .giving(Type::Array),

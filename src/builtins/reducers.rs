@@ -79,7 +79,7 @@ pub const BUILTINS: &[Builtin] = &[
         [Value::Function(_)] => None,
         [sought, ..] => Some(Box::new(CountSame::new(sought))),
     })
-    .primitive(Primitive::Count)
+    .primitive(Primitive::Count).taking_operations()
     .calling(1)
     .order(Order::Ignored)
     .giving(Type::Int),
@@ -91,7 +91,7 @@ pub const BUILTINS: &[Builtin] = &[
     )
     .or_calling(|host, args| Seek::ANY.among_results(host, &args))
     .reducing(|rest| rest.is_empty().then(|| Box::new(Seek::ANY) as _))
-    .primitive(Primitive::Any)
+    .primitive(Primitive::Any).taking_operations()
     .order(Order::Ignored)
     .giving(Type::Boolean),
     Builtin::pure(
@@ -102,7 +102,7 @@ pub const BUILTINS: &[Builtin] = &[
     )
     .or_calling(|host, args| Seek::ALL.among_results(host, &args))
     .reducing(|rest| rest.is_empty().then(|| Box::new(Seek::ALL) as _))
-    .primitive(Primitive::All)
+    .primitive(Primitive::All).taking_operations()
     .order(Order::Ignored)
     .giving(Type::Boolean),
 ];

@@ -39,7 +39,7 @@ pub const BUILTINS: &[Builtin] = &[
         true_places,
     )
     .mistaken_for("it takes flags, as in `where(a > 0)`; `filter(a, f)` keeps the elements that pass a function")
-    .primitive(Primitive::Where)
+    .primitive(Primitive::Where).taking_operations()
     .giving(Type::Array),
     Builtin::pure(
         "unique(a)",
@@ -47,7 +47,7 @@ pub const BUILTINS: &[Builtin] = &[
         ("unique([3, 1, 3, 2])", "[3, 1, 2]"),
         unique,
     )
-    .primitive(Primitive::Unique)
+    .primitive(Primitive::Unique).revising()
     .giving(Type::Array),
 ];
 

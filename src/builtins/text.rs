@@ -44,21 +44,21 @@ pub const BUILTINS: &[Builtin] = &[
         (r#"upper("gimel")"#, r#""GIMEL""#),
         |args| each_text(args, |text| change_case(text, str::to_uppercase)),
     )
-    .primitive(Primitive::Upper),
+    .primitive(Primitive::Upper).revising(),
     Builtin::pure(
         "lower(t)",
         "The text in small letters.",
         (r#"lower("Nun")"#, r#""nun""#),
         |args| each_text(args, |text| change_case(text, str::to_lowercase)),
     )
-    .primitive(Primitive::Lower),
+    .primitive(Primitive::Lower).revising(),
     Builtin::pure(
         "trim(t)",
         "The text without white space at its ends.",
         (r#"trim("  hay ")"#, r#""hay""#),
         |args| each_text(args, |text| Ok(text.trim().to_owned())),
     )
-    .primitive(Primitive::Trim),
+    .primitive(Primitive::Trim).revising(),
     Builtin::pure(
         "split(t, by)",
         "The pieces of a text between each `by`, or its characters if `by` is empty.",
@@ -80,7 +80,7 @@ pub const BUILTINS: &[Builtin] = &[
         (r#"replace("2d6+2", "2", "3")"#, r#""3d6+3""#),
         replace,
     )
-    .primitive(Primitive::Replace),
+    .primitive(Primitive::Replace).revising(),
     Builtin::pure(
         "pad(x, width)",
         "x as `print` writes it, with spaces before it to fill a width, or after it if that is negative.",

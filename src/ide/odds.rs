@@ -13,7 +13,6 @@ use super::NoFiles;
 use super::analysis::{Analysis, ROOT, Site, Symbol};
 use super::hover::inline;
 use super::names::Usage;
-use crate::builtins::Effect;
 use crate::diagnostic::Source;
 use crate::guard::Guard;
 use crate::host::{Channel, Console, Screen};
@@ -93,8 +92,7 @@ impl Analysis {
                 match symbol {
                     Symbol::Local { declared, .. } => range.contains(&declared).then_some(())?,
                     Symbol::Builtin(builtin) => {
-                        matches!(builtin.effect, Effect::Pure | Effect::Draws | Effect::Calls)
-                            .then_some(())?;
+                        builtin.effect.is_self_contained().then_some(())?;
                     }
                     Symbol::Global("quote") if matches!(mention.usage, Usage::Call) => {}
                     Symbol::Global(_) => {

@@ -3,7 +3,7 @@
 //! Code can run only what it writes out itself, or finds in a variable that it reads. Following both
 //! from the variables as they stand gives a bound that holds however the code goes.
 
-use crate::builtins::{Builtin, Effect};
+use crate::builtins::Builtin;
 use crate::library;
 use crate::sorted::SortedSet;
 use crate::tree::{LocalId, Node, NodeKind, Program, Unit, Variable};
@@ -47,7 +47,7 @@ impl Reach {
             unit_of(unit).body.walk(&mut |node| search.node(node, false));
         }
         // A study inside a lowered one runs the units as they were written.
-        if search.reach.builtins.iter().any(|builtin| builtin.effect == Effect::Studies) {
+        if search.reach.builtins.iter().any(|builtin| builtin.is_study()) {
             let written = program.written.as_deref().unwrap_or(program);
             search.unvisited.extend(&search.reach.units);
             while let Some(unit) = search.unvisited.pop() {

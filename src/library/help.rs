@@ -28,7 +28,8 @@ pub const BUILTINS: &[Builtin] = &[Builtin::hosted(
         };
         host.print(&page).map(|()| Value::Null)
     },
-)];
+)
+.taking_names()];
 
 /// A part of the language that is not a function.
 struct Topic {

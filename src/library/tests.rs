@@ -144,14 +144,19 @@ fn a_primitive_has_the_name_of_its_built_in_and_a_callback_has_its_effect() {
             assert_eq!(format!("{primitive:?}").to_lowercase(), builtin.name.replace('_', ""));
             assert_eq!(primitive.builtin().name, builtin.name);
         }
-        assert_eq!(builtin.callback.is_some(), builtin.effect == Effect::Calls, "{builtin:?}");
+        assert_eq!(
+            builtin.callback.is_some(),
+            matches!(builtin.effect, Effect::Calls),
+            "{builtin:?}"
+        );
     }
 }
 
 #[test]
 fn no_arguments_cause_a_panic_break_a_fact_or_change_in_place() {
     let (values, untouched) = (awkward_values(), awkward_values());
-    let uses_files = |builtin: &Builtin| builtin.effect == Effect::Loads || builtin.name == "save";
+    let uses_files =
+        |builtin: &Builtin| matches!(builtin.effect, Effect::Loads) || builtin.name == "save";
     for builtin in all().filter(|builtin| !uses_files(builtin)) {
         let most = if builtin.accepts(4) { 2 } else { 3 };
         for count in (0..=most).filter(|count| builtin.accepts(*count as usize)) {

@@ -16,7 +16,8 @@ use crate::builtins::Effect::{Commands, Plays};
 use crate::builtins::{Builtin, Module};
 use commands::{Table, command};
 
-pub const MODULE: Module = Module { name: "pit", title: "The card game Pit", members: BUILTINS };
+pub const MODULE: Module =
+    Module { name: crate::syntax::MODULE, title: "The card game Pit", members: BUILTINS };
 
 const BUILTINS: &[Builtin] = &[
     Builtin::hosted(

@@ -34,7 +34,7 @@ pub use explain::{DICE_NOTATION, keyword_hint, tailor_hints};
 pub use formula::Formula;
 pub use notes::doubtful_notes;
 pub use printer::{brief, print, print_head, print_pool};
-pub use token::{Gap, KEYWORDS, Kind, Place, Token};
+pub use token::{Gap, KEYWORDS, Kind, MODULE, Place, Token};
 
 use crate::diagnostic::{Diagnostic, Result, SourceId, is_line_ending};
 use crate::limits::{CODE_NESTING, REPORTED_ERRORS};

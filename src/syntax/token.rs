@@ -14,6 +14,9 @@ pub const KEYWORDS: &[&str] = &[
     "null", "local", "return", "break", "continue", "use",
 ];
 
+/// The name of the built-in module. The grammar needs it, as `x |> a.b` otherwise means `a(x).b`.
+pub const MODULE: &str = "pit";
+
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[rustfmt::skip]
 pub enum Kind {

@@ -3,6 +3,16 @@
 use super::{LocalId, Node, NodeKind, Place, Step, Target, Variable};
 use crate::builtins::Code;
 
+/// The pattern for the nodes that name no variable themselves. Unlike `_`, it takes in no new kind.
+#[rustfmt::skip]
+macro_rules! naming_no_variable {
+    () => {
+        Const(_) | Array(_) | Dict(_) | Dice(_) | Unary(..) | Binary(..) | Logic(..) | Repeat { .. }
+        | Index { .. } | Field { .. } | Block(_) | If { .. } | While { .. } | Break | Continue
+        | Return(_) | Call { .. } | Builtin { .. } | Inlined { .. } | Fail(_)
+    };
+}
+
 impl Node {
     /// Visits this node and all below it, parents first. It does not enter deferred code.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Node)) {
@@ -17,30 +27,32 @@ impl Node {
 
     /// The same, leaving its children aside.
     pub fn each_own_write(&self, visit: &mut impl FnMut(Variable)) {
+        use NodeKind::*;
         match &self.kind {
-            NodeKind::Set { target, .. } => target.each_place(&mut |place| visit(place.variable)),
-            NodeKind::Define { global, .. } => visit(Variable::Global(*global)),
-            NodeKind::For { variable, .. } => visit(Variable::Local(*variable)),
-            NodeKind::Callback { params, .. } => params.iter().for_each(|id| visit((*id).into())),
-            _ => {}
+            Set { target, .. } => target.each_place(&mut |place| visit(place.variable)),
+            Define { global, .. } => visit(Variable::Global(*global)),
+            For { variable, .. } => visit(Variable::Local(*variable)),
+            Callback { params, .. } => params.iter().for_each(|id| visit((*id).into())),
+            Read(_) | Apply { .. } | IsSet(_) | Quote(_) | Lambda(_) | naming_no_variable!() => {}
         }
     }
 
     /// Visits each variable that this node itself looks at: to read it, to capture it, or to store
     /// into a part of it.
     pub fn each_own_read(&self, visit: &mut impl FnMut(Variable)) {
+        use NodeKind::*;
         match &self.kind {
-            NodeKind::Read(variable) | NodeKind::Apply { variable, .. } => visit(*variable),
-            NodeKind::IsSet(global) => visit((*global).into()),
-            NodeKind::Set { target, .. } => target.each_place(&mut |place| {
+            Read(variable) | Apply { variable, .. } => visit(*variable),
+            IsSet(global) => visit((*global).into()),
+            Set { target, .. } => target.each_place(&mut |place| {
                 if !place.path.is_empty() {
                     visit(place.variable);
                 }
             }),
-            _ if let Some(code) = self.deferred() => {
+            Define { code, .. } | Quote(code) | Lambda(code) => {
                 code.captures.iter().for_each(|local| visit((*local).into()));
             }
-            _ => {}
+            For { .. } | Callback { .. } | naming_no_variable!() => {}
         }
     }
 
@@ -134,7 +146,7 @@ impl Node {
             Define { code, .. } | Quote(code) | Lambda(code) => {
                 code.captures.iter_mut().for_each(rename)
             }
-            _ => {}
+            IsSet(_) | naming_no_variable!() => {}
         }
         self.each_child_mut(&mut |child| child.rename(renamed));
     }

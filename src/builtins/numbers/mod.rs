@@ -87,7 +87,7 @@ pub const BUILTINS: &[Builtin] = &[
             each_number_or_weight("round", args.take(0), &|x| rounding::round(x, places))
         },
     )
-    .primitive(Primitive::Round)
+    .primitive(Primitive::Round).revising()
     .by_element(ByElement::First)
     .giving(Type::Number),
     Builtin::pure(
@@ -123,7 +123,7 @@ pub const BUILTINS: &[Builtin] = &[
         ("clamp([-2, 5, 14], 0, 10)", "[0, 5, 10]"),
         clamp,
     )
-    .primitive(Primitive::Clamp)
+    .primitive(Primitive::Clamp).revising()
     .by_element(ByElement::All)
     .giving(Type::Number),
     Builtin::pure(

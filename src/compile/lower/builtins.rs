@@ -38,7 +38,7 @@ impl<'a> Lowering<'_, 'a> {
         if !builtin.accepts(args.len()) {
             return self.fail();
         }
-        let lazy = if builtin.effect == Effect::Studies {
+        let lazy = if builtin.is_study() {
             Lazy::Value(self.delegate(builtin, args)?)
         } else if let Some(quotient) = self.rounded_quotient(builtin, args) {
             Lazy::Value(quotient?)

@@ -6,7 +6,7 @@ use super::builtins::Arg;
 use super::flow::Point;
 use super::value::Val;
 use super::{Assume, Flow, Lowering};
-use crate::builtins::{Builtin, Effect};
+use crate::builtins::Builtin;
 use crate::compile::runtime::{Delegate, Helper};
 use crate::compile::types::{ARRAY, QUOTE, Ty};
 use crate::compile::word::{self, Code};
@@ -18,7 +18,7 @@ use crate::value::CodeId;
 impl<'a> Lowering<'_, 'a> {
     /// The arguments that are nodes are the evaluator's to run.
     pub fn delegate(&mut self, builtin: &'static Builtin, args: &[Arg<'a>]) -> Flow<Val> {
-        let is_study = builtin.effect == Effect::Studies;
+        let is_study = builtin.is_study();
         let (mut frame, mut given, mut nodes) = (self.locals.to_vec(), Vec::new(), Vec::new());
         let mut written = SortedSet::new();
         for (at, arg) in args.iter().enumerate() {

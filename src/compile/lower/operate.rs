@@ -2,7 +2,6 @@
 
 use super::value::Val;
 use super::{Flow, Lowering};
-use crate::builtins::Effect;
 use crate::compile::flat::{Address, Binary, Operand};
 use crate::compile::runtime::{Helper, Operation, Site};
 use crate::compile::types::{IMMEDIATE, SCALAR, Ty};
@@ -40,7 +39,9 @@ impl Lowering<'_, '_> {
         let mut words: Vec<Operand> = operands.iter().map(|operand| self.word(*operand)).collect();
         words.resize(words.len().max(3), 0.into());
         let is_pure = match operation {
-            Operation::Builtin(builtin) => matches!(builtin.effect, Effect::Pure | Effect::Calls),
+            Operation::Builtin(builtin) => {
+                builtin.effect.is_self_contained() && !builtin.effect.draws()
+            }
             Operation::Unary(_) | Operation::Binary(_) | Operation::Logic(_) | Operation::Index => {
                 true
             }

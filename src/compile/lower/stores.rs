@@ -4,7 +4,7 @@ use super::flow::{Point, Slot};
 use super::value::Val;
 use super::variables::Contents;
 use super::{Flow, Lowering};
-use crate::builtins::{Effect, Primitive};
+use crate::builtins::Primitive;
 use crate::compile::flat::{Address, Binary, Operand, Var};
 use crate::compile::runtime::{Helper, Operation};
 use crate::compile::types::*;
@@ -59,7 +59,7 @@ impl<'a> Lowering<'_, 'a> {
         let mut calls = vec![value.id];
         while let NodeKind::Builtin { builtin, args } = &value.kind
             && let [first, others @ ..] = &args[..]
-            && builtin.effect == Effect::Pure
+            && builtin.effect.is_pure()
             && others.iter().all(is_blind)
             && matches!(first.kind, NodeKind::Builtin { .. })
         {

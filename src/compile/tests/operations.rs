@@ -78,7 +78,7 @@ fn operators_agree() {
 #[test]
 fn built_ins_agree() {
     let (mut good, mut compiled) = (0, 0);
-    let is_tested = |effect| matches!(effect, Effect::Pure | Effect::Draws | Effect::Calls);
+    let is_tested = Effect::is_self_contained;
     for builtin in crate::library::all().filter(|it| is_tested(it.effect) && it.primitive.is_some())
     {
         for operands in

@@ -3,7 +3,7 @@
 use super::expressions::is_small;
 use super::knowledge::Known;
 use super::{Folded, MOST_STEPS, Pass, nodes};
-use crate::builtins::{Args, Builtin, Code, Effect, Primitive};
+use crate::builtins::{Args, Builtin, Code, InStudy, Primitive};
 use crate::diagnostic::Span;
 use crate::ir::analysis::claimants;
 use crate::ir::build::{apply, constant, hold, read};
@@ -99,7 +99,7 @@ impl Pass<'_> {
         args: &[Node],
     ) -> Folded {
         if builtin.accepts(args.len()) {
-            if builtin.effect == Effect::Studies {
+            if builtin.is_study() {
                 return self.nested_study(site, builtin, args);
             }
             if let Some(position) = builtin.callback.filter(|at| *at < args.len()) {
@@ -116,7 +116,7 @@ impl Pass<'_> {
             let error = Node::new(NodeKind::Fail(builtin.arity_error(args.len())), span);
             return self.exit(&error).after(nodes(args));
         }
-        if builtin.effect == Effect::Shows
+        if builtin.effect.in_study() == InStudy::Skipped
             || builtin.effect.checks() && args[0].known.truth() == Some(true)
         {
             return self.fold_to(Value::Null, span).after(nodes(args));
@@ -269,5 +269,5 @@ impl Pass<'_> {
 fn known_builtin(function: &Known) -> Option<&'static Builtin> {
     let Known::Value(Value::Function(closure)) = function else { return None };
     let CodeId::Builtin(id) = closure.code else { return None };
-    Some(library::by_id(id)).filter(|builtin| builtin.effect != Effect::Studies)
+    Some(library::by_id(id)).filter(|builtin| !builtin.is_study())
 }

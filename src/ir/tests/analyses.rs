@@ -17,7 +17,7 @@ fn every_built_in_gives_a_value_of_the_shape_that_is_expected() {
         let module = study.lower(Purpose::Simulate, &[]);
         let Ok(Value::Array(samples)) = study.trials(&module, 1).remove(0).0 else { panic!() };
         let mut shapes = Shapes::new();
-        let is_plain = |effect| matches!(effect, Effect::Pure | Effect::Draws | Effect::Calls);
+        let is_plain = Effect::is_self_contained;
         for builtin in
             library::all().filter(|it| is_plain(it.effect) && !matches!(it.code, Code::Study(_)))
         {

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 
 use super::shapes;
-use crate::builtins::{Effect, Primitive};
+use crate::builtins::Primitive;
 use crate::ir::{self, Analysis, Cell, Module};
 use crate::sorted::{SortedMap, SortedSet};
 use crate::tree::{LocalId, Node, NodeId, NodeKind, Variable};
@@ -147,7 +147,7 @@ impl Effects {
         match &node.kind {
             NodeKind::Dice(_) => true,
             NodeKind::Builtin { builtin, .. }
-                if matches!(builtin.effect, Effect::Draws | Effect::Waits) =>
+                if builtin.effect.draws() && !builtin.effect.runs_code() =>
             {
                 true
             }

@@ -14,8 +14,8 @@ use super::rewards::Terms;
 use super::shapes::{self, apply, as_store, block, read, temporary};
 use super::step::{Action, Game, Interface, Label, Operation, Pace, Step, StepKind};
 use super::{Doubt, Doubts};
+use crate::builtins::Primitive;
 use crate::builtins::decisions::parts::OPEN;
-use crate::builtins::{Effect, Primitive};
 use crate::diagnostic::Span;
 use crate::sorted::{SortedMap, SortedSet};
 use crate::syntax::ast::BinaryOp;
@@ -117,7 +117,7 @@ pub fn insert(game: &mut Game, linked: &Linked, effects: &Effects) -> Doubts {
 
 fn is_decision(node: &Node) -> bool {
     matches!(node.kind, NodeKind::Builtin { builtin, .. } | NodeKind::Apply { builtin: Some(builtin), .. }
-        if matches!(builtin.effect, Effect::Decides | Effect::Waits))
+        if builtin.effect.decides())
 }
 
 /// Whether running `node` takes about as long as remembering what it gives.

@@ -7,7 +7,7 @@ use super::demand::{Demand, Demands, Elements};
 use super::effects::{Effects, reads_here};
 use super::laziness::Laziness;
 use super::shapes::{self, apply};
-use crate::builtins::{Builtin, Effect};
+use crate::builtins::{Builtin, InStudy};
 use crate::tree::{LocalId, Node, NodeKind};
 
 /// A node's identity. Nothing moves while the analysis runs.
@@ -213,7 +213,7 @@ impl<'a> Uses<'a> {
     fn may_stop(&self, node: &Node) -> bool {
         match &node.kind {
             NodeKind::Builtin { builtin, .. }
-                if builtin.effect.checks() || builtin.effect == Effect::Interacts =>
+                if builtin.effect.checks() || builtin.effect.in_study() == InStudy::Refused =>
             {
                 true
             }

@@ -9,7 +9,7 @@ use super::state::{Matched, P, finish, node, peek, pending, require, take, token
 use crate::syntax::ast::{BinaryOp, Expr, ExprKind, UnaryOp};
 use crate::syntax::explain::Expected;
 use crate::syntax::precedence::Level;
-use crate::syntax::token::{Gap, Kind, Place};
+use crate::syntax::token::{Gap, Kind, MODULE, Place};
 
 pub fn expression<'a>(expression: P<'a, Expr>) -> P<'a, Expr> {
     let atom = atom(&expression);
@@ -159,7 +159,7 @@ fn after<'a>(primary: &P<'a, Expr>) -> P<'a, Suffix> {
 
 /// `|> f` or `|> f(b)`. Whatever follows applies to the result, but for the dot in `pit.game`.
 fn pipe<'a>(expression: &P<'a, Expr>) -> P<'a, Suffix> {
-    let in_module = peek(|at| at.typed() == "pit" && at.next().kind() == Kind::Dot)
+    let in_module = peek(|at| at.typed() == MODULE && at.next().kind() == Kind::Dot)
         .ignore_then(word())
         .then(field())
         .map_with(|(module, name), matched| attach(module, name, matched));

@@ -11,13 +11,6 @@ use crate::tree::{Node, NodeKind, UnitKind};
 use crate::value::Datum;
 use crate::world::GlobalId;
 
-/// Built-ins whose result is a new version of their first argument.
-#[rustfmt::skip]
-const REVISIONS: &[&str] = &[
-    "append", "clamp", "concat", "drop", "filter", "flatten", "lower", "merge", "remove_at", "replace",
-    "reverse", "rotate", "round", "shuffle", "sort", "trim", "unique", "update", "upper", "without",
-];
-
 pub fn check(survey: &Survey, found: &mut Findings) {
     for frame in &survey.frames {
         each_discarded(frame.body, &mut |node| discard(node, survey, found));
@@ -243,7 +236,7 @@ fn advise_on_comparison(
 
 /// The variable that a call gives a new version of.
 fn revised<'a>(builtin: &Builtin, args: &'a [Node]) -> Option<&'a Node> {
-    args.first().filter(|first| is_settable(first) && REVISIONS.contains(&builtin.name))
+    args.first().filter(|first| is_settable(first) && builtin.revises)
 }
 
 fn advise_on_call(

@@ -12,15 +12,12 @@ use crate::tree::{Node, NodeKind, Variable};
 use crate::value::Datum;
 use crate::world::GlobalId;
 
-/// The built-ins whose argument is so often an operation that `f x = 6` reads as `f(x = 6)`.
-const TAKES_OPERATIONS: &[&str] = &["count", "any", "all", "where", "print"];
-
 /// `count r = 6`
 pub fn unbracketed_calls(scripts: &[Subject], survey: &Survey, found: &mut Findings) {
     let mut calls = HashSet::default();
     for frame in &survey.frames {
         frame.body.walk(&mut |node| {
-            if survey.builtin_call(node).is_some_and(|(f, _)| TAKES_OPERATIONS.contains(&f.name)) {
+            if survey.builtin_call(node).is_some_and(|(f, _)| f.takes_operations) {
                 calls.insert(node.span);
             }
         });

@@ -5,7 +5,6 @@ use foldhash::HashMap;
 use super::Findings;
 use super::survey::Frame;
 use super::usage::Usage;
-use crate::builtins::Effect;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::ast::UnaryOp;
 use crate::tree::{Node, NodeKind};
@@ -73,9 +72,7 @@ fn each_roll(node: &Node, usage: &Usage, visit: &mut impl FnMut(GlobalId, Span))
     let repeats = matches!(
         node.kind,
         NodeKind::Repeat { .. } | NodeKind::While { .. } | NodeKind::For { .. }
-    ) || survey
-        .builtin_call(node)
-        .is_some_and(|(builtin, _)| builtin.effect == Effect::Studies);
+    ) || survey.builtin_call(node).is_some_and(|(builtin, _)| builtin.is_study());
     if repeats || !survey.can_afford_step() {
         return;
     }

@@ -6,7 +6,6 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 
 use super::survey::{Meaning, Survey};
-use crate::builtins::Effect;
 use crate::tree::{Node, NodeKind, Variable};
 use crate::world::GlobalId;
 
@@ -104,7 +103,7 @@ fn rolling_definitions(survey: &Survey) -> Globals {
 /// What a study draws stays inside it.
 fn walk_outside_studies(node: &Node, survey: &Survey, visit: &mut impl FnMut(&Node)) {
     visit(node);
-    if survey.builtin_call(node).is_none_or(|(builtin, _)| builtin.effect != Effect::Studies) {
+    if survey.builtin_call(node).is_none_or(|(builtin, _)| !builtin.is_study()) {
         node.each_child(&mut |child| walk_outside_studies(child, survey, visit));
     }
 }

@@ -57,7 +57,7 @@ impl Resolver<'_> {
             }
             // `help setup` is about the name, and must not run it.
             (Variable::Global(global), Some(builtin), [topic])
-                if name == "help" && is_path(topic) =>
+                if builtin.takes_names && is_path(topic) =>
             {
                 let args = vec![Node::new(text(&print(topic)), topic.span)];
                 unless_set(global, apply, NodeKind::Builtin { builtin, args }, span)
