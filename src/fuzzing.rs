@@ -1,8 +1,12 @@
 //! What the targets in `fuzz/` need from inside the crate. Each function takes any bytes, and
 //! panics only if a promise is broken.
 
+use std::sync::Arc;
+
 use crate::chance::{Chance, Replay};
 use crate::diagnostic::{Diagnostic, Result, Source, SourceId, Sources, render};
+use crate::embed::NoFiles;
+use crate::ide::{self, Analysis, Live};
 use crate::syntax::ast::Expr;
 use crate::syntax::{classify, decode, is_incomplete, is_name, parse, print};
 use crate::tree::check::{self, Subject};
@@ -27,7 +31,6 @@ pub fn parser(bytes: &[u8]) {
     let mut program = Program::default();
     let id = add(&mut program.sources, &text);
     let found = parse(&text, id).and_then(|syntax| {
-        let printed = |code: &[Expr]| code.iter().map(print).collect::<Vec<_>>().join("\n");
         let once = printed(&syntax);
         assert_eq!(printed(&parse(&once, id).expect(&once)), once);
 
@@ -40,6 +43,26 @@ pub fn parser(bytes: &[u8]) {
         assert!(diagnostic.span.is_some_and(|span| text.get(span.range()).is_some()));
         show(&diagnostic, &program.sources);
     }
+}
+
+/// An editor's questions all have answers, and formatting settles at once and keeps the code.
+pub fn editor(text: &str) {
+    let (id, source) =
+        (SourceId(0), || Source { name: "input".into(), path: None, text: text.into() });
+    ide::check(source(), Arc::new(NoFiles));
+    let analysis = Analysis::new(source(), &NoFiles);
+    analysis.outline();
+    for third in 1..=3 {
+        let offset = text.floor_char_boundary(text.len() * third / 3);
+        analysis.complete(offset, &Live::default());
+        analysis.signature(offset);
+        analysis.definitions(offset);
+        let _ = analysis.rename(offset, "z", &[]);
+    }
+    let Ok(syntax) = parse(text, id) else { return };
+    let formatted = ide::format(text, id).expect("what parses can be formatted");
+    assert_eq!(printed(&parse(&formatted, id).expect(&formatted)), printed(&syntax));
+    assert_eq!(ide::format(&formatted, id).expect(&formatted), formatted);
 }
 
 /// A rolls file is refused, or gives only draws that are possible.
@@ -61,6 +84,10 @@ pub fn rolls(bytes: &[u8]) {
     if let Err(error) = Replay::new(sources.get(id).clone(), id).and_then(draw) {
         show(&error, &sources);
     }
+}
+
+fn printed(code: &[Expr]) -> String {
+    code.iter().map(print).collect::<Vec<_>>().join("\n")
 }
 
 fn add(sources: &mut Sources, text: &str) -> SourceId {
