@@ -14,11 +14,9 @@ use crate::host::{Host, Shown};
 use crate::ide::Analysis;
 use crate::interpreter::{Output, Pin, Runner, Script};
 use crate::show::{exhibit, json};
+use crate::stack::browser;
 use crate::tree::{Action, Echo, Statement};
 use crate::value::Value;
-
-/// The browser's own stack cannot grow. This many calls of an ordinary function fit in it.
-const CALL_DEPTH: usize = 1_000;
 
 /// The most of one result that is shown.
 const ECHO_BYTES: usize = 10_000;
@@ -43,7 +41,9 @@ impl Session {
             "never" => Compiling::Never,
             _ => Compiling::WhenItPays,
         };
-        runner.guard().set_call_depth(CALL_DEPTH);
+        if !browser::has_more_stacks() {
+            runner.guard().set_call_depth(browser::CALLS_PER_STACK);
+        }
         Self { runner, console, settings: Vec::new(), pit: Value::Null }
     }
 

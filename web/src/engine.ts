@@ -13,11 +13,12 @@ interface Exports {
   memory: WebAssembly.Memory;
   __indirect_function_table: WebAssembly.Table;
   serve(length: number): void;
+  resume(work: number): void;
 }
 
-/** JavaScript Promise Integration, with which a script can wait for a person. */
+/** JavaScript Promise Integration, with which a script can wait for a person, and get more stack. */
 const integration = WebAssembly as unknown as {
-  Suspending?: new (wrapped: (at: number, length: number) => Promise<number>) => () => number;
+  Suspending?: new (wrapped: (at: number, length: number) => Promise<number | void>) => () => number;
   promising?: (wrapped: Exports["serve"]) => (length: number) => Promise<void>;
 };
 
@@ -45,12 +46,18 @@ export class Engine {
   /** If this throws, the instance is of no further use. */
   async serve(request: Request): Promise<void> {
     const length = this.offer(encoder.encode(JSON.stringify(request, wellFormed)));
-    await (integration.promising?.(this.exports.serve) ?? this.exports.serve)(length);
+    await this.enter(this.exports.serve, length);
+  }
+
+  /** Calls into the module, on a new stack if it `canWait`. */
+  private enter(entry: Exports["serve"], argument: number): Promise<void> | void {
+    return (integration.promising?.(entry) ?? entry)(argument);
   }
 
   private imports(page: Surroundings): WebAssembly.ModuleImports {
     const ask = (at: number, length: number) => page.ask(JSON.parse(this.text(at, length)) as Question);
     const reply = (text: string) => this.offer(encoder.encode(text));
+    const resume = (work: number) => this.enter(this.exports.resume, work);
     return {
       receive: (to: number) => this.bytes(to, this.waiting.length).set(this.waiting),
       send: (at: number, length: number) => page.send(JSON.parse(this.text(at, length)) as EngineEvent),
@@ -60,6 +67,8 @@ export class Engine {
       ask: integration.Suspending
         ? new integration.Suspending(async (at, length) => reply(await ask(at, length)))
         : (at: number, length: number) => reply(ask(at, length) as string),
+      switch_stack: integration.Suspending ? new integration.Suspending(async (work) => resume(work)) : resume,
+      has_more_stacks: () => this.canWait,
       link: (at: number, length: number) => this.link(this.bytes(at, length)),
       unlink: (index: number) => {
         this.exports.__indirect_function_table.set(index, null);

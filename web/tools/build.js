@@ -9,7 +9,7 @@ import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { extname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { brotliCompressSync, constants as zlib, gzipSync } from "node:zlib";
+import { gzipSync } from "node:zlib";
 import { buildSync } from "esbuild";
 
 import { catalogue, manualPage } from "./catalogue.js";
@@ -42,13 +42,8 @@ function buildEngine() {
   return join(folder, TARGET, "release/gelt.wasm");
 }
 
-const firstVisit = { gzip: 0, brotli: 0 };
-
-/** @param {Uint8Array | string} content */
-function weigh(content) {
-  firstVisit.gzip += gzipSync(content).length;
-  firstVisit.brotli += brotliCompressSync(content, { params: { [zlib.BROTLI_PARAM_QUALITY]: 6 } }).length;
-}
+/** With gzip at its usual level, which every static host has. */
+let firstVisitBytes = 0;
 
 /**
  * Writes a file that the first visit needs, under a name that changes with its content.
@@ -59,7 +54,7 @@ function publish(name, content) {
   const hash = createHash("sha256").update(content).digest("hex").slice(0, 10);
   const published = name.replace(extname(name), `-${hash}$&`);
   writeFileSync(join(dist, published), content);
-  weigh(content);
+  firstVisitBytes += gzipSync(content).length;
   return published;
 }
 
@@ -91,7 +86,7 @@ const html = readFileSync(join(web, "index.html"), "utf8")
   .replace("style.css", bundle("style.css"))
   .replaceAll("icon.svg", publish("icon.svg", readFileSync(join(web, "icon.svg"))));
 writeFileSync(join(dist, "index.html"), html);
-weigh(html);
+firstVisitBytes += gzipSync(html).length;
 
 for (const { name } of known.pages) {
   const page = manualPage(readFileSync(join(root, "docs", `${name}.md`), "utf8"), name, known);
@@ -99,12 +94,10 @@ for (const { name } of known.pages) {
 }
 cpSync(join(root, "docs/images"), join(dist, "docs/images"), { recursive: true });
 
-for (const [method, bytes] of Object.entries(firstVisit)) {
-  console.log(`A first visit downloads ${(bytes / 1e6).toFixed(2)} MB with ${method}.`);
-}
+console.log(`A first visit downloads ${(firstVisitBytes / 1e6).toFixed(2)} MB with gzip.`);
 if (flags.serve) {
   console.log(`The playground is at ${(await serve(dist, Number(process.env.PORT ?? 8000))).url}`);
-} else if (firstVisit.brotli > MOST_FIRST_VISIT_BYTES) {
+} else if (firstVisitBytes > MOST_FIRST_VISIT_BYTES) {
   console.error(`That is more than the ${MOST_FIRST_VISIT_BYTES / 1e6} MB allowed.`);
   process.exit(1);
 }

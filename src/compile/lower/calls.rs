@@ -104,7 +104,8 @@ impl<'s, 'a> Lowering<'s, 'a> {
         if self.study.instances[self.instance].is_recursive {
             // Deeper calls go to the evaluator, which knows just how deep it may go. Only a function
             // that recurs counts them, and the study itself may be some calls down.
-            let sure_depth = self.study.machine.shared.guard.call_depth() as u64 * 9 / 10;
+            let most = self.study.machine.shared.guard.call_depth();
+            let sure_depth = crate::stack::calls_without_growing(most) as u64 * 9 / 10;
             let is_shallow = self.op(Binary::Below, self.depth, sure_depth);
             let is_low = self.code.push(Inst::IsStackLow);
             let has_room = self.code.not(is_low);

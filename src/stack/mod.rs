@@ -5,6 +5,9 @@
 //! and studies, takes its steps through [`grow`], which moves to a new segment when the reserve is
 //! all that is left.
 
+#[cfg(all(feature = "playground", target_arch = "wasm32"))]
+pub mod browser;
+
 use std::cell::Cell;
 
 use crate::diagnostic::{Diagnostic, Result};
@@ -24,7 +27,17 @@ fn is_low() -> bool {
 /// Does `work` with the reserve free, or fails if the stack may grow no further.
 #[inline]
 pub fn grow<T>(work: impl FnOnce() -> T) -> Result<T> {
+    #[cfg(all(feature = "playground", target_arch = "wasm32"))]
+    let work = || browser::step(work);
     if is_low() { on_new_segment(work) } else { Ok(work()) }
+}
+
+/// How many of so many calls may be made without [`grow`], by code that can only check for room.
+#[cfg(feature = "compile")]
+pub fn calls_without_growing(calls: usize) -> usize {
+    #[cfg(all(feature = "playground", target_arch = "wasm32"))]
+    let calls = calls.min(browser::CALLS_PER_STACK);
+    calls
 }
 
 #[cold]
