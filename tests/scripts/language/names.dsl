@@ -30,3 +30,6 @@ random < 1 /* → true */
 f gets { local a set 1; map([1], x -> a set x) }; f /* error: captured */
 
 score gets { score set 0; score }; score /* error: while its own definition */
+
+/ A name may go on in any alphabet from what would be a die or a word of the language /
+d6é set 3; ifé set 1; שם set 4; [d6é, ifé, שם] /* → [3, 1, 4] */
