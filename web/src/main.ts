@@ -1,6 +1,7 @@
 // Joins the parts of the page.
 
 import { byId, element, notify } from "./dom";
+import { downloadEngine } from "./download";
 import { type Draft, lastDraft, openDraft, saveDraft } from "./drafts";
 import { Editor } from "./editor";
 import { Shelf } from "./files";
@@ -18,11 +19,7 @@ const seedField = byId<HTMLInputElement>("seed");
 const keepSeed = byId<HTMLInputElement>("keep-seed");
 const promptField = byId<HTMLInputElement>("prompt");
 
-const supplies: Supplies = {
-  // Not every host gives the type that streaming needs.
-  module: fetch(new URL(ENGINE_FILE, import.meta.url)).then(async (it) => WebAssembly.compile(await it.arrayBuffer())),
-  files: () => shelf.files,
-};
+const supplies: Supplies = { module: downloadEngine(), files: () => shelf.files };
 const shelf = new Shelf(CATALOGUE.files, openScript, () => editor.checkAgain());
 const session = new Session(supplies);
 const editor = new Editor(byId("editor"), new Analyst(supplies), edited);

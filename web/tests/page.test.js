@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { after, afterEach, before, test } from "node:test";
 
-import { launch, link } from "../tools/browser.js";
+import { launch, link, visit } from "../tools/browser.js";
 import { downloaded, open, press, prompt, run, scriptOf, sees, settle, shown } from "./helpers.js";
 
 const read = (path) => readFileSync(new URL(path, import.meta.url), "utf8");
@@ -133,6 +133,8 @@ const GAME = `game gets { local first set d6; if decide(["keep", "reroll"], firs
 print("worth", best(game).value)
 print(ask("Name?"), game, game)`;
 
+const DESCENT = "f(n) gets if[n = 0, 0, 1 + f(n - 1)]";
+
 async function play(tab) {
   await run(tab, GAME);
   await tab.keyboard.type("Dina");
@@ -142,6 +144,14 @@ async function play(tab) {
 
 test("a person plays by keyboard", () => play(page));
 
+test("a person plays against the best strategy", async () => {
+  await settle(page, () => visit(page, "#example=play_kuhn"), ["asking"]);
+  while (await page.locator(".question").count()) await settle(page, () => page.locator(".question button").last().click());
+  const output = await shown(page);
+  assert.equal(output.match(/You: bet\s+The computer: (fold|call)/g).length, 5);
+  assert.match(output, /At best you can expect -0.056 a hand/);
+});
+
 test("a person plays in a browser where a script cannot wait", async () => {
   const tab = await (await site.browser.newContext()).newPage();
   const worker = readdirSync(new URL("../dist", import.meta.url)).find((name) => name.startsWith("worker"));
@@ -149,6 +159,7 @@ test("a person plays in a browser where a script cannot wait", async () => {
   await tab.context().route(`**/${worker}`, (route) => route.fulfill({ body, contentType: "text/javascript" }));
   await tab.goto(site.url);
   await play(tab);
+  assert.match(await run(tab, `${DESCENT}\nf(900)\nf(1100)`), /f\(900\) → 900[^]*deep/);
   assert.equal(await tab.workers()[0].evaluate(() => "Suspending" in WebAssembly), false);
   await tab.close();
 });
@@ -176,6 +187,13 @@ test("endless output, recursion and growth are messages", async () => {
   assert.match(await run(page, "f(n) gets 1 + f(n + 1)\nf(0)"), /deep/);
   assert.match(await run(page, "x set 5\ny set 2e8 # d6"), /memory/);
   assert.equal(await prompt(page, "x"), "x → 5");
+});
+
+test("calls go as deep as in the command, also in a study and round a question", async () => {
+  assert.match(await run(page, `${DESCENT}\nf(19000)\nmax(simulate(300, f(3000 + d2)))\nexact(f(3000 + d2))`), /→ 19000[^]*→ 3002[^]*mean 3,?00[12]/);
+  await run(page, 'g(n) gets if[n = 0, ask("Which?", [5, 6]), 1 + g(n - 1)]\ng(3000)');
+  await settle(page, () => press(page, "6"));
+  assert.match(await shown(page), /→ 3006/);
 });
 
 test("a phone needs no sideways scrolling", async () => {

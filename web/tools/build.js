@@ -9,7 +9,7 @@ import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { extname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { gzipSync } from "node:zlib";
+import { brotliCompressSync, constants as zlib, gzipSync } from "node:zlib";
 import { buildSync } from "esbuild";
 
 import { catalogue, manualPage } from "./catalogue.js";
@@ -80,7 +80,14 @@ const known = catalogue(root);
 rmSync(dist, { recursive: true, force: true });
 mkdirSync(join(dist, "docs"), { recursive: true });
 
-const constants = { ENGINE_FILE: publish("gelt.wasm", engine), WORKER_FILE: bundle("worker.ts"), CATALOGUE: known };
+const params = { [zlib.BROTLI_PARAM_QUALITY]: 10, [zlib.BROTLI_PARAM_LGWIN]: zlib.BROTLI_MAX_WINDOW_BITS };
+const constants = {
+  // Some hosts would mark a file that ends in .br for the browser to unpack.
+  ENGINE_FILE: publish("gelt.bin", brotliCompressSync(engine, { params })),
+  UNPACKER_FILE: publish("brotli.wasm", readFileSync(new URL(import.meta.resolve("brotli-dec-wasm/web/bg.wasm")))),
+  WORKER_FILE: bundle("worker.ts"),
+  CATALOGUE: known,
+};
 const html = readFileSync(join(web, "index.html"), "utf8")
   .replace("main.js", bundle("main.ts", constants))
   .replace("style.css", bundle("style.css"))

@@ -7,15 +7,20 @@ import { Marked } from "marked";
 /** From a first roll to best play. An example that is not named here goes under `OTHERS`. */
 const GROUPS = {
   "First rolls": ["welcome", "dice", "top", "monty_hall", "craps", "poker"],
-  "Whole games": ["dreidel", "dreidel_odds", "first_seat", "fight", "risk", "chutes", "monsters"],
+  "Whole games": ["dreidel", "dreidel_odds", "first_seat", "fight", "risk", "chutes", "yahtzee", "blackjack", "monsters", "skirmish"],
   "Play it yourself": ["play_dreidel", "play_pig", "play_kuhn"],
-  "Best play": ["shut_the_box", "blackjack"],
+  "Best play": ["shut_the_box", "blackjack_chart"],
   Pit: ["pit_table", "pit_steps", "pit_strategy", "pit_strategies", "pit_rules"],
 };
 const OTHERS = "More games";
 
 /** The pages that are for a user of the playground. */
-const PAGES = ["tutorial", "builtins", "language", "simulate", "exact", "best", "decisions", "data", "pit", "playground", "limits", "command"];
+const PAGES = [
+  ["tutorial", "builtins", "language"],
+  ["simulate", "replay", "exact", "best"],
+  ["statistics", "charts", "data", "balancing"],
+  ["pit", "playground", "limits", "command"],
+].flat();
 
 /**
  * @param {string} root
@@ -37,8 +42,7 @@ export function catalogue(root) {
       .filter((name) => scripts.includes(name))
       .map((name) => ({ name, about: /^\/ (.*) \/$/m.exec(files[`${name}.dsl`] ?? "")?.[1] ?? "" })),
   }));
-  const docs = readdirSync(join(root, "docs"));
-  const pages = PAGES.filter((name) => docs.includes(`${name}.md`)).map((name) => ({
+  const pages = PAGES.map((name) => ({
     name,
     title: /^# (.*)/.exec(readFileSync(join(root, "docs", `${name}.md`), "utf8"))?.[1]?.replaceAll("`", "") ?? name,
   }));
