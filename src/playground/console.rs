@@ -109,8 +109,9 @@ impl PageConsole {
             return Ok(());
         }
         let Exhibit { first, title, charts, table } = Exhibit::of(shown, width)?;
-        let charts =
-            charts.iter().map(|it| json!({"name": it.name, "svg": it.svg, "file": it.file}));
+        let charts = charts.iter().map(
+            |it| json!({"name": it.name, "svg": it.svg, "isGrid": it.is_grid, "file": it.file}),
+        );
         let table = table.map(|table| {
             let columns = (table.columns.iter()).map(
                 |it| json!({"name": it.name, "hasFigures": it.has_figures, "cells": it.cells}),

@@ -28,6 +28,7 @@ pub struct Picture {
     pub name: &'static str,
     /// As wide as the page has room for.
     pub svg: String,
+    pub is_grid: bool,
     /// As `save` writes it.
     pub file: String,
 }
@@ -69,8 +70,8 @@ impl Exhibit {
         let table = needed_if(shown.form == Form::Table, Table::of(value, &options))?;
         let is_small = table.as_ref().is_some_and(|it| it.csv.is_some());
         let picture = |name, value: &Value| {
-            let svg = svg::draw_within(value, &options, width)?;
-            Ok(Picture { name, svg, file: svg::draw(value, &options)? })
+            let (svg, is_grid) = svg::draw_within(value, &options, width)?;
+            Ok(Picture { name, svg, is_grid, file: svg::draw(value, &options)? })
         };
         let mut charts = Vec::new();
         if shown.form == Form::Chart || is_small && has_plain_chart(value) {

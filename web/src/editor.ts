@@ -21,6 +21,8 @@ const ICONS: Record<Candidate["sort"], string> = {
   Keyword: "keyword",
 };
 
+const DEEPEST_HANG = 16;
+
 const recolour = StateEffect.define<DecorationSet>();
 const recheck = StateEffect.define();
 
@@ -48,6 +50,18 @@ function colouring(analyst: Analyst): Extension {
     return { update: (update) => void (update.docChanged && ask()) };
   });
 }
+
+/** A wrapped line goes on to the right of its own start, so that the code keeps its shape. */
+const hangingIndents = EditorView.decorations.compute(["doc"], ({ doc }) => {
+  const lines = [];
+  let from = 0;
+  for (const text of doc.iterLines()) {
+    const spaces = Math.min(text.search(/[^ ]|$/), DEEPEST_HANG);
+    if (spaces > 0) lines.push(Decoration.line({ attributes: { style: `--hang: ${spaces + 2}ch` } }).range(from));
+    from += text.length + 1;
+  }
+  return Decoration.set(lines);
+});
 
 function checking(analyst: Analyst): Extension {
   const check = async ({ state: { doc } }: EditorView): Promise<Diagnostic[]> =>
@@ -141,6 +155,7 @@ export class Editor {
         { closeBrackets: { brackets: ["(", "[", "{", '"'] }, commentTokens: { block: { open: "/*", close: "*/" } } },
       ]),
       EditorView.lineWrapping,
+      hangingIndents,
       EditorView.contentAttributes.of({ "aria-label": "Script" }),
       // A dropped file is for `load` and `use`, and is not pasted in.
       EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),

@@ -12,15 +12,13 @@ interface View {
 const PNG_SCALE = 2;
 
 /** The engine escapes all text in a chart, and the page's policy would run no script in one. */
-function picture(svg: string): Element {
+function picture({ svg, isGrid }: Chart): Element {
   const root = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
   const figures = root.querySelector("text")?.textContent ?? "";
   // The root's title would be a tooltip over the whole chart.
   const title = root.querySelector(":scope > title");
   root.setAttribute("aria-label", `${title?.textContent ?? ""}: ${figures}`);
   title?.remove();
-  // A grid's colours have meanings that need white paper. Other charts follow the theme.
-  const isGrid = /heat map|grid of/.test(title?.textContent ?? "") || root.querySelector("text[font-weight]:not([font-size])");
   return element("div", { class: isGrid ? "chart grid" : "chart" }, root);
 }
 
@@ -44,7 +42,7 @@ function chartView(chart: Chart, stem: string): View {
       () => notify("This chart is too large for a PNG. Download it as SVG."),
     );
   const downloads = [offer("SVG", () => download(`${stem}.svg`, chart.file)), offer("PNG", asPng)];
-  return { name: chart.name, draw: () => picture(chart.svg), downloads };
+  return { name: chart.name, draw: () => picture(chart), downloads };
 }
 
 function tableView({ columns, rowCount, columnCount, csv }: Table, title: string | null, stem: string): View {

@@ -64,7 +64,7 @@ export class Library {
   }
 
   private async manual(page: string): Promise<HTMLElement> {
-    const article = element("article");
+    const article = element("article", { class: page });
     const response = await fetch(`docs/${page}.html`).catch(() => null);
     // This is the build's own HTML, and the only markup that the page ever parses as such.
     if (response?.ok) article.innerHTML = await response.text();

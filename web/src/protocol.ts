@@ -35,6 +35,8 @@ export interface Setting {
 export interface Chart {
   name: string;
   svg: string;
+  /** A grid's letters lie on its colours, so it needs white paper. Other charts follow the theme. */
+  isGrid: boolean;
   /** The same, at the width of a saved file. */
   file: string;
 }

@@ -13,6 +13,8 @@ const MOST_BLOCKS = 1000;
 /** Text goes into one block until it is this long, so that little is laid out again. */
 const BLOCK_CHARACTERS = 4000;
 
+const STORE_CHARACTERS = 100;
+
 export class Results {
   /** The view that was picked for each exhibit, by its code or title, for the next run. */
   private readonly views = new Map<string, string>();
@@ -108,7 +110,10 @@ export class Results {
       case "text":
         return element("pre", { class: "log" }, output.text);
       case "store":
-        return element("p", { class: "store" }, output.text);
+        // A long one is cut to a line, and opens.
+        return output.text.length <= STORE_CHARACTERS
+          ? element("p", { class: "store" }, output.text)
+          : element("details", { class: "store" }, element("summary", {}, output.text));
       case "result":
         return element("p", { class: "result" }, element("span", {}, `${output.code} → `), element("strong", {}, output.text));
       case "cut":

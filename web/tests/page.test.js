@@ -42,6 +42,11 @@ test("a distribution has several views, and downloads", async () => {
   assert.equal(await prompt(page, "mean(exact(2d2))"), "mean(exact(2d2)) → 3");
 });
 
+test("a heat map keeps its white paper, whatever its title", async () => {
+  await run(page, 'plot(sweep({a: 1..3, b: 1..3}, a * b), {kind: "heat", title: "Products"})\nplot(exact(d6), "A heat map")');
+  assert.deepEqual(await page.locator(".chart").evaluateAll((all) => all.map((it) => it.className)), ["chart grid", "chart"]);
+});
+
 test("only numbers that never change are settings", async () => {
   await run(page, "a set 1\nb set 0\nc set -0.5\ne gets 2\nf set d6\nplay gets { b set 1 }\n[a, b]", { pins: { a: "7", b: "7" } });
   assert.deepEqual(await page.locator(".setting span").allTextContents(), ["a", "c", "e"]);

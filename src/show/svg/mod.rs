@@ -25,15 +25,18 @@ const ROOM: usize = 64;
 const NARROWEST: f64 = 320.0;
 
 pub fn draw(value: &Value, options: &Options) -> Result<String> {
-    draw_within(value, options, WIDTH)
+    Ok(draw_within(value, options, WIDTH)?.0)
 }
 
-/// For a screen that may be narrower than a file is.
-pub fn draw_within(value: &Value, options: &Options, width: f64) -> Result<String> {
+/// For a screen that may be narrower than a file is. It also says whether this is a grid, whose
+/// letters lie on its colours, and so cannot follow a theme.
+pub fn draw_within(value: &Value, options: &Options, width: f64) -> Result<(String, bool)> {
     let title = options.title.as_deref().unwrap_or_default();
     let mut document = Document::new(width.clamp(NARROWEST, WIDTH));
     heading::title(&mut document, title);
-    let subject = match Chart::of(value, options, ROOM)? {
+    let chart = Chart::of(value, options, ROOM)?;
+    let is_grid = matches!(chart, Chart::Matrix(_));
+    let subject = match chart {
         Chart::Bars(bars) => {
             if columns::suit(&bars, document.room) {
                 columns::draw(&mut document, &bars);
@@ -51,5 +54,5 @@ pub fn draw_within(value: &Value, options: &Options, width: f64) -> Result<Strin
             if matches!(matrix.key, Key::Ramp(..)) { "A heat map" } else { "A grid of choices" }
         }
     };
-    Ok(document.finish(if title.is_empty() { subject } else { title }))
+    Ok((document.finish(if title.is_empty() { subject } else { title }), is_grid))
 }
