@@ -7,8 +7,9 @@
 //! The features `cli` and `native` are on by default. With neither, the library needs no thread,
 //! file, clock or terminal, and builds for `wasm32-unknown-unknown`.
 #![warn(missing_docs)]
-// Much of the core is there for the command.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+// Much of the core is there for the command, or for the compiler.
+#![cfg_attr(not(all(feature = "cli", feature = "native")), allow(dead_code, unused_imports))]
+#![cfg_attr(not(feature = "compile"), allow(unused_mut))]
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]
