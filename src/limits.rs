@@ -73,11 +73,14 @@ pub const EXACT_OPERATIONS: u64 = 20_000_000_000;
 /// The probability that `exact` may leave out of a game with no end to its outcomes.
 pub const EXACT_TAIL: f64 = 1e-15;
 
-/// Moves between the states of a game that `best` holds. Its decisions are limited as states are.
-pub const BEST_MOVES: usize = 100_000_000;
+/// States at which `best` has a decision to make.
+pub const BEST_DECISIONS: usize = 10_000_000;
+
+/// Moves between the states of a game that `best` holds.
+pub const BEST_MOVES: usize = 250_000_000;
 
 /// Rounds of play after which `best` takes a game that still has new states to have no end of them.
-pub const BEST_LENGTH: usize = 50_000;
+pub const BEST_LENGTH: usize = 200_000;
 
 /// The gap of an equilibrium, as a share of the largest payoff less the smallest.
 pub const BEST_GAP: f64 = 1e-4;

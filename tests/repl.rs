@@ -317,6 +317,17 @@ fn ctrl_c_ends_a_script_with_status_130_and_keeps_its_rolls() {
 }
 
 #[test]
+fn a_long_search_for_the_best_play_shows_its_progress_and_can_be_stopped() {
+    let home = tempdir().unwrap();
+    let code = "best({ at set [0, 0]; while max(at) < 2500 { at[decide([0, 1], at)] += d2 }; at[0] })";
+    let mut script = Terminal::start(gelt(home.path(), &["-e", code]));
+    script.until("solving: ");
+    script.press(CTRL_C);
+    script.until("interrupted");
+    assert_eq!(script.status(), 130);
+}
+
+#[test]
 fn a_long_study_shows_its_progress() {
     let home = tempdir().unwrap();
     let args = ["--threads", "1", "-e", "mean(simulate(1e12, d6))"];

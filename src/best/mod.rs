@@ -1,14 +1,17 @@
 //! `best`: the strategy that makes the mean payoff as large as it can be.
 //!
 //! `exact` pushes probability forwards, and this passes values backwards. [`explore`] asks the exact
-//! solver for each stretch of chance between one decision and the next, and joins them into a graph.
-//! [`graph`] solves that, knowing nothing of the language, and [`rows`] writes the answer as data.
+//! solver for each stretch of chance between one decision and the next, and joins them into a graph,
+//! unless a [`census`] shows that it would be too large. [`graph`] solves that, knowing nothing of the
+//! language, and [`rows`] writes the answer as data.
 
+mod census;
 mod explore;
 mod graph;
 mod payoff;
 mod refusal;
 mod rows;
+mod views;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::eval::{Machine, StudyCall};
@@ -41,6 +44,6 @@ pub fn solve(m: &mut Machine, call: &StudyCall) -> Result<Value> {
     Value::record([
         ("value", atlas.shape.fill(&solution.value)?),
         ("gap", Value::float(solution.gap)?),
-        ("strategy", rows::of(atlas.into_views(), &solution)?),
+        ("strategy", rows::of(atlas.views, atlas.entries, &solution)?),
     ])
 }

@@ -120,10 +120,9 @@ impl Shape {
             Value::Null => {
                 error.hint("end the game with what it is worth, as in `best({ game; score })`")
             }
-            Value::Text(_) => error.hint(format!(
-                "say which result is wanted, as in `best(game = {})`",
-                payoff.brief()
-            )),
+            Value::Text(_) => error
+                .hint(format!("say which result is wanted, as in `best(game = {})`", payoff.brief()))
+                .or_template(format!("say which result is wanted, as in `best($that = {})`", payoff.brief())),
             _ => error,
         })
     }
@@ -166,7 +165,7 @@ impl Shape {
             (Self::Single, _) => {
                 let open = Value::array(players.iter().copied().cloned().collect())?.brief();
                 Err(Diagnostic::error(format!("the payoff is one number, but the players {open} are all open"))
-                    .hint("give each their own, as in `best(game * [1, -1])`, or give the others strategies with `follow`"))
+                    .tailored("give each their own, as in `best($that:game * [1, -1])`, or give the others strategies with `follow`"))
             }
             _ => self.lane(player).map(|lane| lane as u32).ok_or_else(|| {
                 Diagnostic::error(format!("the payoff has nothing for player {}", player.brief()))

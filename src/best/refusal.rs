@@ -21,8 +21,10 @@ pub fn too_long() -> Diagnostic {
 
 /// For the solver's hint to use `simulate`, which cannot play an open seat.
 pub fn with_follow(error: Diagnostic) -> Diagnostic {
-    match error.hints.iter().any(|hint| hint == SIMULATE) {
-        true => error.hint("to simulate it, first give each player a strategy with `follow`"),
+    const FOLLOW: &str = "to simulate it, first give each player a strategy with `follow`";
+    let has = |wanted: &str| error.hints.iter().any(|hint| hint == wanted);
+    match has(SIMULATE) && !has(FOLLOW) {
+        true => error.hint(FOLLOW),
         false => error,
     }
 }
@@ -57,7 +59,7 @@ pub fn explain(refusal: &Refusal, atlas: &Atlas) -> Diagnostic {
     let player = |view: usize| atlas.views[view].player.brief();
     let shown = |view: usize| atlas.views[view].view.brief();
     let at = |error: Diagnostic, view: Option<usize>, what: &str| match view {
-        Some(view) => error.at(atlas.spans[view]).note(format!("{what} the view {}", shown(view))),
+        Some(view) => error.at(atlas.views[view].span).note(format!("{what} the view {}", shown(view))),
         None => error,
     };
     let placed = |error, span: Option<_>| span.into_iter().fold(error, Diagnostic::at);
@@ -95,7 +97,7 @@ pub fn explain(refusal: &Refusal, atlas: &Atlas) -> Diagnostic {
         Refusal::Hides { view, nodes } => {
             let error = Diagnostic::error(format!(
                 "the view {} hides something that matters to player {}", shown(view), player(view)))
-                .at(atlas.spans[view])
+                .at(atlas.views[view].span)
                 .note("`best` solves hidden information only for one player, or for two whose payoffs have a constant sum");
             match nodes.map(|node| atlas.states.get(&node)) {
                 [Some(a), Some(b)] => with_differences(error, a, b),
@@ -111,7 +113,7 @@ pub fn explain(refusal: &Refusal, atlas: &Atlas) -> Diagnostic {
                 _ => "as their first decision".to_owned(),
             };
             Diagnostic::error(format!("two histories share the view {}, so player {} forgets", shown(view), player(view)))
-                .at(atlas.spans[view])
+                .at(atlas.views[view].span)
                 .note(format!("they meet it {}", history(earlier[0])))
                 .note(format!("and also {}", history(earlier[1])))
                 .hint("where two players have something hidden, each view must remember: add what the player has seen and picked so far, as in `history: history`")

@@ -1,17 +1,16 @@
 //! A strategy as rows, which `follow` reads back.
 
-use super::explore::View;
 use super::graph::Solution;
-use crate::builtins::decisions::RESERVED_COLUMNS;
+use super::views::{View, entry};
 use crate::diagnostic::Result;
 use crate::guard;
 use crate::value::{Dict, Entries, Value};
 
-pub fn of(views: Vec<View>, solution: &Solution) -> Result<Value> {
+/// The views are in order, and `entries` has their keys if those can be columns.
+pub fn of(views: Vec<View>, entries: Option<Vec<Value>>, solution: &Solution) -> Result<Value> {
     let numbers: Vec<usize> = (0..views.len()).filter(|view| solution.is_reached[*view]).collect();
-    let reached = || numbers.iter().map(|number| &views[*number]);
-    let has_players = reached().any(|it| it.player != views[numbers[0]].player);
-    let entries = shared_entries(reached());
+    let player = |number: Option<&usize>| number.map(|it| &views[*it].player);
+    let has_players = player(numbers.first()) != player(numbers.last());
     let mut columns: Vec<Value> =
         has_players.then(|| Value::text("player")).transpose()?.into_iter().collect();
     columns.extend(entries.clone().map_or(Value::text("view").map(|it| vec![it]), Ok)?);
@@ -19,22 +18,22 @@ pub fn of(views: Vec<View>, solution: &Solution) -> Result<Value> {
     // The views are let go before the rows are built, since in a large game both are most of memory.
     let width = columns.len() + 1;
     let mut cells = Vec::with_capacity(numbers.len() * width);
-    for (_, View { player, view, options }) in
+    for (step, View { player, view, options, .. }) in
         views.into_iter().enumerate().filter(|it| solution.is_reached[it.0])
     {
+        guard::poll_every(step)?;
         cells.extend(has_players.then_some(player));
-        match (&entries, &view) {
-            (Some(names), Value::Dict(view)) => {
-                cells.extend(names.iter().filter_map(|it| view.get(it)).cloned())
+        match &entries {
+            Some(names) => {
+                cells.extend(names.iter().enumerate().map(|(at, it)| entry(&view, at, it).clone()))
             }
-            _ => cells.push(view),
+            None => cells.push(view),
         }
         cells.push(options);
     }
-    let mut rows: Vec<(&[Value], usize)> = cells.chunks(width).zip(numbers).collect();
-    guard::poll()?;
-    rows.sort_unstable();
-    let has_options = rows.windows(2).any(|pair| pair[0].0[..width - 1] == pair[1].0[..width - 1]);
+    let rows = cells.chunks(width);
+    let has_options =
+        rows.clone().zip(rows.clone().skip(1)).any(|(a, b)| a[..width - 1] == b[..width - 1]);
     let mixes = !solution.mixes.is_empty();
     let rest = [("options", has_options), ("choice", true), ("chance", mixes), ("margin", true)];
     for (name, _) in rest.into_iter().filter(|(_, is_wanted)| *is_wanted) {
@@ -44,7 +43,7 @@ pub fn of(views: Vec<View>, solution: &Solution) -> Result<Value> {
     // Copying a row keeps its hashes, so only the values are written for each.
     let blank: Entries = columns.into_iter().map(|name| (name, Value::Null)).collect();
     let mut table = Vec::with_capacity(rows.len());
-    for (step, (cells, view)) in rows.into_iter().enumerate() {
+    for (step, (cells, view)) in rows.zip(numbers).enumerate() {
         guard::poll_every(step)?;
         let Value::Array(options) = &cells[width - 1] else {
             unreachable!("the options have been checked")
@@ -63,15 +62,4 @@ pub fn of(views: Vec<View>, solution: &Solution) -> Result<Value> {
         }
     }
     Value::array(table)
-}
-
-/// The keys of the views, if they can be columns.
-fn shared_entries<'a>(mut views: impl Iterator<Item = &'a View>) -> Option<Vec<Value>> {
-    let Value::Dict(first) = &views.next()?.view else { return None };
-    let is_name = |key: &Value| key.as_str().is_some_and(|name| !RESERVED_COLUMNS.contains(&name));
-    let is_alike = |other: &View| {
-        matches!(&other.view, Value::Dict(other) if other.len() == first.len()
-            && (other.keys().eq(first.keys()) || other.keys().all(|key| first.contains_key(key))))
-    };
-    (first.keys().all(is_name) && views.all(is_alike)).then(|| first.keys().cloned().collect())
 }

@@ -48,6 +48,9 @@ pub enum Purpose {
     Simulate,
     /// A draw that cannot reach the result is dropped.
     Exact,
+    /// As `Exact`, where what a recursion gives is only added to a mean, so that its sums may be
+    /// regrouped even if that changes how they round.
+    Mean,
 }
 
 /// A study as it is written, and the variables as they stand when it begins.

@@ -100,7 +100,7 @@ impl Passes {
 pub fn lower(source: Source, purpose: Purpose, passes: Passes) -> Module {
     let list = match purpose {
         Purpose::Simulate => TO_SIMULATE,
-        Purpose::Exact => TO_SOLVE,
+        Purpose::Exact | Purpose::Mean => TO_SOLVE,
     };
     lower_by(source, purpose, list.iter().copied().filter(|pass| passes.contains(*pass)))
 }

@@ -25,7 +25,7 @@ pub(super) fn run(module: &mut Module, context: Context) -> bool {
         let is_worthwhile = |it: &UnitId| analysis.may_recur(*it) && analysis.effects_of(*it).draws;
         let looped = owner.filter(is_worthwhile).and_then(|unit| {
             let with_total = |zero| Builder::build(module, context, unit, Some(zero));
-            (zero_of(analysis, unit).and_then(with_total))
+            (zero_of(context, unit).and_then(with_total))
                 .or_else(|| Builder::build(module, context, unit, None))
         });
         looped.as_ref().map_or(module.body_of(owner), |(body, _)| body).walk(&mut |node| {
@@ -43,12 +43,12 @@ pub(super) fn run(module: &mut Module, context: Context) -> bool {
 }
 
 /// What adds nothing to the results of `unit`, if adding to them is associative.
-fn zero_of(analysis: &Analysis, unit: UnitId) -> Option<Datum> {
+fn zero_of(Context { analysis, purpose, .. }: Context, unit: UnitId) -> Option<Datum> {
     let result = analysis.held(Cell::Result(Some(unit)));
     if result.is(Shape::TEXT) {
         return Some(Datum::Text("".into()));
     }
-    analysis.shapes.is_flat_of(result, Shape::WHOLE).then_some(Datum::Int(0))
+    (purpose == Purpose::Mean || analysis.shapes.is_flat_of(result, Shape::WHOLE)).then_some(Datum::Int(0))
 }
 
 struct Builder<'a> {
@@ -217,6 +217,7 @@ impl Builder<'_> {
         let is_text = matches!(zero, Datum::Text(_));
         let is_summable = |side: &Node| match self.analysis.shape(side) {
             shape if is_text => shape.is(Shape::TEXT),
+            _ if self.purpose == Purpose::Mean => true,
             shape => self.analysis.shapes.is_flat_of(shape, Shape::COUNTABLE),
         };
         let is_rest = |side: &Node| side.any(|it| self.recurs(it)) && !jumps_out(side);

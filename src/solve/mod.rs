@@ -32,7 +32,7 @@ pub use refusal::SIMULATE;
 pub use state::{Id, Rows};
 use state::{Weight, Wide, total};
 pub use stretches::in_stretches;
-pub use walk::{Arrival, Operand, Role, Stretches};
+pub use walk::{Arrival, Role, Stretches};
 use walk::{Ending, Walked};
 
 /// Where each endless process is first cut off. Many of them together must stay under the limit.

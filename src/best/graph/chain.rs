@@ -79,10 +79,29 @@ impl Values {
     #[inline]
     pub fn back_up(&mut self, graph: &Graph, node: u32, picks: &[u32]) {
         let edges = graph.taken(node, picks);
-        for lane in 0..self.width {
-            let worth = |edge: &Edge| reward_in(graph, edge, lane) + self.row(edge.to)[lane];
-            self.row_mut(node)[lane] = edges.iter().map(|edge| edge.chance * worth(edge)).sum();
+        match self.width {
+            2 => self.back_up_lanes::<2>(graph, node, edges, 0),
+            3 => self.back_up_lanes::<3>(graph, node, edges, 0),
+            width => (0..width).for_each(|lane| self.back_up_lanes::<1>(graph, node, edges, lane)),
         }
+    }
+
+    #[inline(always)]
+    fn back_up_lanes<const N: usize>(
+        &mut self,
+        graph: &Graph,
+        node: u32,
+        edges: &[Edge],
+        first: usize,
+    ) {
+        let mut sums = [0.0; N];
+        for edge in edges {
+            let next = &self.cells[edge.to as usize * self.width + first..][..N];
+            for lane in 0..N {
+                sums[lane] += edge.chance * (reward_in(graph, edge, first + lane) + next[lane]);
+            }
+        }
+        self.cells[node as usize * self.width + first..][..N].copy_from_slice(&sums);
     }
 }
 
@@ -110,6 +129,17 @@ pub struct Chain {
     weights: Vec<f64>,
     earlier: BinaryHeap<Reverse<u32>>,
     later: Vec<u32>,
+    /// The steps that the hard chains of the latest solve were allowed.
+    pub work: u64,
+    habit: Option<Habit>,
+}
+
+/// How the latest hard chain was solved, and the steps that it was allowed for each member.
+#[derive(Clone, Copy)]
+struct Habit {
+    members: u64,
+    steps: u64,
+    iterates: bool,
 }
 
 /// One component to solve. What it leads to has its values.
@@ -124,8 +154,8 @@ pub struct Part<'a> {
 
 impl Chain {
     pub fn new(graph: &Graph) -> Self {
-        let (entries, rows, weights, earlier, later) = Default::default();
-        Self { places: vec![OUTSIDE; graph.len()], entries, rows, weights, earlier, later }
+        let (entries, rows, weights, earlier, later, work, habit) = Default::default();
+        Self { places: vec![OUTSIDE; graph.len()], entries, rows, weights, earlier, later, work, habit }
     }
 
     /// The values of all the nodes that `components` has.
@@ -151,6 +181,7 @@ impl Chain {
     pub fn solve(&mut self, part: Part, values: &mut Values) -> Result<bool, Stop> {
         let Part { graph, members, picks, stuck } = part;
         guard::poll()?;
+        self.work = 0;
         let little_work = LITTLE_WORK + 16 * members.len() as u64;
         if let Some(ends) =
             self.within(members, |this| this.eliminate(part, values, little_work))?
@@ -191,15 +222,28 @@ impl Chain {
 
     /// For members that play can leave from each.
     fn take_turns(&mut self, part: Part, values: &mut Values) -> Result<bool, Stop> {
-        let mut work = LITTLE_WORK + 100 * part.members.len() as u64;
+        let count = part.members.len() as u64;
+        // One strategy's chain is much like the last one's, so it starts as that one ended.
+        let (steps, mut iterates) = match self.habit {
+            Some(Habit { members, steps, iterates }) if count.abs_diff(members) < count / 2 => {
+                (steps, iterates)
+            }
+            _ => (100, false),
+        };
+        let mut work = LITTLE_WORK + steps * count;
         while work < 4 * MOST_WORK {
-            if let Some(ends) = self.eliminate(part, values, work)? {
+            let ends = match iterates {
+                true => self.iterate(part, values, work)?.then_some(true),
+                false => self.eliminate(part, values, work)?,
+            };
+            if let Some(ends) = ends {
+                if work > LITTLE_WORK + 100 * count {
+                    self.habit = Some(Habit { members: count, steps: work / count, iterates });
+                    self.work += work;
+                }
                 return Ok(ends);
             }
-            if self.iterate(part, values, work)? {
-                return Ok(true);
-            }
-            work *= 4;
+            (work, iterates) = (2 * work, !iterates);
         }
         Err(super::Refusal::TooMuchWork.into())
     }

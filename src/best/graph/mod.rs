@@ -96,6 +96,18 @@ impl Graph {
         self.nodes.len() as u32 - 1
     }
 
+    /// Takes back [`Self::add_node`].
+    pub fn remove_last_node(&mut self) {
+        self.nodes.pop();
+    }
+
+    /// Gives each view the number at its place in `numbers`.
+    pub fn renumber_views(&mut self, numbers: &[u32]) {
+        for node in self.nodes.iter_mut().filter(|node| node.view != CHANCE) {
+            node.view = numbers[node.view as usize];
+        }
+    }
+
     /// With a view, the edges are its options in order.
     pub fn set_edges(
         &mut self,

@@ -112,7 +112,7 @@ impl Solver<'_> {
     fn respond(&mut self, members: &[u32], player: usize) -> Result<(), Stop> {
         for round in 1.. {
             let before = self.picks_of(members);
-            if !self.improve(members, Some(player)) {
+            if !self.improve(members, Some(player))? {
                 break;
             }
             let ends = self.evaluate(members)?;
@@ -150,7 +150,7 @@ impl Solver<'_> {
             if !self.evaluate(members)? {
                 break;
             }
-            if !self.improve(members, None) {
+            if !self.improve(members, None)? {
                 return self.break_ties(members, members, &pair);
             }
         }
@@ -183,8 +183,9 @@ impl Solver<'_> {
     }
 
     /// Switches to better options, for one player or for all. Once one has, the values are carried
-    /// along, so that a gain is passed on within the same sweep.
-    fn improve(&mut self, members: &[u32], player: Option<usize>) -> bool {
+    /// along, so that a gain is passed on within the same sweep. Where solving a chain is dear, it
+    /// sweeps on for about as long, which spares most of the rounds (modified policy iteration).
+    fn improve(&mut self, members: &[u32], player: Option<usize>) -> Result<bool, Stop> {
         let mut has_switched = false;
         for &node in members {
             has_switched |= self.switch(node, player);
@@ -192,7 +193,20 @@ impl Solver<'_> {
                 self.values.back_up(self.graph, node, &self.picks);
             }
         }
-        has_switched
+        let sweeps = if has_switched { self.chain.work / (8 * members.len() as u64) } else { 0 };
+        for sweep in 0..sweeps {
+            guard::poll()?;
+            let mut has_settled = true;
+            for at in 0..members.len() {
+                let node = members[if sweep % 2 == 0 { members.len() - 1 - at } else { at }];
+                has_settled &= !self.switch(node, player);
+                self.values.back_up(self.graph, node, &self.picks);
+            }
+            if has_settled {
+                break;
+            }
+        }
+        Ok(has_switched)
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! Finding out which kind of game a graph is, and solving it as that.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::beliefs::{self, Beliefs};
 use super::components::{Components, has_cycle};
@@ -130,8 +130,9 @@ pub fn solve(mut graph: Graph, progress: &mut dyn FnMut()) -> Result<Solution, S
     evidence::condition(&mut graph)?;
     graph.bypass_certainties();
     let (graph, components) = (&graph, &Components::of(&graph));
-    let open: BTreeSet<usize> =
-        components.order.iter().filter_map(|it| graph.player(*it)).collect();
+    let mut is_open = vec![false; graph.lanes];
+    components.order.iter().filter_map(|it| graph.player(*it)).for_each(|it| is_open[it] = true);
+    let open = (0..graph.lanes).filter(|lane| is_open[*lane]);
     let players = match Vec::from_iter(open)[..] {
         [] => Players::One(0),
         [player] => Players::One(player),

@@ -31,6 +31,42 @@ pub fn typed(value: &Value) -> Option<Value> {
     }
 }
 
+/// The array or dictionary that a cell spells, if it is written as JSON would have it. Any other is
+/// matched by its text, which is slower.
+fn parsed(cell: &Value) -> Option<Value> {
+    fn value(json: serde_json::Value) -> Option<Value> {
+        use serde_json::Value as Json;
+        match json {
+            Json::Null => Some(Value::Null),
+            Json::Bool(truth) => Some(truth.into()),
+            Json::Number(number) => read_number(number.as_str()).ok()?,
+            Json::String(text) => Value::text(text).ok(),
+            Json::Array(items) => {
+                Value::array(items.into_iter().map(value).collect::<Option<_>>()?).ok()
+            }
+            Json::Object(entries) => {
+                let entry = |(key, item)| Some((value(Json::String(key))?, value(item)?));
+                Value::dict(entries.into_iter().map(entry).collect::<Option<Vec<_>>>()?).ok()
+            }
+        }
+    }
+    let text = cell.as_str().filter(|text| text.starts_with(['[', '{']))?;
+    value(serde_json::from_str(text).ok()?)
+}
+
+/// What a cell most likely held before it went through a file, if that is something else.
+pub fn restored(cell: &Value) -> Option<Value> {
+    parsed(cell).or_else(|| typed(cell))
+}
+
+/// The same for an array of cells, if one of them spells a collection.
+pub fn with_parsed_cells(cells: &Value) -> Option<Value> {
+    let Value::Array(cells) = cells else { return None };
+    let is_list = |cell: &Value| cell.as_str().is_some_and(|text| text.starts_with(['[', '{']));
+    let restore = |cell: &Value| restored(cell).unwrap_or_else(|| cell.clone());
+    cells.iter().any(is_list).then(|| Value::array(cells.iter().map(restore).collect()).ok())?
+}
+
 fn typed_or_same(value: &Value) -> Value {
     typed(value).unwrap_or_else(|| value.clone())
 }

@@ -22,6 +22,8 @@ pub struct Table<'a> {
     pub mixes: bool,
     /// By the cells of a row that say when it applies: player, view and options.
     choices: &'a Dict,
+    /// What each choice that is text may have been before it went through a file.
+    restored: &'a Dict,
 }
 
 /// A table as an ordinary value.
@@ -56,16 +58,23 @@ pub fn index(rows: &[Value]) -> Result<Value> {
                 "remove one of them, or add a column `chance` to mix them");
         }
     }
+    let mut restored = Entries::default();
     for at in 0..choices.len() {
         guard::poll_every(at)?;
-        if let Some(typed) = loose::typed(&choices.keys()[at]) {
+        let key = &choices.keys()[at];
+        for other in [loose::typed(key), loose::with_parsed_cells(key)].into_iter().flatten() {
             let choice = choices[at].clone();
-            choices.entry(typed).or_insert(choice);
+            choices.entry(other).or_insert(choice);
+        }
+        let choice = &choices[at];
+        if choice.as_str().is_some() && !restored.contains_key(choice) {
+            restored.insert(choice.clone(), loose::restored(choice).unwrap_or(choice.clone()));
         }
     }
     let entries = if column("view").is_some() { Value::Null } else { Value::array(entries)? };
     let flags = [player.is_some(), options.is_some(), mixes].map(Value::from);
-    Value::array([&[entries][..], &flags, &[Value::Dict(Dict::new(choices)?)]].concat())
+    let tables = [Dict::new(choices)?, Dict::new(restored)?].map(Value::Dict);
+    Value::array([&[entries][..], &flags, &tables].concat())
 }
 
 /// For a study, which may follow the same rows afresh in every trial.
@@ -125,13 +134,13 @@ fn add_weight(weights: &mut Value, choice: Value, weight: Value) -> Result<()> {
 impl<'a> Table<'a> {
     pub fn of(indexed: &'a Value) -> Self {
         let parts = if let Value::Array(parts) = indexed { &parts[..] } else { &[] };
-        let [entries, player, options, mixes, Value::Dict(choices)] = parts else {
+        let [entries, player, options, mixes, Value::Dict(choices), Value::Dict(restored)] = parts else {
             unreachable!("only `follow` makes a table")
         };
         let [has_player, has_options, mixes] =
             [player, options, mixes].map(|flag| matches!(flag, Value::True));
         let entries = if let Value::Array(entries) = entries { Some(entries) } else { None };
-        Self { entries, has_player, has_options, mixes, choices }
+        Self { entries, has_player, has_options, mixes, choices, restored }
     }
 
     /// It draws only where the table gives a view several choices.
@@ -139,16 +148,16 @@ impl<'a> Table<'a> {
         match self.row(decision)? {
             Value::Dict(weights) if self.mixes => match weights.len() {
                 0 => Err(self.lacks(decision)),
-                1 => option(decision, &weights.keys()[0]),
-                _ => option(decision, &weights.keys()[chance.weighted(weights.values(), None)?]),
+                1 => self.option(decision, &weights.keys()[0]),
+                _ => self.option(decision, &weights.keys()[chance.weighted(weights.values(), None)?]),
             },
-            choice => option(decision, choice),
+            choice => self.option(decision, choice),
         }
     }
 
     /// For a table that does not mix.
     pub fn look_up(self, decision: Decision) -> Result<Value> {
-        option(decision, self.row(decision)?)
+        self.option(decision, self.row(decision)?)
     }
 
     fn row(self, decision: Decision) -> Result<&'a Value> {
@@ -195,12 +204,13 @@ impl<'a> Table<'a> {
             ),
         }
     }
-}
 
-/// The option that a cell names.
-fn option(decision: Decision, choice: &Value) -> Result<Value> {
-    let mut options = decision.options.iter();
-    let exactly = options.clone().find(|option| *option == choice);
-    let found = exactly.or_else(|| options.find(|option| loose::are_alike(option, choice)));
-    found.cloned().ok_or_else(|| decision.refuse(choice))
+    /// The option that a cell names.
+    fn option(self, decision: Decision, choice: &Value) -> Result<Value> {
+        let equal = |cell: &Value| decision.options.iter().find(|option| *option == cell);
+        let found = equal(choice)
+            .or_else(|| equal(self.restored.get(choice)?))
+            .or_else(|| decision.options.iter().find(|option| loose::are_alike(option, choice)));
+        found.cloned().ok_or_else(|| decision.refuse(choice))
+    }
 }

@@ -14,7 +14,7 @@ impl Heap {
         self.distinct(options)
     }
 
-    /// The option that a table picks, if it has just this view and names the option exactly.
+    /// The option that a table picks, if it has just this view and names the option plainly.
     pub(super) fn pick_from_table(
         &mut self,
         [options, view, player, table]: [Word; 4],
@@ -22,7 +22,7 @@ impl Heap {
         if options & TAG != ARRAY || table & TAG != ARRAY {
             return Err(Stop::Unhandled);
         }
-        let &[names, has_player, has_options, FALSE, choices] = self.items(table) else {
+        let &[names, has_player, has_options, FALSE, choices, restored] = self.items(table) else {
             return Err(Stop::Unhandled);
         };
         if self.len(options) == 1 {
@@ -46,6 +46,10 @@ impl Heap {
             self.push(key, options);
         }
         let choice = self.entry_of(choices, key)?;
+        if let Some(at) = self.position(options, choice)? {
+            return Ok(self.shared_item(options, at));
+        }
+        let choice = self.entry_of(restored, choice)?;
         let at = self.position(options, choice)?.ok_or(Stop::Unhandled)?;
         Ok(self.shared_item(options, at))
     }

@@ -40,7 +40,7 @@ const NODES_TO_SOLVE: usize = 30_000;
 pub(super) fn run(module: &mut Module, Context { source, purpose, analysis }: Context) -> bool {
     let budget = match purpose {
         Purpose::Simulate => NODES_TO_SIMULATE,
-        Purpose::Exact => NODES_TO_SOLVE,
+        Purpose::Exact | Purpose::Mean => NODES_TO_SOLVE,
     };
     let mut shared = Shared::new(module, budget, budget::kept_apart(module, analysis, budget));
     let start = Start::Study { world: source.world, frame: source.frame };

@@ -119,6 +119,7 @@ fn flatten_once(linked: &Linked, doubts: &Doubts, lazy: Laziness) -> (Game, Effe
             labels,
             lazy,
             rewards: SortedSet::new(),
+            recursions_are_paid: false,
             guesses,
             step_count,
         },
@@ -319,7 +320,9 @@ impl Flattener<'_> {
                 later.get_or_insert_default().include(own);
             }
         }
-        let has_writes = footprints.iter().any(|own| !own.writes.is_empty());
+        // What is stored comes last, so its own writes keep their place.
+        let others = footprints.len() - usize::from(matches!(node.kind, NodeKind::Set { .. }));
+        let has_writes = footprints[..others].iter().any(|own| !own.writes.is_empty());
         let plain =
             operands.into_iter().zip(is_hoisted).map(|(operand, is_hoisted)| match is_hoisted {
                 true if !has_writes && self.stays_within(node, operand) => {

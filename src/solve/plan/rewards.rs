@@ -89,9 +89,15 @@ pub fn find(game: &mut Game, effects: &Effects) {
             meet(&mut this.calls[number].0, &facts);
         }
         if before == this.calls {
-            return;
+            break;
         }
     }
+    let is_paid = |(procedure, (_, exit)): (&Procedure, &(Facts, Facts))| {
+        let terms = exit.as_ref().and_then(|facts| facts.get(&procedure.result));
+        terms.is_some_and(|terms| terms.iter().all(|term| term.pays.is_some()))
+    };
+    let mut drawing = game.procedures.iter().zip(&this.calls).filter(|it| it.0.footprint.draws);
+    game.recursions_are_paid = drawing.clone().next().is_some() && drawing.all(is_paid);
 }
 
 /// What is added to a part of a variable, if `node` is `a[i] += e` or `a.k -= e`.
@@ -536,6 +542,11 @@ fn operands<'a>(node: &'a Node, wanted: &[Term]) -> Option<Vec<(&'a Node, Terms)
                 && wanted.iter().all(is_sum) =>
         {
             vec![(items, wanted.to_vec()), (item, of_element(wanted, &Value::Null))]
+        }
+        NodeKind::Builtin { builtin, args }
+            if builtin.is(Primitive::Values) && wanted.iter().all(is_sum) =>
+        {
+            args.iter().map(|items| (items, wanted.to_vec())).collect()
         }
         NodeKind::Builtin { builtin, .. } if builtin.callback.is_some() => return None,
         NodeKind::Unary(..) | NodeKind::Binary(..) | NodeKind::Builtin { .. } => {

@@ -22,6 +22,8 @@ pub struct Game {
     pub lazy: Laziness,
     /// The variables of which only the mean matters.
     pub rewards: SortedSet<Variable>,
+    /// Whether there are procedures that draw, and all that they give is only added to the payoff.
+    pub recursions_are_paid: bool,
     /// The plan's guesses at what will turn out to matter, each as the doubt that would undo it.
     pub(super) guesses: Doubts,
     pub step_count: usize,

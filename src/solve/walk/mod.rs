@@ -36,7 +36,7 @@ use indexmap::IndexSet;
 
 pub use revisits::is_overflow;
 
-pub use stretches::{Arrival, Operand, Role, Stretches};
+pub use stretches::{Arrival, Role, Stretches};
 
 use super::lazy::{Faces, Scene};
 use super::plan::{Doubt, Game, Label, Step, StepKind};

@@ -3,9 +3,6 @@
 //! A state at a [`Site`] is a row of ids: one for each live variable, and last the calls that are
 //! waiting. The caller keeps the states, and asks where they lead.
 
-use std::collections::hash_map::Entry;
-
-use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use indexmap::IndexSet;
 
@@ -26,9 +23,11 @@ pub struct Site<'a> {
     procedure: &'a Procedure,
     /// Where in the tracer play goes on.
     resumes_at: usize,
-    /// The columns that may hold rewards, and what has been made of the values met there.
+    /// The columns that may hold rewards, the values that have been met there, and what was left and
+    /// paid of each.
     totals: Vec<(usize, &'a [crate::solve::plan::Term])>,
-    paid: HashMap<Vec<Id>, (Vec<Id>, u32)>,
+    met: Rows,
+    paid: Vec<(Vec<Id>, u32)>,
 }
 
 pub enum Role {
@@ -45,6 +44,15 @@ pub enum Role {
 pub enum Operand {
     Cell(usize),
     Constant(Id),
+}
+
+impl Operand {
+    pub fn of(self, state: &[Id]) -> Id {
+        match self {
+            Self::Cell(at) => state[at],
+            Self::Constant(id) => id,
+        }
+    }
 }
 
 /// Where some weight has gone.
@@ -86,8 +94,8 @@ impl<'a> Site<'a> {
         procedure: &'a Procedure,
         resumes_at: usize,
     ) -> Self {
-        let (totals, paid) = Default::default();
-        Self { span, role, columns, procedure, resumes_at, totals, paid }
+        let (totals, met, paid) = Default::default();
+        Self { span, role, columns, procedure, resumes_at, totals, met, paid }
     }
 
     /// The cells in each of its states.
@@ -126,8 +134,10 @@ impl<'a> Site<'a> {
         };
         let totals =
             pause.totals.iter().filter_map(|(it, terms)| Some((position(it)?, &terms[..])));
+        let totals: Vec<_> = totals.collect();
         let site = Self {
-            totals: totals.collect(),
+            met: Rows::new(totals.len()),
+            totals,
             ..Self::new(step.span, role, columns, procedure, resumes_at)
         };
         (
@@ -142,29 +152,31 @@ impl<'a> Site<'a> {
     #[inline]
     fn pay(
         &mut self,
-        state: &mut [Id],
+        state: &mut Vec<Id>,
         store: &mut Store,
         rewards: &mut Vec<Vec<Reward>>,
     ) -> Result<u32> {
-        let Self { totals, paid, .. } = self;
+        let Self { totals, met, paid, .. } = self;
         if totals.iter().all(|(at, _)| state[*at] == Id::ZERO) {
             return Ok(0);
         }
-        let (cells, number) = match paid.entry(totals.iter().map(|(at, _)| state[*at]).collect()) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => {
-                let (mut found, mut cells) = (Vec::new(), new.key().clone());
-                for (cell, (_, terms)) in cells.iter_mut().zip(&*totals) {
-                    if let Some(value) = store.get(*cell) {
-                        *cell = store.intern(pay_out(value, terms, &mut found)?);
-                    }
+        let width = state.len();
+        totals.iter().for_each(|(at, _)| state.push(state[*at]));
+        let place = met.insert(&state[width..]);
+        state.truncate(width);
+        if place == paid.len() {
+            let (mut found, mut cells) = (Vec::new(), met.get(place).to_vec());
+            for (cell, (_, terms)) in cells.iter_mut().zip(&*totals) {
+                if let Some(value) = store.get(*cell) {
+                    *cell = store.intern(pay_out(value, terms, &mut found)?);
                 }
-                found.retain(|(_, amount)| *amount != 0.0);
-                let number = if found.is_empty() { 0 } else { rewards.len() as u32 };
-                rewards.extend((number > 0).then_some(found));
-                new.insert((cells, number))
             }
-        };
+            found.retain(|(_, amount)| *amount != 0.0);
+            let number = if found.is_empty() { 0 } else { rewards.len() as u32 };
+            rewards.extend((number > 0).then_some(found));
+            paid.push((cells, number));
+        }
+        let (cells, number) = &paid[place];
         totals.iter().zip(cells).for_each(|((at, _), cell)| state[*at] = *cell);
         Ok(*number)
     }
@@ -242,7 +254,7 @@ impl<'a> Stretches<'a> {
                 }
                 Stop::Site(site) => {
                     row.clear();
-                    sites[site].columns.iter().for_each(|column| row.push(registers.get(*column)));
+                    row.extend(sites[site].columns.iter().map(|column| registers.get(*column)));
                     row.push(state[columns.len()]);
                     let rewards = sites[site].pay(row, &mut walk.store, rewards)?;
                     Arrival::At { site, state: row, rewards }

@@ -2,7 +2,7 @@
 //!
 //! Between pauses at most one step branches, so nothing is gained by merging states, and tables
 //! would only cost time. The steps are laid out in a line, and the state is a file of registers.
-//! Cheap code is simply run. Any other step is solved once for each key, by the walk.
+//! A step is solved once for each key, by the walk, unless it is cheap and its keys seldom recur.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -18,6 +18,10 @@ use crate::tree::Variable;
 
 /// A step forgets its outcomes once it has this many.
 const MOST_REMEMBERED: usize = 1 << 20;
+
+/// A cheap step is simply run once its keys have been met fewer times each than there are these in
+/// their number. A larger table is slower to look in, so it must earn more.
+const KEYS_PER_VISIT: usize = 512;
 
 /// Where a path ends.
 #[derive(Clone, Copy)]
@@ -38,8 +42,10 @@ struct Solved<'a> {
     step: &'a Step,
     /// The inlined definitions that it is in, outermost first.
     scopes: Vec<&'a Step>,
-    /// Its code, if that is cheaper to run than to look up.
+    /// Its code, if that is cheap, and whether it is now run each time.
     direct: Option<Rc<[Code]>>,
+    is_run: bool,
+    visits: usize,
     inputs: Vec<Variable>,
     keys: Rows,
     ranges: Vec<Range<usize>>,
@@ -148,7 +154,9 @@ impl<'a> Tracer<'a> {
         };
         let (keys, outcomes) = (Rows::new(inputs.len()), Outcomes::new(interface.outputs.len()));
         let (scopes, ranges, chances) = (self.scopes.clone(), Vec::new(), Vec::new());
-        let solved = Solved { step, scopes, direct, inputs, keys, ranges, outcomes, chances };
+        let (is_run, visits) = (false, 0);
+        let solved =
+            Solved { step, scopes, direct, is_run, visits, inputs, keys, ranges, outcomes, chances };
         self.ops.push(Op::Step(Box::new(solved)));
     }
 
@@ -169,10 +177,7 @@ impl<'a> Tracer<'a> {
                 Op::Jump(label) => *label,
                 Op::Step(solved) => {
                     self.key.clear();
-                    solved
-                        .inputs
-                        .iter()
-                        .for_each(|input| self.key.push(self.registers.get(*input)));
+                    self.key.extend(solved.inputs.iter().map(|input| self.registers.get(*input)));
                     match solved.run(walk, &self.key, &mut self.changes) {
                         Ok(Some(label)) => {
                             self.changes
@@ -184,7 +189,9 @@ impl<'a> Tracer<'a> {
                             let outcomes =
                                 solved.look_up(walk, &self.key).map_err(|it| solved.place(it))?;
                             let (live, last) = (&solved.step.interface.before, outcomes.end - 1);
-                            self.branch(walk, (at, chance), live, outcomes.start..last, stop)?;
+                            if outcomes.start < last {
+                                self.branch(walk, (at, chance), live, outcomes.start..last, stop)?;
+                            }
                             let (label, share) = self.take(at, last);
                             chance *= share;
                             label
@@ -209,11 +216,8 @@ impl<'a> Tracer<'a> {
         outcomes: Range<usize>,
         stop: &mut impl FnMut(&mut Walk<'a, Wide>, Stop, &Registers, f64) -> Result<()>,
     ) -> Result<()> {
-        if outcomes.is_empty() {
-            return Ok(());
-        }
         let first = self.saved.len();
-        live.iter().for_each(|variable| self.saved.push(self.registers.get(*variable)));
+        self.saved.extend(live.iter().map(|variable| self.registers.get(*variable)));
         for outcome in outcomes {
             let (label, share) = self.take(at, outcome);
             match self.after(at, label) {
@@ -248,7 +252,7 @@ impl<'a> Solved<'a> {
         key: &[Id],
         changes: &mut Vec<(Variable, Id)>,
     ) -> Result<Option<Label>> {
-        let Some(codes) = &self.direct else { return Ok(None) };
+        let (true, Some(codes)) = (self.is_run, &self.direct) else { return Ok(None) };
         walk.load(self.step, key);
         let Run::Gave(value) = walk.run(&codes[0], &[])? else {
             // It held a quote that draws.
@@ -265,22 +269,31 @@ impl<'a> Solved<'a> {
     /// The outcomes for `key`, of which there is at least one.
     #[inline]
     fn look_up(&mut self, walk: &mut Walk<'a, Wide>, key: &[Id]) -> Result<Range<usize>> {
-        if self.outcomes.len() > MOST_REMEMBERED && self.ranges.len() > 1 {
-            (self.keys, self.outcomes) = (Rows::new(key.len()), self.outcomes.emptied());
-            (self.ranges, self.chances) = Default::default();
-        }
+        self.visits += 1;
         let number = self.keys.insert(key);
-        if number == self.ranges.len() {
-            let start = self.outcomes.len();
-            self.solve(walk, key)?;
-            let chance = |weight: &Wide| weight.to_wide().to_f64();
-            self.chances.extend(self.outcomes.weights[start..].iter().map(chance));
-            self.ranges.push(start..self.outcomes.len());
+        match self.ranges.get(number) {
+            Some(known) => Ok(known.clone()),
+            None => self.learn(walk, key),
         }
-        Ok(self.ranges[number].clone())
     }
 
     #[inline(never)]
+    fn learn(&mut self, walk: &mut Walk<'a, Wide>, key: &[Id]) -> Result<Range<usize>> {
+        let keys = self.keys.len();
+        self.is_run = self.visits / keys < keys / KEYS_PER_VISIT;
+        if self.outcomes.len() > MOST_REMEMBERED && keys > 2 {
+            (self.keys, self.outcomes) = (Rows::new(key.len()), self.outcomes.emptied());
+            (self.ranges, self.chances) = Default::default();
+            self.keys.insert(key);
+        }
+        let start = self.outcomes.len();
+        self.solve(walk, key)?;
+        let chance = |weight: &Wide| weight.to_wide().to_f64();
+        self.chances.extend(self.outcomes.weights[start..].iter().map(chance));
+        self.ranges.push(start..self.outcomes.len());
+        Ok(start..self.outcomes.len())
+    }
+
     fn solve(&mut self, walk: &mut Walk<'a, Wide>, key: &[Id]) -> Result<()> {
         let step = self.step;
         if let StepKind::Act(action) = &step.kind {

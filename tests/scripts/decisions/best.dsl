@@ -73,3 +73,38 @@ best({ while decide([true, false], null, 0) {}; decide([1, 2], null, 1) * [1, -1
 centipede gets { for n in 0..3 { if decide(["pass", "take"], n, n % 2) = "take" { return if[n % 2 = 0, [n + 2, n], [n, n + 2]] } }; [4, 4] }
 best(centipede).value                              /* → [2, 0] */
 best({ x set d2; [decide([1, 2], x, 0) = x, decide([1, 2], null, 1) = x] })   /* error: hides something … add `x` to the view */
+
+/ A recursion that adds floats on its way back is a loop with rewards, unless the sum is looked at /
+v(s) gets if[chance(0.1), 0, if[decide(["a", "b"], s) = "a", 1.5 + v(0), s * 0.5 + v(min(s + 1, 10))]]
+round(best(v(0)).value, 8)                                                /* → 26.37852318 */
+places set map(1..12, i -> [(i * 37) % 23, (i * 53) % 29])
+apart(a, b) gets sqrt(sum((places[a] - places[b]) ^ 2))
+tour(at, left) gets if[len(left) = 0, apart(at, 0), { local to set decide(left, [at, left]); apart(at, to) + tour(to, without(left, [to])) }]
+round(best(-tour(0, 1..8)).value, 6)                                      /* → -69.155397 */
+steps_left(n) gets if[n = 0, 0, decide([[0.3, 0.2, 0.1][n - 1], 0], n) + steps_left(n - 1)]
+best(steps_left(3) = 0.1 + (0.2 + 0.3)).value                             /* → 1 */
+
+/ Each player's score is a reward, wherever it is kept /
+turn(seat, t) gets if[decide(["roll", "bank"], {t: t}, seat) = "roll", d6 * 0.37, 1.3]
+best({ s set [0, 0]; for t in 0..59 { s[t % 2] += turn(t % 2, t) }; s }).value   /* → [39, 39] */
+best({ s set {a: 0, b: 0}; for t in 1..60 { s[choose(["a", "b"])] += turn(0, t) }; sum(values(s)) }).value   /* → 78 */
+
+/ Views that are equal share a row, and the rows are in order /
+best({ x set d2; decide([1, 2], if[x = 1, {a: 1, b: 2}, {b: 2, a: 1.0}]) }).strategy   /* → [{"a":1,"b":2,"choice":2,"margin":1}] */
+best({ x set d3; decide([1, 2], [-x, "\(x)"]) }).strategy.view             /* → [[-3, "3"], [-2, "2"], [-1, "1"]] */
+
+/ A game that is far too large is refused long before it reaches a limit /
+best({ b set 16 # 0; for t in 1..40 { b[decide(0..15, b)] += d4 }; max(b) })   /* error: too many states … forecast … `b` */
+
+/ A slippery grid is one large cycle, whose chains are hard to solve /
+walk gets {
+  [x, y, steps] set [0, 0, 0]
+  while x + y < 38 {
+    local way set decide([[0, 1], [1, 0], [0, -1], [-1, 0], [0, 0]], {x: x, y: y})
+    if chance(0.2) { way set choose([[0, 1], [1, 0], [0, -1], [-1, 0]]) }
+    [x, y] set clamp([x, y] + way, 0, 19)
+    steps += 1
+  }
+  -steps
+}
+plan set best(walk); follow(plan.strategy); abs(mean(exact(walk)) - plan.value) < 1e-10   /* → true */
