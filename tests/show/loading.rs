@@ -255,6 +255,11 @@ fn a_code_page_is_detected_and_any_doubt_is_named() {
         (WINDOWS_1252, "„Spaß“ und „Größe“\nÄrger", false),
         (WINDOWS_1252, "Crème brûlée\nl’été—déjà\n5 £\n20°", false),
         (WINDOWS_1252, "Señor\n¿Dragón?\nação", false),
+        (WINDOWS_1252, "Ogre’s club\nthe giants’ hall", false),
+        (WINDOWS_1252, "the “big” one", false),
+        (WINDOWS_1252, "Zoë", false),
+        (WINDOWS_1252, "Über", false),
+        (MACINTOSH, "Zoë", true),
         (MACINTOSH, "Café", true),
         (MACINTOSH, "König\nBär\nSpaß", true),
         (MACINTOSH, "Señor\nDragón", true),
@@ -280,6 +285,24 @@ fn a_code_page_is_detected_and_any_doubt_is_named() {
             is_doubted,
             "{cells}: {warnings}"
         );
+    }
+    for (encoding, word) in [
+        (MACINTOSH, "río"),
+        (MACINTOSH, "María"),
+        (MACINTOSH, "menú"),
+        (MACINTOSH, "Éowyn"),
+        (MACINTOSH, "épée"),
+        (MACINTOSH, "hôtel"),
+        (MACINTOSH, "Perú"),
+        (MACINTOSH, "naïve"),
+        (MACINTOSH, "Ærø"),
+        (WINDOWS_1254, "Şövalye"),
+        (WINDOWS_1250, "Paweł"),
+    ] {
+        let mut desk = Desk::new();
+        let read = desk.load("a.csv", encoding.encode(&format!("name\n{word}\n")).0).unwrap();
+        let warnings = desk.warnings();
+        assert!(read.contains(word) || warnings.contains("guessed"), "{word} is read as {read}");
     }
     let mut desk = Desk::new();
     desk.load("a.txt", b"r\x92o").unwrap();

@@ -4,7 +4,7 @@
 //! to go on. So its guess is weighed against how the text reads in the two Western ones.
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, MACINTOSH, WINDOWS_1252};
+use encoding_rs::{Encoding, MACINTOSH, WINDOWS_1250, WINDOWS_1252, WINDOWS_1254};
 use indexmap::IndexSet;
 
 use super::{SAVE_AS_UTF8, line_at, words};
@@ -58,7 +58,10 @@ pub fn guess(bytes: &[u8]) -> (&'static Encoding, Option<Doubt>) {
     let (windows, mac) = (misfits(WINDOWS_1252), misfits(MACINTOSH));
     let (encoding, rival) = match windows {
         0 if is_convincing => (detected, WINDOWS_1252),
-        0 => (WINDOWS_1252, detected),
+        0 => match other_spelling(&sample, bytes) {
+            Some(rival) if rival == MACINTOSH && has_stray_quote(bytes) => (rival, WINDOWS_1252),
+            rival => (WINDOWS_1252, rival.unwrap_or(detected)),
+        },
         _ if mac < windows && mac * 10 <= sample.len() => (MACINTOSH, WINDOWS_1252),
         _ if differing(detected, WINDOWS_1252).next().is_none() => (WINDOWS_1252, MACINTOSH),
         _ => (detected, WINDOWS_1252),
@@ -69,6 +72,50 @@ pub fn guess(bytes: &[u8]) -> (&'static Encoding, Option<Doubt>) {
         Doubt { encoding, rival, word: word.to_vec(), line: line_at(bytes, offset) }
     });
     (encoding, doubt)
+}
+
+/// A code page in which every word reads well too, and in which one has a letter where Windows-1252
+/// has a sign or a letter that few languages use: `Zoë` for `Zo‘`, or `Şah` for `Þah`.
+fn other_spelling(sample: &IndexSet<&[u8]>, bytes: &[u8]) -> Option<&'static Encoding> {
+    let is_rare = |it: char| !it.is_alphabetic() || "ÞþÐðÝýŒœŠŽºª".contains(it);
+    let gains_letter = |rival, word: &[u8]| {
+        let [ours, theirs] = [WINDOWS_1252, rival].map(|it| reading(it, word));
+        let mut pairs = ours.chars().zip(theirs.chars());
+        word.iter().filter(|it| it.is_ascii()).count() >= 2
+            && !is_contraction(&ours)
+            && pairs.any(|(ours, theirs)| ours != theirs && is_rare(ours) && theirs.is_alphabetic())
+    };
+    let reads_well = |rival, word: &[u8]| {
+        let [ours, theirs] = [WINDOWS_1252, rival].map(|it| Vec::from_iter(reading(it, word).chars()));
+        let is_miscased = |[a, b]: &[char; 2]| a.is_lowercase() && b.is_uppercase();
+        ours.iter().zip(&theirs).all(|(ours, theirs)| ours == theirs || theirs.is_alphabetic())
+            && !theirs.array_windows().any(is_miscased)
+    };
+    let quotes = [(0x91, 0x92), (0x93, 0x94), (0x84, 0x93)];
+    let opens = |sign| sample.iter().any(|word| word[0] == sign);
+    let is_quoting = quotes.iter().any(|(open, close)| opens(*open) && bytes.contains(close));
+    [MACINTOSH, WINDOWS_1250, WINDOWS_1254].into_iter().find(|rival| {
+        !(*rival == MACINTOSH && is_quoting)
+            && sample.iter().all(|word| reads_well(rival, word))
+            && sample.iter().any(|word| gains_letter(rival, word))
+    })
+}
+
+/// As in `Ogre’s`, `giants’` and `l’arc`.
+fn is_contraction(word: &str) -> bool {
+    word.split_once('’').is_some_and(|(before, after)| {
+        matches!(after, "s" | "t" | "d" | "m" | "ll" | "re" | "ve")
+            || after.is_empty() && before.ends_with(['s', 'n'])
+            || matches!(before, "l" | "L" | "d" | "D" | "O" | "n" | "j" | "J" | "qu")
+    })
+}
+
+/// Whether Windows-1252 would put an opening quote straight after a letter, with nothing to close.
+fn has_stray_quote(bytes: &[u8]) -> bool {
+    [(0x91, 0x82), (0x93, 0x84)].iter().any(|(quote, german_opener)| {
+        bytes.array_windows().any(|[before, it]| before.is_ascii_alphabetic() && it == quote)
+            && !bytes.contains(german_opener)
+    })
 }
 
 fn detect(bytes: &[u8]) -> &'static Encoding {
