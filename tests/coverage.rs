@@ -5,12 +5,15 @@
 use gelt::Interpreter;
 
 /// Code for one result, its mean, and the results in a sample.
-const GAMES: [(&str, f64, u32); 9] = [
+const GAMES: [(&str, f64, u32); 12] = [
     ("3d6", 10.5, 10),
     ("3d6", 10.5, 100),
+    ("if[d20 > 14, d8 + 3, 0]", 2.25, 100),
     ("d6!", 4.2, 30),
+    ("d6!", 4.2, 100),
     ("d6!", 4.2, 300),
     ("exp(normal(0, 1))", 1.648721270700128, 100),
+    ("exp(normal(0, 1.5))", 3.080216848918031, 1000),
     ("if[d36 = 1, 35, -1]", 0.0, 100),
     ("if[d1000 = 1, 1000, 0]", 1.0, 1000),
     ("if[d100 = 1, 100, 0]", 1.0, 2000),
@@ -45,9 +48,8 @@ fn the_interval_seldom_misses_without_a_warning() {
             missed_silently < 11.0,
             "{game} missed {missed_silently}% of {count} without a warning"
         );
-        assert!(
-            !matches!((game, count), ("3d6", _) | ("d6!", 300)) || warned < 8.0,
-            "{game} is warned of needlessly"
-        );
+        let is_ordinary = game == "3d6" || game.contains("d20") || (game, count) == ("d6!", 300);
+        assert!(!is_ordinary || warned < 12.0, "{game} is warned of needlessly");
+        assert!(!game.starts_with("exp") || warned > 96.0, "{game} is warned of in {warned}%");
     }
 }

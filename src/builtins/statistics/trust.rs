@@ -2,7 +2,8 @@
 //!
 //! It assumes that the mean is near normal, which fails when a few rare results make most of the
 //! spread. Such a sample is very skewed for its size or, with rare results on both sides, has a very
-//! high kurtosis.
+//! high kurtosis. A long tail asks for more: a sample of one usually lacks its far end, and so looks
+//! less skewed than it is, and most of all when its interval misses.
 
 use crate::diagnostic::Diagnostic;
 use crate::value::Value;
@@ -17,6 +18,11 @@ const PER_KURTOSIS: f64 = 10.0;
 /// A handful of results from any distribution can have this much of each, so it is no evidence.
 const USUAL_SKEWNESS: f64 = 1.0;
 const USUAL_KURTOSIS: f64 = 3.0;
+
+/// A sample has a long tail if it is this skewed, and its excess kurtosis less the square of its
+/// skewness is above this. That is -2 for two outcomes, and about -1 for most bounded rolls.
+const TAIL_SKEWNESS: f64 = 0.8;
+const TAIL_SHAPE: f64 = -0.8;
 
 pub enum Doubt {
     /// Every result was the same.
@@ -41,7 +47,10 @@ pub fn doubt(entries: &[(Value, Value)], count: f64, mean: f64, sd: f64) -> Opti
     let for_skewness =
         if skewness.abs() > USUAL_SKEWNESS { COCHRAN * skewness * skewness } else { 0.0 };
     let for_kurtosis = if kurtosis > USUAL_KURTOSIS { PER_KURTOSIS * kurtosis } else { 0.0 };
-    let needed = for_skewness.max(for_kurtosis);
+    let has_tail = skewness.abs() > TAIL_SKEWNESS && kurtosis - skewness * skewness > TAIL_SHAPE;
+    let for_tail =
+        if has_tail { needed_for_tail(skewness, l_skewness(entries, count, score), count) } else { 0.0 };
+    let needed = for_skewness.max(for_kurtosis).max(for_tail);
     let farthest = if score(greatest) >= -score(least) { greatest } else { least }.clone();
     let times =
         entries.iter().filter(|(x, _)| *x == farthest).filter_map(|(_, it)| it.to_f64()).sum();
@@ -51,6 +60,33 @@ pub fn doubt(entries: &[(Value, Value)], count: f64, mean: f64, sd: f64) -> Opti
         times,
         needed,
     })
+}
+
+/// The count that a long tail needs. The figures are fitted, so that exploding dice, waiting times,
+/// lognormal and Pareto results are warned of nearly always until they cover about 94%.
+fn needed_for_tail(skewness: f64, l_skewness: f64, count: f64) -> f64 {
+    let (skewness, lean) = (skewness.abs(), l_skewness.abs());
+    if lean * count.sqrt() < 0.8 {
+        return 0.0;
+    }
+    let per_square = (15.0 * skewness).min(4.0 * COCHRAN);
+    (per_square * skewness * skewness).max(50.0 + 4000.0 * lean * lean * lean)
+}
+
+/// Hosking's measure of skewness, from -1 to 1. It is linear in the results, so it hardly depends on
+/// whether the rarest have come up.
+fn l_skewness(entries: &[(Value, Value)], count: f64, score: impl Fn(&Value) -> f64) -> f64 {
+    let pairs = |n: f64| n * (n - 1.0) / 2.0;
+    let triples = |n: f64| pairs(n) * (n - 2.0) / 3.0;
+    // The means of the largest of two results, and of three.
+    let (mut before, mut of_two, mut of_three) = (0.0, 0.0, 0.0);
+    for (x, times) in entries {
+        let after = before + times.to_f64().unwrap_or_default();
+        of_two += score(x) * (pairs(after) - pairs(before)) / pairs(count);
+        of_three += score(x) * (triples(after) - triples(before)) / triples(count);
+        before = after;
+    }
+    (2.0 * of_three - 3.0 * of_two) / of_two
 }
 
 impl Doubt {
