@@ -319,7 +319,8 @@ fn ctrl_c_ends_a_script_with_status_130_and_keeps_its_rolls() {
 #[test]
 fn a_long_search_for_the_best_play_shows_its_progress_and_can_be_stopped() {
     let home = tempdir().unwrap();
-    let code = "best({ at set [0, 0]; while max(at) < 2500 { at[decide([0, 1], at)] += d2 }; at[0] })";
+    let code =
+        "best({ at set [0, 0]; while max(at) < 2500 { at[decide([0, 1], at)] += d2 }; at[0] })";
     let mut script = Terminal::start(gelt(home.path(), &["-e", code]));
     script.until("solving: ");
     script.press(CTRL_C);

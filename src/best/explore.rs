@@ -216,7 +216,13 @@ impl Explorer {
         Ok(Edge::certain(node, NO_REWARD))
     }
 
-    fn advance(&mut self, game: &mut Stretches, site: usize, state: &[Id], node: u32) -> Result<()> {
+    fn advance(
+        &mut self,
+        game: &mut Stretches,
+        site: usize,
+        state: &[Id],
+        node: u32,
+    ) -> Result<()> {
         let new = self.graph.len() as u32;
         let last_site = self.stretch(game, site, state)?;
         match self.edges[..] {

@@ -121,8 +121,14 @@ impl Shape {
                 error.hint("end the game with what it is worth, as in `best({ game; score })`")
             }
             Value::Text(_) => error
-                .hint(format!("say which result is wanted, as in `best(game = {})`", payoff.brief()))
-                .or_template(format!("say which result is wanted, as in `best($that = {})`", payoff.brief())),
+                .hint(format!(
+                    "say which result is wanted, as in `best(game = {})`",
+                    payoff.brief()
+                ))
+                .or_template(format!(
+                    "say which result is wanted, as in `best($that = {})`",
+                    payoff.brief()
+                )),
             _ => error,
         })
     }

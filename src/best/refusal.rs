@@ -59,7 +59,9 @@ pub fn explain(refusal: &Refusal, atlas: &Atlas) -> Diagnostic {
     let player = |view: usize| atlas.views[view].player.brief();
     let shown = |view: usize| atlas.views[view].view.brief();
     let at = |error: Diagnostic, view: Option<usize>, what: &str| match view {
-        Some(view) => error.at(atlas.views[view].span).note(format!("{what} the view {}", shown(view))),
+        Some(view) => {
+            error.at(atlas.views[view].span).note(format!("{what} the view {}", shown(view)))
+        }
         None => error,
     };
     let placed = |error, span: Option<_>| span.into_iter().fold(error, Diagnostic::at);

@@ -36,7 +36,7 @@ impl<'a> Args<'a> {
         let error = self.expected(position, wanted);
         match &self[position] {
             value if value.as_distribution().is_some() => error
-                .hint("`keys(x)` gives its outcomes and `values(x)` their weights")
+                .tailored(format!("`keys(${position}:x)` gives its outcomes and `values(${position}:x)` their weights"))
                 .hint("for the chance of something, ask inside the study: `exact(2d6 = 7)[true]`"),
             value if value.is_numeric() => {
                 let error = error
@@ -47,8 +47,13 @@ impl<'a> Args<'a> {
                 let name = self.builtin.name;
                 error.or_template(format!("`$roll` is one value, and `$pool` has one for each die: write `{name}($pool$rest)`"))
             }
-            Value::Dict(_) => error.hint("use `values(d)` or `keys(d)`"),
-            Value::Text(_) => error.hint("`split(t, \"\")` gives the characters of a text"),
+            Value::Dict(_) => error.tailored(format!("use `values(${position}:d)` or `keys(${position}:d)`")),
+            Value::Text(_) => match &self[..] {
+                [_, Value::Array(_)] if position == 0 => error
+                    .hint("the array comes first")
+                    .or_template("the array comes first: write `$callee($last, $first)`"),
+                _ => error.tailored(format!("`split(${position}:t, \"\")` gives the characters of a text")),
+            },
             _ => error,
         }
     }
@@ -154,9 +159,9 @@ impl<'a> Args<'a> {
             Value::Float(_) | Value::Fraction(_) => {
                 self.expected(position, wanted).hint("round it with `floor` or `ceil`")
             }
-            Value::Text(_) => {
-                self.expected(position, wanted).hint("`number(x)` reads a number from text")
-            }
+            Value::Text(_) => self
+                .expected(position, wanted)
+                .tailored(format!("`number(${position}:x)` reads a number from text")),
             _ => self.expected(position, wanted),
         }
     }

@@ -111,7 +111,7 @@ pub const BUILTINS: &[Builtin] = &[
         (r#"zip([1, 2], ["a", "b"])"#, r#"[[1, "a"], [2, "b"]]"#),
         |args| columns("`zip` needs arrays", (0..args.len()).map(|at| Ok(&args.array(at)?[..])).collect::<Result<_>>()?),
     )
-    .mistaken_for("to pair up the arrays inside one array, write `transpose(a)`")
+    .mistaken_for("to pair up the arrays inside one array, write `transpose($only:a)`")
     .yielding()
     .primitive(Primitive::Zip)
     .giving(Type::Array),

@@ -199,16 +199,13 @@ fn draw_cards(host: &mut dyn Host, args: &Args, wanted: u64, asked: &Value) -> R
     let deck = Deck::read(args)?;
     if wanted > deck.size() {
         let (name, asked, size) = (args.builtin.name, asked.brief(), deck.size());
-        let hint = |deck| {
-            format!(
-                "cards are not put back; to draw with replacement, write `{asked} # choose({deck})`"
-            )
-        };
         return Err(Diagnostic::error(format!(
             "`{name}` cannot draw {asked} cards from a deck of {size}"
         ))
-        .hint(hint("a"))
-        .or_template(hint("$first")));
+        .tailored(match name {
+            "deal" => "cards are not put back; to draw with replacement, write `$1:hands # $2:size # choose($first:a)`".to_owned(),
+            _ => format!("cards are not put back; to draw with replacement, write `{asked} # choose($first:a)`"),
+        }));
     }
     deck.draw(wanted, host.chance())
 }

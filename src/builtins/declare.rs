@@ -38,6 +38,8 @@ pub struct Builtin {
     pub reducer_with: Option<fn(Callback) -> Box<dyn Fold>>,
     /// What runs in place of pure `code` when the second of two arguments is a function.
     with_function: Option<HostedCode>,
+    /// What it has to say of arguments that it can work on, but that are probably a mistake.
+    doubt: Option<fn(&Args) -> Option<Diagnostic>>,
     /// What someone who gives it the wrong number of arguments probably wanted.
     arity_hint: Option<&'static str>,
     /// That hint for a call with so many arguments, as a template: see `syntax::tailor_hints`.
@@ -142,6 +144,11 @@ impl Builtin {
         Self { effect: Effect::Calls, with_function: Some(code), ..self.calling(1) }
     }
 
+    /// For pure code. The warning is given only in ordinary play.
+    pub const fn doubting(self, doubt: fn(&Args) -> Option<Diagnostic>) -> Self {
+        Self { doubt: Some(doubt), ..self }
+    }
+
     pub const fn by_element(self, by_element: ByElement) -> Self {
         Self { by_element, ..self }
     }
@@ -217,6 +224,7 @@ impl Builtin {
             reducer,
             reducer_with: None,
             with_function: None,
+            doubt: None,
             arity_hint,
             arity_templates: &[],
             fewest_args,
@@ -288,7 +296,10 @@ impl Builtin {
 
     pub(super) fn hint_at_usage(&self, error: Diagnostic, given: usize) -> Diagnostic {
         let example = || format!("for example, `{}`", self.example.code);
-        let error = error.hint(self.arity_hint.map_or_else(example, str::to_owned));
+        let error = match self.arity_hint {
+            Some(hint) => error.tailored(hint),
+            None => error.hint(example()),
+        };
         let templates = self.arity_templates.iter().filter(|(count, _)| [0, given].contains(count));
         templates.fold(error, |error, (_, template)| error.or_template(*template))
     }
@@ -297,6 +308,14 @@ impl Builtin {
     #[inline]
     pub fn code_with_function(&self, values: &[Value]) -> Option<HostedCode> {
         self.with_function.filter(|_| matches!(values, [_, Value::Function(_)]))
+    }
+
+    /// Whether its pure code is all that there is to a call with these arguments.
+    #[inline(always)]
+    pub fn is_plain_for(&self, values: &[Value]) -> bool {
+        self.accepts(values.len())
+            && self.doubt.is_none()
+            && self.code_with_function(values).is_none()
     }
 
     /// Runs it on evaluated arguments, which it may move out of the slice.
@@ -309,7 +328,11 @@ impl Builtin {
             _ if let Some(code) = self.code_with_function(values) => {
                 code(host, Args::new(self, values))
             }
-            (Code::Pure(code), _) => code(Args::new(self, values)),
+            (Code::Pure(code), _) => {
+                let args = Args::new(self, values);
+                let doubt = self.doubt.filter(|_| !host.in_study()).and_then(|doubt| doubt(&args));
+                code(args).inspect(|_| doubt.into_iter().for_each(|warning| host.warn(warning)))
+            }
             (Code::Hosted(_), InStudy::Skipped) if host.is_silent() => Ok(Value::Null),
             (Code::Hosted(_), InStudy::Refused) if host.in_study() => {
                 Err(Diagnostic::error(format!("`{}` cannot be used inside a study", self.name))

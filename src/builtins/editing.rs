@@ -36,8 +36,9 @@ pub const BUILTINS: &[Builtin] = &[
         ("concat([1], [2, 3], [4])", "[1, 2, 3, 4]"),
         concat,
     )
-    .mistaken_for("to join the arrays inside one array, write `flatten(a)` or `reduce(a, concat)`")
-    .primitive(Primitive::Concat).revising()
+    .mistaken_for("to join the arrays inside one array, write `flatten($only:a)` or `reduce($only:a, concat)`")
+    .primitive(Primitive::Concat)
+    .revising()
     .giving(Type::Array),
     Builtin::pure(
         "update(a, value, index)",
@@ -108,8 +109,8 @@ fn remove_at(mut args: Args) -> Result<Value> {
             return Value::array(kept.map(|(item, _)| item.clone()).collect());
         }
         [Value::Array(items), at] => {
-            let hint = "to remove by value, write `without(a, [x])`";
-            items.remove(index::position(at, items.len()).map_err(|error| error.hint(hint))?);
+            let hint = "to remove by value, write `without($first:a, [$last:x])`";
+            items.remove(index::position(at, items.len()).map_err(|error| error.tailored(hint))?);
         }
         [Value::Dict(dict), key] => {
             dict.remove(key).ok_or_else(|| index::missing_key(dict, key))?;
@@ -124,8 +125,9 @@ fn without(mut args: Args) -> Result<Value> {
     let unwanted: Vec<(&Value, u64)> = match &items {
         Value::Array(items) => items.iter().map(|item| (item, 1)).collect(),
         Value::Dict(counts) => {
-            let hint = "to remove one item that is a dictionary, write `without(a, [item])`";
-            let copies = deck::counts("without", counts).map_err(|error| error.hint(hint))?;
+            let hint =
+                "to remove one item that is a dictionary, write `without($first:a, [$last:item])`";
+            let copies = deck::counts("without", counts).map_err(|error| error.tailored(hint))?;
             counts.keys().zip(copies).filter(|(_, copies)| *copies > 0).collect()
         }
         item => vec![(item, 1)],
@@ -183,9 +185,15 @@ fn without_many(all: &Array, unwanted: &[(&Value, u64)]) -> Result<Value> {
 
 #[cold]
 fn missing(item: &Value, all: &Value) -> Diagnostic {
-    let (item, all) = (item.brief(), all.brief());
-    Diagnostic::error(format!(
+    let (is_listed, item, all) = (matches!(all, Value::Array(_)), item.brief(), all.brief());
+    let error = Diagnostic::error(format!(
         "`without` cannot remove {item}: it is missing from {all}, or used up"
     ))
-    .hint("it removes one copy of each item; to remove all there are, write `a[a not in items]`")
+    .hint("it removes one copy of each item; to remove all there are, write `a[a not in items]`");
+    match is_listed && !item.contains('…') {
+        true => error.or_template(format!(
+            "it removes one copy of each item; to remove all there are of this one, write `filter($first, x -> not same(x, {item}))`"
+        )),
+        false => error,
+    }
 }

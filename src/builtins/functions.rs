@@ -118,7 +118,8 @@ fn reduce(host: &mut dyn Host, mut args: Args) -> Result<Value> {
     let start = args.get_mut(2).map(Value::take);
     let (mut elements, combine) = (args.elements(0)?.cloned(), args.function(1)?);
     let start = start.or_else(|| elements.next()).ok_or_else(|| {
-        statistics::no_results("reduce").hint("or give it a start, as in `reduce(a, f, 0)`")
+        statistics::no_results("reduce")
+            .tailored("or give it a start, as in `reduce($first:a, $last:f, 0)`")
     })?;
     elements.enumerate().try_fold(start, |so_far, (step, element)| {
         guard::poll_every(step)?;

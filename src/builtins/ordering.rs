@@ -2,9 +2,10 @@
 
 use std::cmp::Ordering::{self, Greater, Less};
 
+use super::statistics::misfits;
 use super::statistics::{self, Outcomes};
 use super::{Args, Builtin, ByElement, Effect, Fold, Order, Primitive, Type};
-use crate::diagnostic::{Result, bail};
+use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::guard;
 use crate::host::Host;
 use crate::value::{Array, Value, number, ops};
@@ -48,6 +49,7 @@ pub const BUILTINS: &[Builtin] = &[
         |args| place_of_extreme(&args, Less),
     )
     .or_calling(|host, args| place_by_key(host, &args, Less))
+    .doubting(|args| doubt_of_place(args, Less))
     .primitive(Primitive::Argmin),
     Builtin::pure(
         "argmax(a, f?)",
@@ -56,6 +58,7 @@ pub const BUILTINS: &[Builtin] = &[
         |args| place_of_extreme(&args, Greater),
     )
     .or_calling(|host, args| place_by_key(host, &args, Greater))
+    .doubting(|args| doubt_of_place(args, Greater))
     .primitive(Primitive::Argmax),
     Builtin::hosted(
         Effect::Calls,
@@ -78,7 +81,7 @@ pub const BUILTINS: &[Builtin] = &[
         |args| leading(args, |a, b| b.cmp(a)),
     )
     .mistaken_for("say how many, as in `highest(a, 3)`; the largest alone is `max(a)`")
-    .meaning(&[(1, "say how many, as in `highest($first, 3)`; the largest alone is `max($first)`")])
+    .meaning(&[(1, "say how many, as in `highest($many, 3)`; the largest alone is `max($many)`")])
     .primitive(Primitive::Highest)
     .order(Order::BreaksTies),
     Builtin::pure(
@@ -88,7 +91,7 @@ pub const BUILTINS: &[Builtin] = &[
         |args| leading(args, Value::cmp),
     )
     .mistaken_for("say how many, as in `lowest(a, 3)`; the smallest alone is `min(a)`")
-    .meaning(&[(1, "say how many, as in `lowest($first, 3)`; the smallest alone is `min($first)`")])
+    .meaning(&[(1, "say how many, as in `lowest($many, 3)`; the smallest alone is `min($many)`")])
     .primitive(Primitive::Lowest)
     .order(Order::BreaksTies),
 ];
@@ -107,7 +110,8 @@ fn extreme(mut args: Args, wanted: Ordering) -> Result<Value> {
             .or_template(format!("for one of the dice, write `{name}($pool)`"))),
         [_, _, .., function @ Value::Function(_)] => Err(function
             .mismatch(format_args!("`{name}` takes a function only after one array"))
-            .hint(format!("put the values in an array, as in `{name}([a, b], f)`"))),
+            .hint(format!("put the values in an array, as in `{name}([a, b], f)`"))
+            .or_template(format!("put the values in an array: `{name}([$most], $last)`"))),
         _ => (1..args.len()).try_fold(args.take(0), |best, at| {
             let better = |a: Value, b: Value| {
                 check_one_reading(name, &a, &b)?;
@@ -123,7 +127,7 @@ fn check_one_reading(name: &str, a: &Value, b: &Value) -> Result<()> {
     if a.kind() != b.kind() && number::compare(a, b) == Some(a.cmp(b).reverse()) {
         let (a, b) = (a.brief(), b.brief());
         bail!("`{name}` of {a} and {b} has two readings";
-            "to count a boolean as 1 or 0, add 0 to it; to put booleans before numbers, write `{name}([a, b])`");
+            "to count a boolean as 1 or 0, add 0 to it; to put booleans before numbers, write `{name}([{a}, {b}])`");
     }
     Ok(())
 }
@@ -142,7 +146,15 @@ fn position_by_key(host: &mut dyn Host, args: &Args, wanted: Ordering) -> Result
     keys.iter().try_for_each(|key| check_data(name, key))?;
     let better =
         |best: usize, next: usize| if keys[next].cmp(&keys[best]) == wanted { next } else { best };
-    (0..keys.len()).reduce(better).ok_or_else(|| statistics::no_results(name))
+    let position = (0..keys.len()).reduce(better).ok_or_else(|| statistics::no_results(name))?;
+    let doubt = misfits::of_extreme(name, &keys[position], keys.iter());
+    doubt.into_iter().for_each(|warning| host.warn(warning));
+    Ok(position)
+}
+
+fn doubt_of_place(args: &Args, wanted: Ordering) -> Option<Diagnostic> {
+    let values = args.values(0).ok().filter(|values| !values.clone().all(Value::is_numeric))?;
+    misfits::of_extreme(args.builtin.name, find_extreme(args, wanted).ok()?.1, values)
 }
 
 fn extreme_by_key(host: &mut dyn Host, args: &Args, wanted: Ordering) -> Result<Value> {

@@ -2,7 +2,7 @@
 
 use super::statistics::{Columns, Total};
 use super::{Args, Builtin, Effect, Fold, Order, Primitive, Type, numbers};
-use crate::diagnostic::{Result, bail};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::guard;
 use crate::host::Host;
 use crate::value::{Value, number, ops};
@@ -189,8 +189,13 @@ pub(super) fn flag(name: &str, element: &Value) -> Result<bool> {
         let error = element.mismatch(format_args!("`{name}` needs elements that are true or false"));
         match element {
             Value::Array(_) => error
-                .hint(format!("for all the flags together write `{name}(flatten(a))`, and for each element alone, `map(a, {name})`")),
-            _ => error.hint(format!("compare them first, as in `{name}(a = x)`; `len(a)` is how many there are")),
+                .tailored(format!("for all the flags together write `{name}(flatten($only:a))`, and for each element alone, `map($only:a, {name})`")),
+            _ => {
+                let found = element.brief();
+                error
+                    .hint(format!("compare them first, as in `{name}(a = x)`; `len(a)` is how many there are"))
+                    .or_template(format!("compare them first, as in `{name}($0 = {found})`; `len($only)` is how many there are"))
+            }
         }
     })
 }
@@ -237,8 +242,12 @@ impl Fold for CountSame {
     fn finish(self: Box<Self>) -> Result<Value> {
         if matches!(self.sought, Value::Array(_)) && self.saw_other && !self.saw_array {
             let sought = self.sought.brief();
-            bail!("`count` looks for the whole array {sought}, but no element is an array";
-                "to count the elements that are among these, write `count(a in {sought})`");
+            return Err(Diagnostic::error(format!(
+                "`count` looks for the whole array {sought}, but no element is an array"
+            ))
+            .tailored(
+                "to count the elements that are among these, write `count($0:a in $1:these)`",
+            ));
         }
         Ok(self.found.into())
     }

@@ -39,7 +39,9 @@ pub const BUILTINS: &[Builtin] = &[
         true_places,
     )
     .mistaken_for("it takes flags, as in `where(a > 0)`; `filter(a, f)` keeps the elements that pass a function")
-    .primitive(Primitive::Where).taking_operations()
+    .meaning(&[(2, "it takes flags: write `where(map($all))`, or `filter($all)` for the elements themselves")])
+    .primitive(Primitive::Where)
+    .taking_operations()
     .giving(Type::Array),
     Builtin::pure(
         "unique(a)",

@@ -5,7 +5,7 @@ use dashu_int::IBig;
 use dashu_ratio::RBig;
 
 use super::{Args, Builtin, Primitive, Type, numbers};
-use crate::diagnostic::{Result, bail};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::guard;
 use crate::value::{Array, Text, Value, number, ops};
 
@@ -141,8 +141,9 @@ fn count_pieces<'a>(mut pieces: impl Iterator<Item = &'a str>) -> Result<usize> 
 fn replace(args: Args) -> Result<Value> {
     let (text, old, new) = (args.text(0)?, args.text(1)?, args.text(2)?);
     if old.is_empty() {
-        bail!("`replace` cannot look for the empty text";
-            "to put something between characters, write `join(split(t, \"\"), new)`");
+        return Err(Diagnostic::error("`replace` cannot look for the empty text").tailored(
+            "to put something between characters, write `join(split($first:t, \"\"), $last:new)`",
+        ));
     }
     let found = count_pieces(text.matches(old))?;
     let bytes = text.len() - found * old.len() + found * new.len();

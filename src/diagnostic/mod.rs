@@ -164,6 +164,33 @@ impl Diagnostic {
         self
     }
 
+    /// A hint and its template in one. Each blank is followed by a colon and the word, perhaps none,
+    /// that stands there if the template cannot be filled: `len($first:a)`.
+    pub fn tailored(self, template: impl AsRef<str>) -> Self {
+        let is_word = |it: char| it.is_ascii_alphanumeric() || it == '_';
+        let mut pieces = template.as_ref().split('$');
+        let start = pieces.next().unwrap_or_default();
+        let (mut general, mut blanked) = (start.to_owned(), start.to_owned());
+        for piece in pieces {
+            let (blank, rest) = piece.split_once(':').unwrap_or(("", piece));
+            general += rest;
+            blanked.extend(["$", blank, rest.trim_start_matches(is_word)]);
+        }
+        if general == blanked {
+            self.hint(general)
+        } else {
+            self.hint(general).or_template(blanked)
+        }
+    }
+
+    /// Changes some words in its hints and their templates.
+    pub fn reworded(mut self, old: &str, new: &str) -> Self {
+        let Details { hints, templates, .. } = &mut *self.0;
+        let texts = hints.iter_mut().chain(templates.iter_mut().map(|it| &mut it.1));
+        texts.for_each(|text| *text = text.replace(old, new));
+        self
+    }
+
     /// Replaces each hint by the first of its templates that can be filled.
     pub fn fill_templates(mut self, fill: impl Fn(&str) -> Option<String>) -> Self {
         for (position, template) in std::mem::take(&mut self.0.templates).into_iter().rev() {

@@ -20,10 +20,7 @@ impl Machine {
     ) -> Flow<Value> {
         with_values(self, None, args, |m, values| {
             let result = match builtin.code {
-                builtins::Code::Pure(code)
-                    if builtin.accepts(values.len())
-                        && builtin.code_with_function(values).is_none() =>
-                {
+                builtins::Code::Pure(code) if builtin.is_plain_for(values) => {
                     // A quote in the result would run before the store, and might read the variable.
                     if let (Some(destination), Some(first)) = (destination, values.first())
                         && values.iter().all(Value::is_data)

@@ -87,6 +87,9 @@ impl Machine {
 
     #[inline(never)]
     pub(super) fn run_quote(&mut self, mut value: Value, span: &Span) -> Flow<Value> {
+        if self.stored_quotes.is_watching() {
+            self.watch_quote(&value, *span);
+        }
         while let Value::Quote(quote) = &value
             && let CodeId::Unit(unit) = quote.code
         {
@@ -148,7 +151,9 @@ impl Machine {
                 CodeId::Builtin(id) => {
                     let result = library::by_id(id).call(self, args);
                     span.into_iter().for_each(|span| self.report_warnings(span));
+                    // The error will be placed at the other built-in's call, whose arguments differ.
                     result
+                        .map_err(|it| if span.is_some() { it } else { it.fill_templates(|_| None) })
                 }
                 CodeId::Unit(unit) => {
                     let (base, span) =
@@ -305,10 +310,14 @@ impl Machine {
 fn not_a_function(callee: &Value) -> Diagnostic {
     let error = callee.mismatch("only a function can be given arguments");
     match callee {
-        Value::Array(_) | Value::Dict(_) | Value::Text(_) => {
-            error.hint("to index it, write `a[i]`, with square brackets and no space")
-        }
-        _ => error.hint("to multiply, write `*`; to define a function, `f(x) gets …`"),
+        Value::Array(_) | Value::Dict(_) | Value::Text(_) => error
+            .tailored("to index it, write `$callee:a[$only:i]`, with square brackets and no space"),
+        _ => error
+            .hint("to multiply, write `*`; to define a function, `f(x) gets …`")
+            .or_template("for so many dice, write `sum($callee # $die)`")
+            .or_template(
+                "to multiply, write `$callee * ($only)`; to define a function, `f(x) gets …`",
+            ),
     }
 }
 

@@ -114,7 +114,7 @@ pub fn items_of_loop(items: Value) -> Result<Array> {
         Value::Text(text) => Array::new(characters(text).collect()),
         _ => Err(items
             .mismatch("`for` goes over an array, a dictionary or a text")
-            .hint("to count, give it a range: `for i in 1..n`")),
+            .tailored("to count, give it a range: `for i in 1..$that:n`")),
     }
 }
 

@@ -6,12 +6,14 @@ use std::sync::Arc;
 use super::call::Body;
 use super::post_mortem::Watch;
 use super::replay::Recording;
+use super::stored_quotes::StoredQuotes;
 use super::{Code, StudyCall};
 use crate::chance::Chance;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::guard::Guard;
 use crate::host::{Console, Files, Host, Warnings};
 use crate::ir::Passes;
+use crate::syntax::tailor_hints;
 use crate::tree::Program;
 use crate::value::Value;
 use crate::world::{GlobalId, World};
@@ -85,6 +87,7 @@ pub struct Machine {
     pub(super) watch: Watch,
     /// The places that studies have already warned or explained about.
     pub reported: foldhash::HashSet<Span>,
+    pub stored_quotes: StoredQuotes,
     pub(super) warnings: Warnings,
     /// The place and the message of each warning that a built-in has given.
     warned: foldhash::HashSet<(Span, String)>,
@@ -131,6 +134,7 @@ impl Machine {
             latest: None,
             watch: Watch::default(),
             reported: foldhash::HashSet::default(),
+            stored_quotes: StoredQuotes::default(),
             warnings: Warnings::default(),
             warned: foldhash::HashSet::default(),
             stack: Vec::new(),
@@ -192,12 +196,16 @@ impl Machine {
     /// Shows what the built-in that was called at `span` has warned of, once for each place.
     #[inline]
     pub(super) fn report_warnings(&mut self, span: Span) {
-        if self.warnings.is_empty() {
-            return;
+        if !self.warnings.is_empty() {
+            self.report_each_warning(span);
         }
+    }
+
+    #[cold]
+    fn report_each_warning(&mut self, span: Span) {
         for warning in self.warnings.take() {
             if !self.in_study && self.warned.insert((span, warning.message.clone())) {
-                self.report(&warning.at(span));
+                self.report(&tailor_hints(warning.at(span), &self.shared.program.sources));
             }
         }
     }

@@ -23,6 +23,7 @@ mod post_mortem;
 mod repeat;
 mod replay;
 mod store;
+mod stored_quotes;
 mod study;
 mod update;
 mod variables;

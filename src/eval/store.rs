@@ -270,7 +270,11 @@ impl Machine {
                     return Ok(());
                 }
                 let Some(builtin) = self.shared.program.fallback(global, &self.world) else {
-                    return Err(self.unset_error(global, span));
+                    let name = self.shared.program.global_name(global);
+                    let whole = format!("`{name} set [0, 0, 0]` or `{name} set {{}}`");
+                    return Err(self
+                        .unset_error(global, span)
+                        .reworded(&format!("`{name} set 0`; text goes in quotes"), &whole));
                 };
                 bail!("`{}` is built in, and not a variable, so it has no part to set", builtin.name;
                     "give a variable its whole value first, as in `x set [0, 0]`, and then set its parts")

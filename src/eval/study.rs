@@ -120,7 +120,8 @@ fn eval_settings(m: &mut Machine, settings: &Code) -> Flow<Value> {
     match &m.exit {
         Exit::Error(draw) if flow.is_err() && draw.cause == Cause::Undecided => {
             let error = Diagnostic::error("this setting would be rolled once, before the sweep")
-                .hint("to sweep over dice, quote each: `[quote(d12), quote(2d6)]`");
+                .hint("to sweep over dice, quote each: `[quote(d12), quote(2d6)]`")
+                .or_template("to sweep over dice, quote each, as in `quote($this)`");
             Err(m.fail(error, draw.span.unwrap_or_default()))
         }
         _ => flow,

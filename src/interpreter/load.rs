@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Runner;
 use crate::diagnostic::{Cause, Diagnostic, Result, Source, SourceId, Span};
+use crate::eval::Machine;
 use crate::limits::{SOURCE_BYTES, USE_DEPTH};
 use crate::sorted::SortedMap;
 use crate::syntax::{self, ast::Expr};
@@ -79,6 +80,9 @@ impl Runner {
         let (errors, warnings): (Vec<_>, Vec<_>) =
             found.into_iter().partition(Diagnostic::is_error);
         warnings.iter().for_each(|warning| self.machine.report(warning));
+        let Machine { shared, world, stored_quotes, .. } = &mut self.machine;
+        let warned = warnings.iter().filter_map(|warning| warning.span);
+        stored_quotes.watch(check::suspects(&subjects, &shared.program, world), warned);
         if errors.is_empty() { Ok(()) } else { Err(errors) }
     }
 

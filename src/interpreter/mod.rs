@@ -128,8 +128,9 @@ impl Runner {
         match &statement.action {
             Action::Run { body, locals, echo } => {
                 let code = eval::compile(body, locals);
-                let value =
-                    self.machine.in_frame(Vec::new(), locals.len(), |m| m.run_whole(&code))?;
+                let value = self.machine.in_frame(Vec::new(), locals.len(), |m| m.run_whole(&code));
+                self.machine.note_kept_rolls(body);
+                let value = value?;
                 match self.pinned_by(body) {
                     Some((echo, held)) => echo::show(&mut self.machine, &echo, &held, output)?,
                     None => echo::show(&mut self.machine, echo, &value, output)?,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::analysis::Analysis;
 use super::build::as_store;
 use super::{Reach, Source};
+use crate::diagnostic::Span;
 use crate::sorted::{SortedMap, SortedSet};
 use crate::tree::{Local, LocalId, Node, NodeId, NodeKind, Program, Target, Unit, Variable};
 use crate::value::{UnitId, Value};
@@ -43,6 +44,19 @@ impl Module {
         };
         module.number();
         module
+    }
+
+    /// Each place in a study, as it is written, with each quote that may be run there.
+    pub fn quotes_run(source: Source) -> Vec<(Span, UnitId)> {
+        let (module, mut places) = (Self::as_written(source), Vec::new());
+        let analysis = Analysis::of(&module, source);
+        for owner in analysis.owners() {
+            module.body_of(owner).walk(&mut |node| {
+                let quotes = analysis.site(node).into_iter().flat_map(|site| site.quotes.iter());
+                places.extend(quotes.map(|unit| (node.span, *unit)));
+            });
+        }
+        places
     }
 
     /// Puts its units in its program, and lets go of those that nothing mentions any more.

@@ -48,7 +48,8 @@ fn zero_of(Context { analysis, purpose, .. }: Context, unit: UnitId) -> Option<D
     if result.is(Shape::TEXT) {
         return Some(Datum::Text("".into()));
     }
-    (purpose == Purpose::Mean || analysis.shapes.is_flat_of(result, Shape::WHOLE)).then_some(Datum::Int(0))
+    (purpose == Purpose::Mean || analysis.shapes.is_flat_of(result, Shape::WHOLE))
+        .then_some(Datum::Int(0))
 }
 
 struct Builder<'a> {

@@ -17,6 +17,7 @@ pub fn run(m: &mut Machine, call: StudyCall) -> Result<Value> {
     let (size, study, was_replaying) = (call.locals.len(), call.study, m.is_replaying);
     m.is_replaying &= study == Study::Sweep;
     let result = m.in_frame(m.frame()[..size].to_vec(), size, |m| {
+        m.warn_of_stored_quotes(call.body, call.locals);
         if !matches!(call.study, Study::Sweep | Study::Best) {
             warn_if_certain(m, &call);
         }

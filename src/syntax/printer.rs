@@ -4,7 +4,7 @@ use super::ast::{BinaryOp, Expr, ExprKind, Keep, Key, Name, UnaryOp};
 use super::precedence::Level;
 
 /// The most characters of code that a message quotes.
-const BRIEF: usize = 40;
+const BRIEF: usize = 60;
 
 /// `expr` as the echo shows it, on one line.
 pub fn print(expr: &Expr) -> String {

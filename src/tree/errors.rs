@@ -4,23 +4,26 @@ use super::{Program, Unit};
 use crate::builtins::count_arguments;
 use crate::diagnostic::{Diagnostic, Span, nearest, tame};
 use crate::library::{self, MODULE};
-use crate::syntax::{DICE_NOTATION, is_name, keyword_hint};
+use crate::syntax::{DICE_NOTATION, brief, is_name, keyword_hint, parse};
 
 /// Names from other languages, and what to write.
 const HABITS: &[(&[&str], &str)] = &[
     (&["True", "TRUE"], "write `true`"),
     (&["False", "FALSE"], "write `false`"),
     (&["None", "nil", "NULL", "Null", "undefined"], "write `null`"),
-    (&["length", "size"], "the length of an array is `len(a)`"),
-    (&["push"], "write `a set append(a, x)`"),
-    (&["pop"], "write `[top, rest] set cut(a, 1)`, or use `last(a)` and `drop(a, -1)`"),
-    (&["contains", "includes"], "write `x in a`"),
+    (&["length", "size"], "the length of an array is `len($only:a)`"),
+    (&["push"], "write `$0:a set append($first:a, $last:x)`"),
+    (
+        &["pop"],
+        "write `[top, rest] set cut($only:a, 1)`, or use `last($only:a)` and `drop($only:a, -1)`",
+    ),
+    (&["contains", "includes"], "write `$1:x in $0:a`"),
     (&["avg", "average"], "write `mean`"),
-    (&["enumerate"], "write `for i, x in a { … }`"),
+    (&["enumerate"], "write `for i, x in $only:a { … }`"),
     (&["sorted"], "write `sort`"),
-    (&["int"], "write `trunc(x)`, or `number(t)` for text"),
-    (&["input"], "write `ask(prompt)`"),
-    (&["println", "puts", "echo", "console", "output"], "write `print(x)`"),
+    (&["int"], "write `trunc($only:x)`, or `number($only:t)` for text"),
+    (&["input"], "write `ask($only:prompt)`"),
+    (&["println", "puts", "echo", "console", "output"], "write `print($all:x)`"),
     (&["math", "Math"], "the functions stand alone, as in `floor(x)`"),
     (&["quote"], "write `quote(e)`"),
     (&[MODULE], "write `use pit`, or one of its names, such as `pit.play`"),
@@ -90,14 +93,18 @@ pub fn unknown_name<'a>(
             format!("`-` subtracts, so a name's words are joined with `_`: write `{joined}`");
         return error.hint(hint).fix([(first(joined.len()), &*joined)]);
     }
-    if let (Some(hint), Some((variable, bytes))) = (habit(name), declared(name, after)) {
+    if let Some((variable, bytes)) = declared(name, after) {
+        let store = format!("{variable} set {}", value_at(&after[bytes..], span));
+        let hint = format!("write `{store}`, or `local {store}` inside a block");
         return error.hint(hint).fix([(first(name.len() + bytes), &*format!("{variable} set "))]);
     }
     if let Some(hint) = habit(name) {
         let renamed =
             RENAMED.iter().find(|(names, _)| names.contains(&name)).map(|it| it.1.to_owned());
         let ours = renamed.or(library::find_in_module(name).map(|_| format!("{MODULE}.{name}")));
-        return ours.into_iter().fold(error.hint(hint), |error, ours| error.fix([(place, &*ours)]));
+        return ours
+            .into_iter()
+            .fold(error.tailored(hint), |error, ours| error.fix([(place, &*ours)]));
     }
     let error = match nearest(name, known) {
         Some(meant) => error.hint(format!("did you mean `{meant}`?")).fix([(place, meant)]),
@@ -112,7 +119,10 @@ pub fn unknown_name<'a>(
             ..first(name.len() + after.len() - rest[1..].trim_start_matches(' ').len())
         };
         error
-            .hint(format!("`=` compares; to store a value, write `{shown} set …`"))
+            .hint(format!(
+                "`=` compares; to store a value, write `{shown} set {}`",
+                value_at(&rest[1..], span)
+            ))
             .fix([(sign, " set ")])
     } else if !error.hints.is_empty() {
         error
@@ -123,6 +133,15 @@ pub fn unknown_name<'a>(
             .hint(format!("define it first, as in `{shown}(x) gets …`; `help` lists the built-ins"))
     } else {
         error.hint(format!("give it a value first, as in `{shown} set 0`; text goes in quotes"))
+    }
+}
+
+/// The code that `text` starts with, if it is short and ends with its line or at a `;`.
+fn value_at(text: &str, span: Span) -> String {
+    let code = text.split(['\n', '\r', ';']).next().unwrap_or_default();
+    match (code.len() <= NAME_CHARS).then(|| parse(code, span.source)) {
+        Some(Ok(statements)) if statements.len() == 1 => brief(&statements[0]),
+        _ => "…".to_owned(),
     }
 }
 

@@ -103,9 +103,9 @@ fn bad_index(index: &Value, len: usize) -> Diagnostic {
         let error = index.mismatch("an index must be a whole number");
         return match index {
             Value::Float(_) | Value::Fraction(_) => error.hint("round it with `floor` or `ceil`"),
-            Value::True | Value::False => {
-                error.hint("to choose by a condition, write `if[c, a, b]`")
-            }
+            Value::True | Value::False => error
+                .hint("to choose by a condition, write `if[c, a, b]`")
+                .or_template("to choose by a condition, write `$lhs[if[$right, 1, 0]]`"),
             _ => error,
         };
     }
@@ -149,7 +149,11 @@ pub fn get(base: &Value, index: &Value) -> Result<Value> {
             Ok(Value::Text(text.slice(at..at + 1)))
         }
         (Value::Dict(dict), _) => look_up(dict, index),
-        (Value::Function(_), _) => Err(no_parts(base).hint("to call it, write `f([…])` or `f(…)`")),
+        (Value::Function(_), _) => {
+            Err(no_parts(base).hint("to call it, write `f([…])` or `f(…)`").or_template(
+                "to call it, write `$lhs($right)`, or `$lhs([$right])` to give it an array",
+            ))
+        }
         _ => Err(no_parts(base)),
     }
 }
@@ -196,8 +200,17 @@ pub fn field(base: &Value, name: &Value) -> Result<Value> {
 
 fn no_fields(base: &Value, name: &Value) -> Diagnostic {
     let name = name.as_str().unwrap_or_default();
-    base.mismatch(format_args!("`.{name}` needs a dictionary or an array of them"))
-        .hint(format!("there are no methods: a function is called as `{name}(x)` or `x |> {name}`"))
+    let error = base.mismatch(format_args!("`.{name}` needs a dictionary or an array of them"));
+    let ours = match name {
+        "length" | "size" | "count" => "len",
+        "push" | "append" => {
+            return error.tailored("there are no methods: write `$left:a set append($left:a, …)`");
+        }
+        _ => name,
+    };
+    error.tailored(format!(
+        "there are no methods: a function is called as `{ours}($left:x)` or `$lhs:x |> {ours}`"
+    ))
 }
 
 /// `base[index] set value`

@@ -4,7 +4,7 @@ use dashu_int::IBig;
 
 use super::ops::{check_operand, each};
 use super::{Array, Value};
-use crate::diagnostic::{Result, bail};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::guard;
 
 /// Searching an array for more values than this goes through a hash set.
@@ -51,8 +51,8 @@ pub(super) fn contains(sought: Value, place: &Value) -> Result<Value> {
     match (place, &sought) {
         (Value::Array(items), Value::Array(many)) => {
             if items.iter().any(|item| matches!(item, Value::Array(_))) {
-                bail!("`in` looks for each element of {}, not for the whole array", sought.brief();
-                    "to find a whole array among arrays, write `index_of(a, x) != null`");
+                return Err(Diagnostic::error(format!("`in` looks for each element of {}, not for the whole array", sought.brief()))
+                    .tailored("to find a whole array among arrays, write `index_of($right:a, $left:x) != null`"));
             }
             if many.len() <= FEW_SOUGHT {
                 return seek(sought, &|x| items.contains(x));

@@ -209,9 +209,10 @@ impl Value {
         match self {
             Self::Array(_) | Self::Dict(_) => error.hint(
                 "say which you mean: `any(…)` or `all(…)`, or `same(a, b)` to compare whole values",
-            ),
-            Self::Null => error.hint("to test for null, write `x != null`"),
-            Self::Text(_) => error.hint("compare it with something, as in `x != \"\"`"),
+            )
+            .or_template("say which you mean: `any($lhs $op $rhs)` or `all($lhs $op $rhs)`, or `same($left, $right)` to compare whole values"),
+            Self::Null => error.tailored("to test for null, write `$that:x != null`"),
+            Self::Text(_) => error.tailored("compare it with something, as in `$that:x != \"\"`"),
             _ => error,
         }
     }

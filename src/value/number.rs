@@ -203,9 +203,16 @@ pub fn negate(a: &Value) -> Result<Value> {
 
 fn check_divisor(divisor: &Value) -> Result<()> {
     if divisor.to_i64() == Some(0) {
-        bail!("cannot divide by zero"; "test the divisor first, as in `if[n = 0, 0, total / n]`");
+        return Err(zero_divisor());
     }
     Ok(())
+}
+
+#[cold]
+fn zero_divisor() -> Diagnostic {
+    Diagnostic::error("cannot divide by zero")
+        .hint("test the divisor first, as in `if[n = 0, 0, total / n]`")
+        .or_template("test the divisor first, as in `if[$divisor = 0, 0, $lhs $op $rhs]`")
 }
 
 pub fn divide(a: &Value, b: &Value) -> Result<Value> {

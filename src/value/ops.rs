@@ -147,8 +147,9 @@ fn join(left: Value, right: Value) -> Result<Value> {
         _ if left.is_numeric() => join(Value::text(left.to_plain()?)?, right),
         _ if left.is_collection() => {
             let text = right.brief();
-            bail!("cannot add text to {}", left.describe();
-                "for each element write `map(a, x -> x + {text})`; for one text, `stringify(a) + {text}`")
+            Err(Diagnostic::error(format!("cannot add text to {}", left.describe()))
+                .hint(format!("for each element write `map(a, x -> x + {text})`; for one text, `stringify(a) + {text}`"))
+                .or_template("for each element write `map($left, it -> it + $rhs)`; for one text, `stringify($left) + $rhs`"))
         }
         _ => single(BinaryOp::Add, &left, &right),
     }
@@ -200,18 +201,14 @@ fn one_level(
     check_operand(name, &left)?;
     check_operand(name, &right)?;
     match (left, right) {
-        (Array(a), Array(b)) if a.len() != b.len() => {
-            bail!("`{name}` needs arrays of one length, but got lengths {} and {}", a.len(), b.len();
-                "it works element by element: `concat(a, b)` joins arrays and `same(a, b)` compares them whole")
-        }
+        (Array(a), Array(b)) if a.len() != b.len() => Err(unequal_lengths(name, a.len(), b.len())),
         (Array(a), Array(b)) => a.map(|at, item| inner(item, b[at].clone())).map(Array),
         (Dict(a), Dict(b)) => {
             let lone = |a: &super::Dict, b: &super::Dict| {
                 a.keys().find(|key| !b.contains_key(*key)).map(Value::brief)
             };
             if let Some(key) = lone(&a, &b).or_else(|| lone(&b, &a)) {
-                bail!("`{name}` needs dictionaries with the same keys, but only one has {key}";
-                    "it works key by key: `merge(a, b)` joins dictionaries and `same(a, b)` compares them whole");
+                return Err(unequal_keys(name, &key));
             }
             a.map(|key, item| inner(item, b[key].clone())).map(Dict)
         }
@@ -234,6 +231,18 @@ pub(super) fn check_operand(name: &str, operand: &Value) -> Result<()> {
         Value::Dict(dict) if dict.distribution().is_some() => Err(refusal(name, operand)),
         _ => Ok(()),
     }
+}
+
+#[cold]
+fn unequal_lengths(name: &str, a: usize, b: usize) -> Diagnostic {
+    Diagnostic::error(format!("`{name}` needs arrays of one length, but got lengths {a} and {b}"))
+        .tailored("it works element by element: `concat($left:a, $right:b)` joins arrays and `same($left:a, $right:b)` compares them whole")
+}
+
+#[cold]
+fn unequal_keys(name: &str, key: &str) -> Diagnostic {
+    Diagnostic::error(format!("`{name}` needs dictionaries with the same keys, but only one has {key}"))
+        .tailored("it works key by key: `merge($left:a, $right:b)` joins dictionaries and `same($left:a, $right:b)` compares them whole")
 }
 
 #[cold]

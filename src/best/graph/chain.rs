@@ -155,7 +155,16 @@ pub struct Part<'a> {
 impl Chain {
     pub fn new(graph: &Graph) -> Self {
         let (entries, rows, weights, earlier, later, work, habit) = Default::default();
-        Self { places: vec![OUTSIDE; graph.len()], entries, rows, weights, earlier, later, work, habit }
+        Self {
+            places: vec![OUTSIDE; graph.len()],
+            entries,
+            rows,
+            weights,
+            earlier,
+            later,
+            work,
+            habit,
+        }
     }
 
     /// The values of all the nodes that `components` has.

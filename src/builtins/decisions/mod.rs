@@ -23,6 +23,7 @@ pub const BUILTINS: &[Builtin] = &[
         decide,
     )
     .mistaken_for("the view is all that the player knows, as in `decide([\"roll\", \"hold\"], {points: points})`; write `null` if that is nothing")
+    .meaning(&[(1, "the view comes second, and is all that the player knows: write `decide($first, null)` if that is nothing, or a dictionary such as `{points: points}`")])
     .yielding()
     .primitive(Primitive::Decide),
     Builtin::hosted(
@@ -77,8 +78,10 @@ fn followed(held: &Value, args: &[Value], in_study: bool) -> Result<Value> {
         Value::Array(rows) if in_study => table::index_once(rows)?,
         Value::Array(rows) => table::index(rows)?,
         Value::Dict(plan) if plan.field("strategy").is_some() => {
-            bail!("`follow` needs the strategy, and this is the whole result of `best`";
-                "write `follow(plan.strategy)`");
+            return Err(Diagnostic::error(
+                "`follow` needs the strategy, and this is the whole result of `best`",
+            )
+            .tailored("write `follow($0:plan.strategy$rest:)`"));
         }
         other => {
             return Err(other

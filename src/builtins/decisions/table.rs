@@ -134,7 +134,8 @@ fn add_weight(weights: &mut Value, choice: Value, weight: Value) -> Result<()> {
 impl<'a> Table<'a> {
     pub fn of(indexed: &'a Value) -> Self {
         let parts = if let Value::Array(parts) = indexed { &parts[..] } else { &[] };
-        let [entries, player, options, mixes, Value::Dict(choices), Value::Dict(restored)] = parts else {
+        let [entries, player, options, mixes, Value::Dict(choices), Value::Dict(restored)] = parts
+        else {
             unreachable!("only `follow` makes a table")
         };
         let [has_player, has_options, mixes] =
@@ -149,7 +150,9 @@ impl<'a> Table<'a> {
             Value::Dict(weights) if self.mixes => match weights.len() {
                 0 => Err(self.lacks(decision)),
                 1 => self.option(decision, &weights.keys()[0]),
-                _ => self.option(decision, &weights.keys()[chance.weighted(weights.values(), None)?]),
+                _ => {
+                    self.option(decision, &weights.keys()[chance.weighted(weights.values(), None)?])
+                }
             },
             choice => self.option(decision, choice),
         }

@@ -10,7 +10,7 @@ pub(super) use real::{sqrt, square_root};
 pub(super) use rounding::{DEFAULT_PLACES, as_written, ten_to};
 
 use super::{Args, Builtin, ByElement, Primitive, Type};
-use crate::diagnostic::{Result, bail};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::value::{Value, number, ops};
 
 pub const BUILTINS: &[Builtin] = &[
@@ -154,8 +154,10 @@ fn clamp(mut args: Args) -> Result<Value> {
     }
     each_pair("clamp", args[1].clone(), args[2].clone(), |low, high| {
         if low > high {
-            bail!("`clamp(x, low, high)` got a `low` of {}, above its `high` of {}", low.brief(), high.brief();
-                "the value comes first, as in `clamp(hp, 0, 20)`");
+            let (low, high) = (low.brief(), high.brief());
+            return Err(Diagnostic::error(format!("`clamp(x, low, high)` got a `low` of {low}, above its `high` of {high}"))
+                .hint("the value comes first, as in `clamp(hp, 0, 20)`")
+                .or_template("the value comes first, and then the smaller bound: `clamp($2, $0, $1)` or `clamp($0, $2, $1)`"));
         }
         Ok(low)
     })?;

@@ -4,14 +4,17 @@ use dashu_base::{BitTest, SquareRoot, UnsignedAbs};
 use dashu_int::UBig;
 use dashu_ratio::{RBig, Relaxed};
 
-use crate::diagnostic::{Result, bail};
+use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::value::Value;
 use crate::value::number::{self, EXACT_FLOAT_LIMIT};
 
 pub fn sqrt(x: Value) -> Result<Value> {
     if x < Value::Int(0) {
-        bail!("`sqrt` needs a number from 0 up, but got {}", x.brief();
-            "if the sign does not matter, write `sqrt(abs(x))`");
+        return Err(Diagnostic::error(format!(
+            "`sqrt` needs a number from 0 up, but got {}",
+            x.brief()
+        ))
+        .tailored("if the sign does not matter, write `sqrt(abs($only:x))`"));
     }
     match x {
         Value::Float(x) => Value::float(x.get().sqrt()),

@@ -53,13 +53,17 @@ impl<T: Default, const TEXT: bool> Columns<T, TEXT> {
                 self.add(name, result, add)
             }
             (Self::Array(columns), Value::Array(items)) if columns.len() == items.len() => {
-                let mut pairs = columns.iter_mut().zip(items.iter());
-                pairs.try_for_each(|(column, item)| column.add(name, item, add))
+                let mut pairs = columns.iter_mut().zip(items.iter()).enumerate();
+                pairs.try_for_each(|(at, (column, item))| {
+                    column.add(name, item, add).map_err(|error| under(error, &at.into()))
+                })
             }
             (Self::Dict(columns), Value::Dict(dict))
                 if columns.len() == dict.len() && dict.keys().all(|k| columns.contains_key(k)) =>
             {
-                dict.iter().try_for_each(|(key, value)| columns[key].add(name, value, add))
+                dict.iter().try_for_each(|(key, value)| {
+                    columns[key].add(name, value, add).map_err(|error| under(error, key))
+                })
             }
             _ => Err(self.other_shape(name, result)),
         }
@@ -121,8 +125,8 @@ impl<T: Default, const TEXT: bool> Columns<T, TEXT> {
             _ => "single numbers".to_owned(),
         };
         let wanted = format!("`{name}` goes element by element, and other elements are {others}");
-        result.mismatch(wanted).hint(format!(
-            "for all the numbers together write `{name}(flatten(a))`, and for each element alone, `map(a, {name})`"
+        result.mismatch(wanted).tailored(format!(
+            "for all the numbers together write `{name}(flatten($first:a))`, and for each element alone, `map($first:a, {name})`"
         ))
     }
 }
@@ -131,25 +135,42 @@ impl<T: Default, const TEXT: bool> Columns<T, TEXT> {
 pub fn not_a_number(name: &str, result: &Value) -> Diagnostic {
     let error = result.mismatch(format_args!("`{name}` works on numbers"));
     match result {
-        Value::Text(_) if matches!(name, "sum" | "cumsum") => error
-            .hint("`join(a, \"\")` puts texts together, and `number(a)` reads numbers from them"),
-        Value::Text(text) if text.trim().parse::<f64>().is_ok() => error
-            .hint(format!("to read the numbers in texts, write `{name}(number(a))`"))
-            .or_template(format!("to read the numbers in texts, write `{name}(number($first))`")),
-        Value::Text(_) => error.hint("`freq(a)` gives the share of each result").hint(format!(
+        Value::Text(_) if matches!(name, "sum" | "cumsum") => error.tailored(
+            "`join($first:a, \"\")` puts texts together, and `number($first:a)` reads numbers from them",
+        ),
+        Value::Text(text) if text.trim().parse::<f64>().is_ok() => {
+            error.tailored(format!("to read the numbers in texts, write `{name}(number($only:a))`"))
+        }
+        Value::Text(_) => error.tailored("`freq($only:a)` gives the share of each result").hint(format!(
             "a dictionary is read as outcome to weight: for its values, write `{name}(values(d))`"
         )),
-        Value::Null => {
-            let without =
-                |a| format!("to leave those out, write `{name}(filter({a}, x -> x != null))`");
-            error
-                .hint("an empty cell of a table is null, and so is an `if` that matches nothing, or a loop")
-                .hint(without("a"))
-                .or_template(without("$first"))
-        }
+        Value::Null => error
+            .hint("an empty cell of a table is null, and so is an `if` that matches nothing, or a loop")
+            .tailored(without_nulls(name)),
         Value::Dict(_) => {
-            error.hint(format!("for each distribution alone, write `map(a, {name})`"))
+            error.tailored(format!("for each distribution alone, write `map($only:a, {name})`"))
         }
         _ => error,
+    }
+}
+
+pub fn without_nulls(name: &str) -> String {
+    match name {
+        "correlation" => "filter the rows, so that the two arrays stay in step".to_owned(),
+        _ => format!("to leave those out, write `{name}(filter($first:a, x -> x != null)$rest:)`"),
+    }
+}
+
+/// Makes the hint for a null look under `key` in each result.
+#[cold]
+fn under(error: Diagnostic, key: &Value) -> Diagnostic {
+    error.reworded("x -> x", &format!("x -> x{}", step(key)))
+}
+
+/// As in `.scores` or `[1]`.
+pub fn step(key: &Value) -> String {
+    match key.as_str() {
+        Some(name) if crate::syntax::is_name(name) => format!(".{name}"),
+        _ => format!("[{}]", key.brief()),
     }
 }

@@ -22,7 +22,8 @@ pub fn quantile(outcomes: Outcomes, rest: &[Value]) -> Result<Value> {
         Some(share) if (0.0..=1.0).contains(&share) => Ok(cumulative.reaching(share)),
         _ => Err(q
             .mismatch("`quantile(x, q)` needs a share from 0 to 1 for `q`")
-            .hint("the 90th percentile is `quantile(x, 0.9)`")),
+            .hint("the 90th percentile is `quantile(x, 0.9)`")
+            .or_template("for a percentile, write `quantile($first, $1 / 100)`")),
     })
 }
 

@@ -7,6 +7,7 @@ mod by_turn;
 mod columns;
 mod correlation;
 mod cumulative;
+pub(super) mod misfits;
 mod moments;
 mod outcomes;
 mod summary;
@@ -86,7 +87,8 @@ pub const BUILTINS: &[Builtin] = &[
         ("median([1, 2, 3, 6])", "2"),
         |args| compute(args, cumulative::median),
     )
-    .reducing(|rest| fold("median", rest, cumulative::median))
+    .doubting(misfits::among_results)
+    .reducing(|rest| fold_in_order("median", rest, cumulative::median))
     .primitive(Primitive::Median)
     .order(Order::BreaksTies),
     Builtin::pure(
@@ -95,7 +97,8 @@ pub const BUILTINS: &[Builtin] = &[
         ("quantile(1..100, [0.1, 0.9])", "[10, 90]"),
         |args| compute(args, cumulative::quantile),
     )
-    .reducing(|rest| fold("quantile", rest, cumulative::quantile).filter(|_| rest.len() == 1))
+    .doubting(misfits::among_results)
+    .reducing(|rest| fold_in_order("quantile", rest, cumulative::quantile).filter(|_| rest.len() == 1))
     .primitive(Primitive::Quantile)
     .order(Order::BreaksTies),
     Builtin::pure(
@@ -172,12 +175,26 @@ fn fold(name: &'static str, rest: &[Value], statistic: Statistic) -> Option<Box<
     fold_tally(move |counts| statistic(Outcomes::of_dict(name, &counts)?, &rest))
 }
 
+/// The same, for a statistic that puts the results in order.
+fn fold_in_order(
+    name: &'static str,
+    rest: &[Value],
+    statistic: Statistic,
+) -> Option<Box<dyn Fold>> {
+    let rest = rest.to_vec();
+    outcomes::fold_tally_warning(move |counts, warnings| {
+        let value = statistic(Outcomes::of_dict(name, &counts)?, &rest)?;
+        misfits::warning(name, counts.keys(), true).into_iter().for_each(|it| warnings.push(it));
+        Ok(value)
+    })
+}
+
 fn tally(args: &Args) -> Result<Dict> {
     match &args[0] {
         Value::Array(results) => outcomes::tally(results),
         single if single.is_numeric() => Err(args
             .expected(0, "an array of results")
-            .hint("a roll is one result: write `exact(3d6)` for all that it can give, or count those of `simulate(10000, 3d6)`")),
+            .tailored("a roll is one result: write `exact($first:3d6)` for all that it can give, or count those of `simulate(10000, $first:3d6)`")),
         _ => Err(args.expected_many(0, "an array of results")),
     }
 }

@@ -4,6 +4,7 @@ use super::total::Total;
 use crate::builtins::{Args, Fold, ordering};
 use crate::diagnostic::{Diagnostic, Result, bail};
 use crate::guard;
+use crate::host::Warnings;
 use crate::value::{Dict, Distribution, Entries, Kind, Value, Weights};
 
 /// Shares that differ by less than this are taken to be equal, since floats hold them roughly.
@@ -88,8 +89,13 @@ pub fn weights_tie(a: &Value, b: &Value) -> bool {
 pub fn check_weights(name: &str, dict: &Dict) -> Result<()> {
     let is_weight = |x: &Value| x.kind() == Kind::Boolean || x.is_numeric() && *x >= Value::Int(0);
     if let Some((outcome, weight)) = dict.iter().find(|(_, weight)| !is_weight(weight)) {
-        bail!("`{name}` reads a dictionary as outcome to weight, but the weight of {} is {}", outcome.brief(), weight.describe();
-            "a weight is a number from 0 up; for the values together write `{name}(values(d))`, and for each alone, `map(d, {name})`");
+        let (outcome, weight) = (outcome.brief(), weight.describe());
+        return Err(Diagnostic::error(format!(
+            "`{name}` reads a dictionary as outcome to weight, but the weight of {outcome} is {weight}"
+        ))
+        .tailored(format!(
+            "a weight is a number from 0 up; for the values together write `{name}(values($first:d)$rest:)`, and for each alone, `map($first:d, $again:{name})`"
+        )));
     }
     if dict.is_empty() {
         return Err(no_results(name));
@@ -104,7 +110,7 @@ pub fn check_weights(name: &str, dict: &Dict) -> Result<()> {
 #[cold]
 pub fn no_results(name: &str) -> Diagnostic {
     Diagnostic::error(format!("`{name}` needs at least one value, but what it was given is empty"))
-        .hint("test `len(a) > 0` first")
+        .tailored("test `len($first:a) > 0` first")
 }
 
 /// The error for a statistic of a single value, such as one roll.
@@ -114,11 +120,8 @@ pub fn one_result(name: &str, value: &Value) -> Diagnostic {
     if !value.is_numeric() && value.as_str().is_none() {
         return error.hint("give it an array of results, or a dictionary of outcome to weight");
     }
-    error.hint(format!(
-        "a roll is one result: study all that it can give, as in `exact(3d6) |> {name}` or `simulate(10000, 3d6) |> {name}`"
-    ))
-    .or_template(format!(
-        "a roll is one result: study all that it can give, as in `exact($first) |> {name}$piped` or `simulate(10000, $first) |> {name}$piped`"
+    error.tailored(format!(
+        "a roll is one result: study all that it can give, as in `exact($first:3d6) |> {name}$piped:` or `simulate(10000, $first:3d6) |> {name}$piped:`"
     ))
 }
 
@@ -135,7 +138,15 @@ pub fn tally(results: &[Value]) -> Result<Dict> {
 
 /// A fold that passes the tally of its elements to `finish`.
 pub fn fold_tally(finish: impl FnOnce(Dict) -> Result<Value> + 'static) -> Option<Box<dyn Fold>> {
-    Some(Box::new(TallyFold { counts: Counts::default(), finish }))
+    fold_tally_warning(|counts, _| finish(counts))
+}
+
+/// The same, for a `finish` that may warn.
+pub fn fold_tally_warning(
+    finish: impl FnOnce(Dict, &Warnings) -> Result<Value> + 'static,
+) -> Option<Box<dyn Fold>> {
+    let (counts, warnings) = Default::default();
+    Some(Box::new(TallyFold { counts, warnings, finish: Box::new(finish) }))
 }
 
 #[derive(Default)]
@@ -161,18 +172,25 @@ impl Counts {
     }
 }
 
-struct TallyFold<F> {
+type Finish = Box<dyn FnOnce(Dict, &Warnings) -> Result<Value>>;
+
+struct TallyFold {
     counts: Counts,
-    finish: F,
+    warnings: Warnings,
+    finish: Finish,
 }
 
-impl<F: FnOnce(Dict) -> Result<Value>> Fold for TallyFold<F> {
+impl Fold for TallyFold {
+    fn warn_through(&mut self, warnings: &Warnings) {
+        self.warnings = warnings.clone();
+    }
+
     fn add(&mut self, element: &Value, times: u64) -> Result<()> {
         self.counts.add(element, times);
         Ok(())
     }
 
     fn finish(self: Box<Self>) -> Result<Value> {
-        (self.finish)(self.counts.into_distribution()?)
+        (self.finish)(self.counts.into_distribution()?, &self.warnings)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering::{Greater, Less};
 
-use super::columns::not_a_number;
+use super::columns::{not_a_number, step};
 use super::moments::{Moment, Sums};
 use super::outcomes::Counts;
 use super::trust::{self, Doubt};
@@ -75,8 +75,8 @@ fn of_results(outcomes: Outcomes, warn: &mut dyn FnMut(Diagnostic)) -> Result<Va
 /// there is no worse.
 pub fn describe(name: &str, outcomes: Outcomes, warn: &mut dyn FnMut(Diagnostic)) -> Result<Value> {
     let mut columns = Columns::<Vec<(Value, Value)>, true>::default();
-    for (step, (outcome, weight)) in outcomes.entries.iter().enumerate() {
-        guard::poll_every(step)?;
+    for (at, (outcome, weight)) in outcomes.entries.iter().enumerate() {
+        guard::poll_every(at)?;
         columns.add(name, outcome, &|column, x| {
             column.push((x.clone(), weight.clone()));
             Ok(())
@@ -90,30 +90,22 @@ pub fn describe(name: &str, outcomes: Outcomes, warn: &mut dyn FnMut(Diagnostic)
             return shares(&column);
         }
         if column.entries[0].0.is_null() {
-            return Err(not_a_number(name, &Value::Null));
+            let place = String::from_iter(path.iter().map(step));
+            return Err(
+                not_a_number(name, &Value::Null).reworded("x -> x", &format!("x -> x{place}"))
+            );
         }
         let (summary, doubt) = summarise(column.in_numeric_order()?)?;
         if let Some(doubt) = doubt {
             let is_grave = matches!(doubt, Doubt::RareResults { .. });
             if worst.as_ref().is_none_or(|(was_grave, _)| is_grave && !was_grave) {
-                worst = Some((is_grave, doubt.warning(&place(path))));
+                worst = Some((is_grave, doubt.warning(&String::from_iter(path.iter().map(step)))));
             }
         }
         Ok(summary)
     })?;
     worst.into_iter().for_each(|(_, warning)| warn(warning));
     Ok(described)
-}
-
-/// As in `.scores[1]`.
-fn place(path: &[Value]) -> String {
-    let step = |key: &Value| match key.as_str() {
-        Some(name) if name.chars().all(|it| it.is_alphanumeric() || it == '_') => {
-            format!(".{name}")
-        }
-        _ => format!("[{}]", key.brief()),
-    };
-    path.iter().map(step).collect()
 }
 
 fn shares(column: &Outcomes) -> Result<Value> {

@@ -48,8 +48,11 @@ pub fn doubt(entries: &[(Value, Value)], count: f64, mean: f64, sd: f64) -> Opti
         if skewness.abs() > USUAL_SKEWNESS { COCHRAN * skewness * skewness } else { 0.0 };
     let for_kurtosis = if kurtosis > USUAL_KURTOSIS { PER_KURTOSIS * kurtosis } else { 0.0 };
     let has_tail = skewness.abs() > TAIL_SKEWNESS && kurtosis - skewness * skewness > TAIL_SHAPE;
-    let for_tail =
-        if has_tail { needed_for_tail(skewness, l_skewness(entries, count, score), count) } else { 0.0 };
+    let for_tail = if has_tail {
+        needed_for_tail(skewness, l_skewness(entries, count, score), count)
+    } else {
+        0.0
+    };
     let needed = for_skewness.max(for_kurtosis).max(for_tail);
     let farthest = if score(greatest) >= -score(least) { greatest } else { least }.clone();
     let times =

@@ -71,7 +71,9 @@ impl Chart {
             _ => {
                 return Err(value
                     .mismatch("a chart needs a distribution, an array or a dictionary")
-                    .hint("a roll gives one number: for its distribution, write `exact(3d6)`"));
+                    .tailored(
+                        "a roll gives one number: for its distribution, write `exact($first:3d6)`",
+                    ));
             }
         }
         let room = Room { bars: options.bins.unwrap_or(bars), is_asked: options.bins.is_some() };

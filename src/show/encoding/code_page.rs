@@ -86,7 +86,8 @@ fn other_spelling(sample: &IndexSet<&[u8]>, bytes: &[u8]) -> Option<&'static Enc
             && pairs.any(|(ours, theirs)| ours != theirs && is_rare(ours) && theirs.is_alphabetic())
     };
     let reads_well = |rival, word: &[u8]| {
-        let [ours, theirs] = [WINDOWS_1252, rival].map(|it| Vec::from_iter(reading(it, word).chars()));
+        let [ours, theirs] =
+            [WINDOWS_1252, rival].map(|it| Vec::from_iter(reading(it, word).chars()));
         let is_miscased = |[a, b]: &[char; 2]| a.is_lowercase() && b.is_uppercase();
         ours.iter().zip(&theirs).all(|(ours, theirs)| ours == theirs || theirs.is_alphabetic())
             && !theirs.array_windows().any(is_miscased)

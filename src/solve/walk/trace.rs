@@ -155,8 +155,18 @@ impl<'a> Tracer<'a> {
         let (keys, outcomes) = (Rows::new(inputs.len()), Outcomes::new(interface.outputs.len()));
         let (scopes, ranges, chances) = (self.scopes.clone(), Vec::new(), Vec::new());
         let (is_run, visits) = (false, 0);
-        let solved =
-            Solved { step, scopes, direct, is_run, visits, inputs, keys, ranges, outcomes, chances };
+        let solved = Solved {
+            step,
+            scopes,
+            direct,
+            is_run,
+            visits,
+            inputs,
+            keys,
+            ranges,
+            outcomes,
+            chances,
+        };
         self.ops.push(Op::Step(Box::new(solved)));
     }
 

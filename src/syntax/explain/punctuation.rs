@@ -65,7 +65,9 @@ pub fn comma(mistake: &Mistake) -> Option<Diagnostic> {
              an array, or `{ a; b }` for a block",
         ),
         (Kind::Comma, Expected::Closer, Some(Kind::OpenParen)) => {
-            error("parentheses hold one value", "several go in an array: `[1, 2]`")
+            let items = mistake.opener().map(|it| between(it.next(), it.partner().previous()));
+            let items = items.filter(|it| it.contains(',')).unwrap_or_else(|| "1, 2".to_owned());
+            error("parentheses hold one value", format!("several go in an array: `[{items}]`"))
         }
         (Kind::Comma, Expected::Closer, _) => error(
             "an index is one value",
@@ -77,6 +79,9 @@ pub fn comma(mistake: &Mistake) -> Option<Diagnostic> {
                 mistake.found,
             ),
         ),
+        (Kind::Comma, Expected::EndOfStatement, _) if let Some(digits) = grouped(mistake.found) => {
+            error("a number has no commas in it", format!("write `{digits}`"))
+        }
         (Kind::Comma, Expected::EndOfStatement, _) => {
             error("a comma does not separate statements", "").hint(
                 "write `a; b` for two statements, `[a, b]` for an array, or `f(a, b)` for a call",
@@ -87,6 +92,21 @@ pub fn comma(mistake: &Mistake) -> Option<Diagnostic> {
         }
         _ => return None,
     })
+}
+
+/// The digits of `1,000,000`, given its first comma.
+fn grouped(comma: Place) -> Option<String> {
+    let is_digits = |at: Place| at.typed().bytes().all(|it| it.is_ascii_digit());
+    let group = |comma: Place<'_>| {
+        let (is_comma, next) = (comma.kind() == Kind::Comma, comma.next());
+        is_comma && next.gap() == Gap::None && next.typed().len() == 3 && is_digits(next)
+    };
+    let commas = std::iter::successors(Some(comma), |at| Some(at.next().next()));
+    let groups: String =
+        commas.take_while(|at| group(*at)).take(8).map(|at| at.next().typed()).collect();
+    let first = comma.previous();
+    (first.kind() == Kind::Number && is_digits(first) && !groups.is_empty())
+        .then(|| quoted(first) + &groups)
 }
 
 /// Where a value should have been.
@@ -137,7 +157,11 @@ pub fn missing_value(mistake: &Mistake) -> Option<Diagnostic> {
             (found, "this comment is not closed", "end it with ` /`")
         }
         (_, Kind::Set) if starts_statement => {
-            (found, "`set` goes after the name", "write `x set 3`")
+            let name = Some(found.next()).filter(|it| it.kind() == Kind::Name);
+            let value = name.map_or_else(|| "…".to_owned(), |it| operand_after(it.next(), "…"));
+            let hint =
+                format!("write `{} set {value}`", name.map_or_else(|| "x".to_owned(), quoted));
+            return Some(error("`set` goes after the name", hint).at(mistake.span(found)));
         }
         (_, kind) if starts_statement && kind.is_infix() && previous.kind() == Kind::Newline => (
             found,
@@ -148,7 +172,10 @@ pub fn missing_value(mistake: &Mistake) -> Option<Diagnostic> {
             (found, "`+` needs a value before it", "a positive number is written without a sign")
         }
         (Kind::Set | Kind::Gets, Kind::Equal) => {
-            (found, "`=` compares, and has no place in a store", "write `x set 3`")
+            let (name, value) = (operand_before(operand, "x"), operand_after(found.next(), "…"));
+            let hint = format!("write `{name} {} {value}`", previous.typed());
+            let error = error("`=` compares, and has no place in a store", hint);
+            return Some(error.at(mistake.span(found)));
         }
         (Kind::OpenParen, Kind::CloseParen) => (
             found,

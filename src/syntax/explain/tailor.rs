@@ -12,7 +12,15 @@
 //! | `$number` | the first argument, if it is a number that is written out |
 //! | `$roll` | the first argument, if it has dice in it |
 //! | `$pool` | the first argument with its roll as an array: `(5 # d10) > 7` for `5d10 > 7` |
-//! | `$inside` | for `exact(d6) + 1`, `exact(d6 + 1)` |
+//! | `$many` | the first argument as an array: `4 # d6` for `4d6`, and otherwise as it stands |
+//! | `$only`, `$die` | the argument, if there is just one; the same, if it is one die |
+//! | `$most`, `$last` | all the arguments but the last, and the last |
+//! | `$callee`, `$again` | what is called; a function that calls it with the same arguments after the first |
+//! | `$this`, `$that` | all the code at the error; the same, in parentheses if an operator would need them |
+//! | `$left`, `$right` | the operands of an operator, an index or a `#`, or what has a field |
+//! | `$lhs`, `$rhs`, `$op` | the same, in parentheses if an operator would need them; the operator |
+//! | `$divisor` | the right operand of `/` or `%`, if it is neither a literal nor rolled |
+//! | `$inside` | for `exact(d6) + 1`, `exact(d6 + 1)`; for `e + 1`, `exact(choose(e) + 1)` |
 
 use crate::diagnostic::{Diagnostic, Sources, Span};
 use crate::syntax::ast::{BinaryOp, CallStyle, Expr, ExprKind};
@@ -20,7 +28,8 @@ use crate::syntax::precedence::Level;
 use crate::syntax::{brief, parse, print_pool};
 
 pub fn tailor_hints(error: Diagnostic, sources: &Sources) -> Diagnostic {
-    let Some(span) = error.span.filter(|_| error.cause.is_mistake()) else { return error };
+    let is_wanted = error.cause.is_mistake() || !error.templates.is_empty();
+    let Some(span) = error.span.filter(|_| is_wanted) else { return error };
     let Ok(statements) = parse(&sources.get(span.source).text, span.source) else { return error };
     let found = statements.iter().find_map(|statement| find(statement, None, span));
     match found {
@@ -41,7 +50,10 @@ pub fn tailor_hints(error: Diagnostic, sources: &Sources) -> Diagnostic {
                 "without parentheses `{function}` takes only `{first}`: write `{function}({first}..{end})`"
             ))
         }
-        Some((expr, _)) => error.fill_templates(|template| fill(template, expr)),
+        Some((expr, parent)) => {
+            let call = parent.filter(|it| is_streamed(expr, it)).unwrap_or(expr);
+            error.fill_templates(|template| fill(template, expr, call))
+        }
         None => error,
     }
 }
@@ -62,24 +74,69 @@ fn find<'a>(
     found
 }
 
-fn fill(template: &str, expr: &Expr) -> Option<String> {
+/// Whether `expr` hands its results one by one to the call around it, whose errors then arise in it.
+fn is_streamed(expr: &Expr, parent: &Expr) -> bool {
+    let ExprKind::Call { args, .. } = &parent.kind else { return false };
+    let is_source = match &expr.kind {
+        ExprKind::Call { callee, .. } => brief(callee) == "simulate",
+        kind => matches!(kind, ExprKind::Repeat { .. }),
+    };
+    is_source && args.first().is_some_and(|first| first.span == expr.span)
+}
+
+/// `call` is the one whose arguments are meant.
+fn fill(template: &str, expr: &Expr, call: &Expr) -> Option<String> {
     let mut pieces = template.split('$');
     let mut filled = pieces.next()?.to_owned();
     for piece in pieces {
         let after = piece.trim_start_matches(char::is_alphanumeric);
-        filled +=
-            &blank(&piece[..piece.len() - after.len()], expr).filter(|code| !code.contains('…'))?;
+        let name = &piece[..piece.len() - after.len()];
+        let code = of_operation(name, expr).or_else(|| of_call(name, call));
+        filled += &code.filter(|code| !code.contains('…'))?;
         filled += after;
     }
     Some(filled)
 }
 
-fn blank(name: &str, expr: &Expr) -> Option<String> {
-    let ExprKind::Call { args, .. } = &expr.kind else {
-        return (name == "inside").then(|| inside_study(expr))?;
+fn of_operation(name: &str, expr: &Expr) -> Option<String> {
+    let (op, left, right) = match &expr.kind {
+        ExprKind::Binary(op, left, right) => (Some(*op), Some(left), Some(right)),
+        ExprKind::Set { target, op: op @ Some(_), value } => (*op, Some(target), Some(value)),
+        ExprKind::Index { base: left, index: right, .. }
+        | ExprKind::Repeat { count: left, body: right } => (None, Some(left), Some(right)),
+        ExprKind::Field { base, .. } => (None, Some(base), None),
+        _ => (None, None, None),
     };
-    let first = args.first()?;
     match name {
+        "this" => Some(brief(expr)),
+        "that" => Some(at_level(expr, Level::After)),
+        "left" => Some(brief(left?)),
+        "right" => Some(brief(right?)),
+        "lhs" => Some(at_level(left?, Level::After)),
+        "rhs" => Some(at_level(right?, Level::After)),
+        "divisor" if matches!(op?, BinaryOp::Divide | BinaryOp::Remainder) => right
+            .filter(|it| !has_dice(it) && !it.is_literal())
+            .map(|it| at_level(it, Level::Range)),
+        "op" => Some(op?.symbol().to_owned()),
+        "inside" => inside_study(expr),
+        _ => None,
+    }
+}
+
+fn of_call(name: &str, expr: &Expr) -> Option<String> {
+    let ExprKind::Call { callee, args, .. } = &expr.kind else { return None };
+    let (first, (last, most)) = (args.first()?, args.split_last()?);
+    match name {
+        "callee" => Some(at_level(callee, Level::After)),
+        "again" if most.is_empty() => Some(brief(callee)),
+        "again" => Some(format!("x -> {}(x{})", brief(callee), of_call("rest", expr)?)),
+        "many" => print_pool(first).or_else(|| Some(brief(first))),
+        "only" => most.is_empty().then(|| brief(first)),
+        "die" => (most.is_empty()
+            && matches!(&first.kind, ExprKind::Dice { dice, .. } if dice.count == 1))
+        .then(|| brief(first)),
+        "most" => Some(most.iter().map(brief).collect::<Vec<_>>().join(", ")),
+        "last" => Some(brief(last)),
         "first" => Some(brief(first)),
         "all" => Some(args.iter().map(brief).collect::<Vec<_>>().join(", ")),
         "rest" => Some(args[1..].iter().map(|arg| format!(", {}", brief(arg))).collect()),
@@ -126,6 +183,12 @@ fn inside_study(expr: &Expr) -> Option<String> {
         }
         _ => operand.is_literal().then(|| operand.clone()),
     };
+    // With a literal on one side, the other is the distribution.
+    let chosen =
+        |it: &Expr| if it.is_literal() { brief(it) } else { format!("choose({})", brief(it)) };
+    if left.is_literal() != right.is_literal() && unwrap(left).zip(unwrap(right)).is_none() {
+        return Some(format!("exact({} {} {})", chosen(left), op.symbol(), chosen(right)));
+    }
     let moved = ExprKind::Binary(*op, Box::new(unwrap(left)?), Box::new(unwrap(right)?));
     Some(format!("{}({})", study?, brief(&Expr::new(moved, expr.span))))
 }

@@ -39,7 +39,7 @@ pub fn not_a_name(expr: &Expr, rule: &str) -> Diagnostic {
                     brief(last)
                 ),
             ),
-            None => error(rule, "the name goes on the left: `x set 3`"),
+            None => error(rule, format!("the name goes on the left: `x set {shown}`")),
         },
     };
     error.at(expr.span)

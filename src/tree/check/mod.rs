@@ -17,13 +17,14 @@ mod survey;
 mod usage;
 
 use super::{Program, Statement};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Span};
 use crate::limits::REPORTED_ERRORS;
 use crate::sorted::CompactSort;
 use crate::syntax::ast::Expr;
 use crate::syntax::tailor_hints;
 use crate::world::World;
 pub use habits::success_count;
+pub use stored_quotes::Suspect;
 use survey::Survey;
 pub(super) use survey::is_plainly_data;
 use usage::Usage;
@@ -55,6 +56,18 @@ pub fn traps(scripts: &[Subject], program: &Program, world: &World) -> Vec<Diagn
         scopes::shared_by_recursion(frame, &usage, &mut found);
     }
     found.in_order()
+}
+
+/// The places in `scripts`, and in the code before them, where a quote would be rolled only to be stored.
+pub fn suspects(
+    scripts: &[Subject],
+    program: &Program,
+    world: &World,
+) -> foldhash::HashMap<Span, Suspect> {
+    match program.units.iter().any(|unit| unit.kind == super::UnitKind::Quote) {
+        true => stored_quotes::suspects(&Survey::new(scripts, program, world)),
+        false => Default::default(),
+    }
 }
 
 /// The unknown names and wrong argument counts in `scripts`, which a run finds only on reaching them.

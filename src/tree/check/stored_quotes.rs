@@ -2,28 +2,109 @@
 //!
 //! `unit(damage) gets {damage: damage}` mentions its parameter, and a mention evaluates a quote. The
 //! record then holds one roll for the rest of the game, or of the study.
+//!
+//! [`check`] warns where the script shows the quote being passed. Any other way of passing one is
+//! caught as it happens, at the [`suspects`].
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::Findings;
 use super::discarded::each_result;
 use super::survey::{Meaning, Survey};
 use crate::builtins::Primitive;
-use crate::diagnostic::{Diagnostic, Span};
-use crate::tree::{LocalId, Node, NodeKind, Target, Unit, Variable};
+use crate::diagnostic::{Diagnostic, Sources, Span, tame};
+use crate::tree::{LocalId, Node, NodeKind, Role, Target, Unit, Variable};
 use crate::world::GlobalId;
 
 /// How many calls and lambdas a parameter is followed through.
 const MOST_HANDOVERS: usize = 8;
+
+/// The most characters of code that a warning quotes.
+const QUOTED_CHARS: usize = 60;
+
+/// Code whose value is only stored, so that a quote which runs there is lost.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Suspect {
+    Parameter,
+    /// A part of a function's variable, or the variable of its loop. A roll may well be meant.
+    Part,
+    /// A variable or a part of one, as the argument for a parameter that is stored at this place.
+    Argument(Span),
+}
+
+impl Suspect {
+    pub fn warning(self, mention: Span, quote: Span, sources: &Sources) -> Diagnostic {
+        let code = |span| tame(sources.text(span), QUOTED_CHARS);
+        let name = code(mention);
+        let (how, also) = match self {
+            Self::Parameter => ("of the parameter that holds it", String::new()),
+            Self::Part => ("of where it is held", String::new()),
+            Self::Argument(stored) => {
+                ("of where it is held", format!(", and `quote({})` in the function", code(stored)))
+            }
+        };
+        Diagnostic::warning(format!("this rolls `{name}` once, and only the result is stored"))
+            .at(mention)
+            .label(quote, format!("a quote is evaluated at each mention {how}"))
+            .hint(format!(
+                "to keep the dice, so that each use rolls them, write `quote({name})`{also}"
+            ))
+            .hint(format!("if one roll is what you mean, write `{name}()`"))
+    }
+}
+
+pub fn suspects(survey: &Survey) -> HashMap<Span, Suspect> {
+    let mut suspects = HashMap::default();
+    let stored = |unit: &Unit, id: usize, in_parts: bool| {
+        let mut mentions = Vec::new();
+        Search { survey, mentions: &mut mentions, in_parts }.local(unit, LocalId(id as u32), 0);
+        mentions
+    };
+    for unit in &survey.program.units {
+        for id in 0..unit.locals.len() {
+            suspects.extend(stored(unit, id, true).into_iter().map(|it| (it, Suspect::Part)));
+            if unit.locals[id].role == Role::LoopVariable {
+                suspects.extend(stored(unit, id, false).into_iter().map(|it| (it, Suspect::Part)));
+            }
+        }
+    }
+    for frame in survey.all_frames() {
+        frame.body.walk(&mut |node| {
+            let (NodeKind::Apply { args, .. }, None) = (&node.kind, survey.builtin_call(node))
+            else {
+                return;
+            };
+            for (position, arg) in args.iter().enumerate().filter(|it| root(it.1).is_some()) {
+                let units = functions(node, survey).filter(|unit| position < unit.param_count);
+                let first = units.flat_map(|unit| stored(unit, position, false)).next();
+                suspects.extend(first.map(|stored| (arg.span, Suspect::Argument(stored))));
+            }
+        });
+    }
+    for unit in &survey.program.units {
+        let mentions = (0..unit.param_count).flat_map(|id| stored(unit, id, false));
+        suspects.extend(mentions.map(|it| (it, Suspect::Parameter)));
+    }
+    suspects
+}
+
+/// The variable that `node` is, or is a part of.
+fn root(node: &Node) -> Option<Variable> {
+    match &node.kind {
+        NodeKind::Read(variable) => Some(*variable),
+        NodeKind::Field { base, .. } | NodeKind::Index { base, .. } => root(base),
+        _ => None,
+    }
+}
 
 pub fn check(survey: &Survey, found: &mut Findings) {
     let holders = holders_of_quotes(survey);
     let mut reported = HashSet::default();
     let mut passed = |quote: Span, unit: &Unit, position: usize| {
         let mut mentions = Vec::new();
-        Search { survey, mentions: &mut mentions }.parameter(unit, position, 0);
+        Search { survey, mentions: &mut mentions, in_parts: false }.parameter(unit, position, 0);
         for mention in mentions.into_iter().filter(|mention| reported.insert(*mention)) {
-            found.warn(|| warning(mention, quote, survey));
+            found.warn(|| Suspect::Parameter.warning(mention, quote, &survey.program.sources));
         }
     };
     for frame in &survey.frames {
@@ -53,15 +134,6 @@ pub fn check(survey: &Survey, found: &mut Findings) {
             _ => {}
         });
     }
-}
-
-fn warning(mention: Span, quote: Span, survey: &Survey) -> Diagnostic {
-    let name = survey.quoted(mention);
-    Diagnostic::warning(format!("this rolls `{name}` once, and only the result is stored"))
-        .at(mention)
-        .label(quote, "a quote is evaluated at each mention of the parameter that holds it")
-        .hint(format!("to keep the dice, so that each use rolls them, write `quote({name})`"))
-        .hint(format!("if one roll is what you mean, write `{name}()`"))
 }
 
 fn is_quote(node: &Node) -> bool {
@@ -108,6 +180,8 @@ fn functions<'a>(node: &Node, survey: &'a Survey) -> impl Iterator<Item = &'a Un
 struct Search<'a> {
     survey: &'a Survey<'a>,
     mentions: &'a mut Vec<Span>,
+    /// Whether its fields and elements are sought instead.
+    in_parts: bool,
 }
 
 impl Search<'_> {
@@ -125,13 +199,19 @@ impl Search<'_> {
     }
 
     fn note(&mut self, node: &Node, id: LocalId) {
-        self.mentions.extend(is_read(node, id.into()).then_some(node.span));
+        each_result(node, &mut |result| {
+            self.mentions.extend(self.is_sought(result, id).then_some(result.span));
+        });
+    }
+
+    fn is_sought(&self, node: &Node, id: LocalId) -> bool {
+        root(node) == Some(id.into()) && is_read(node, id.into()) != self.in_parts
     }
 
     /// `[die, die]` is two rolls on purpose.
     fn array(&mut self, node: &Node, id: LocalId) {
         let NodeKind::Array(items) = &node.kind else { return };
-        let mut mentions = items.iter().filter(|item| is_read(item, id.into()));
+        let mut mentions = items.iter().filter(|item| self.is_sought(item, id));
         if let (Some(only), None) = (mentions.next(), mentions.next()) {
             self.note(only, id);
         }
@@ -163,11 +243,11 @@ impl Search<'_> {
             }
             // The function that this is handed on to is given the roll, and stores that.
             (NodeKind::Apply { args, .. }, None) => {
-                for (position, arg) in
-                    args.iter().enumerate().filter(|(_, arg)| is_read(arg, id.into()))
-                {
+                let in_parts = self.in_parts;
+                let is_handed_on = |arg| !in_parts && is_read(arg, id.into());
+                for (position, arg) in args.iter().enumerate().filter(|it| is_handed_on(it.1)) {
                     let mentions = &mut Vec::new();
-                    let mut inner = Search { survey, mentions };
+                    let mut inner = Search { survey, mentions, in_parts: false };
                     functions(node, survey)
                         .for_each(|unit| inner.parameter(unit, position, depth + 1));
                     self.mentions.extend(mentions.first().map(|_| arg.span));

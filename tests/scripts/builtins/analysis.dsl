@@ -62,7 +62,7 @@ float("1.5") /* error: number(x) */
 [min([-2, 2, 1, -1], abs), max({a: -3, b: 3}, abs), argmax({a: 1, b: -3}, abs), all([], abs), any([], abs), sum([], abs)] /* → [1, -3, "b", true, false, 0] */
 f set max; f([1, -2], abs) /* → -2 */
 max([], abs) /* error: `max` */
-max(1, -2, abs) /* error: max([a, b], f) */
+max(1, -2, abs) /* error: max([1, -2], abs) */
 sum(exact(d6), x -> x * x) /* error: distribution */
 p set exact(d6); simulate(3, d2 + sum(p, x -> x * x)) /* error: distribution */
 sum(2000 # 1, 5) /* error: a function */

@@ -2,7 +2,7 @@
 
 [first("נס"), last("נס"), reverse("a♠b"), reverse([])] /* → ["נ", "ס", "b♠a", []] */
 first([]) /* error: `first` … empty */
-last({a: 1}) /* error: values(d) */
+last({a: 1}) /* error: values({a:1}) */
 
 [take(1..3, 0), take(1..3, 9), take(1..3, -9), take(1..3, 1e30)]
 /* → [[], [1, 2, 3], [1, 2, 3], [1, 2, 3]] */
@@ -39,7 +39,7 @@ without({a: 1e18, b: 1}, ["a", "b"]) /* → {"a":999999999999999999,"b":0} */
 without([1, 2], [1, 1]) /* error: cannot remove 1 */
 without(1..20, 2..21) /* error: cannot remove 21 */
 without({a: 1}, ["a", "a"]) /* error: cannot remove "a" */
-without([{suit: "♠"}], {suit: "♠"}) /* error: without(a, [item]) */
+without([{suit: "♠"}], {suit: "♠"}) /* error: without([{suit:"♠"}], [{suit:"♠"}]) */
 
 / A value that has another name is copied before it changes /
 a set [1, 2, 3]; b set a; b set append(b, 4); b set drop(b, 1); b set update(b, 0, 0); [a, b]

@@ -12,7 +12,7 @@ mean([1.5e308, 1.5e308]) /* → 1.5e308 */
 mean([]) /* error: empty */
 mean(3d6) /* error: exact(3d6) |> mean … simulate */
 mean({ann: 3, bo: 5}) /* error: mean(values(d)) */
-mean({a: freq([1])}) /* error: map(d, mean) */
+mean({a: freq([1])}) /* error: map({a:freq([1])}, mean) */
 mean([1, null]) /* error: null … `if` */
 
 / A large mean does not swamp a small spread /
@@ -28,7 +28,7 @@ sd([third, -third]) /* → 1/3 */
 [median([3, 1, 2]), median(["b", "a", "c"]), median([true, 0, 0.5])] /* → [2, "b", 0.5] */
 quantile({1: 0, 2: 1, 3: 1, 4: 0}, [0, 0.5, 0.51, 1]) /* → [2, 2, 3, 3] */
 quantile(freq(1..10), 0.7) /* → 7 */
-quantile([1], 90) /* error: 0 to 1 … 0.9 */
+quantile([1], 90) /* error: 0 to 1 … 90 / 100 */
 
 [modes([2, 1, 2]), modes({b: 0.1 + 0.2, a: 0.3, c: 0.29})] /* → [[2], ["a", "b"]] */
 

@@ -11,7 +11,7 @@ sum(["a", "b"]) /* error: join */
 sum([[1], [1, 2]]) /* error: length 1 … flatten */
 sum([1, [2, 3]]) /* error: flatten */
 sum([{a: 1}, {b: 1}]) /* error: keys ["a"] */
-sum([freq([1]), freq([1])]) /* error: map(a, sum) */
+sum([freq([1]), freq([1])]) /* error: map([freq([1]), freq([1])], sum) */
 sum(1, 2) /* error: sum([1, 2]) */
 
 / Floats are added exactly, and rounded once /
@@ -33,8 +33,8 @@ product([2, "x"]) /* error: `product` works on numbers */
 [count([]), count([true, false, 2, 0]), count({a: true, b: false})] /* → [0, 2, 1] */
 [count([1, true, 1.0], 1), count([[1], [2], [1]], [1]), count(["a"], "b")] /* → [2, 2, 0] */
 count([[1], [], [2]], len) /* → 2 */
-count([1, 5, 6], [5, 6]) /* error: count(a in [5, 6]) */
-count(["a"]) /* error: true or false … len(a) */
+count([1, 5, 6], [5, 6]) /* error: count([1, 5, 6] in [5, 6]) */
+count(["a"]) /* error: true or false … len(["a"]) */
 count([[true], [true]]) /* error: flatten */
 count(tally([6, 6]), 6) /* error: distribution … keys */
 

@@ -17,7 +17,7 @@ decide([1, 2], null)                                            /* error: input 
 exact(decide([1, 2], null))                                     /* error: `follow(strategy)` … `best( */
 simulate(9, decide([1, 2], null, "ann"))                        /* error: player "ann" follows no strategy */
 follow(3)                                                       /* error: a function, a table of rows or null */
-follow({value: 1, strategy: []})                                /* error: follow(plan.strategy) */
+plan set {value: 1, strategy: []}; follow(plan)                                /* error: follow(plan.strategy) */
 
 / Each player has their own, until one is given for all /
 both gets [decide([1, 2], null, 0), decide([1, 2], null, "bob")]

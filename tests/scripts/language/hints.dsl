@@ -57,3 +57,41 @@ for k = 2, 7 { k } /* error: for k in 2..7 */
 2000000d8 /* error: sum(2000000 # d8) */
 x set 17 / note / ...
 y set 2 /* error: `;` straight after `17` */
+
+/ The arguments of another call are not taken for the built-in's own /
+map([[8, null]], mean) /* error: mean(filter(a, x -> x != null)) */
+map([7], chance) /* error: 30% is */
+mean(simulate(10, if[d1 = 2, 3, null])) /* error: mean(filter(simulate(10, if[d1 = 2, 3, null]), x -> x != null)) */
+sum(3 # if[d1 = 2, 3, null]) /* error: sum(filter(3 # if[d1 = 2, 3, null], x -> x != null)) */
+rows set [{hp: [1]}, {hp: [null]}]; mean(rows) /* error: mean(filter(rows, x -> x.hp[0] != null)) */
+rows set [{hp: 1}, {hp: null}]; summary(rows) /* error: summary(filter(rows, x -> x.hp != null)) */
+hands set [[1, 2], [3]]; mean(hands) /* error: mean(flatten(hands)) … map(hands, mean) */
+by_seat set {a: [1], b: [2]}; quantile(by_seat, 0.9) /* error: map(by_seat, x -> quantile(x, 0.9)) */
+highest(4d8) /* error: highest(4 # d8, 3) */
+max(1, 2, x -> -x) /* error: max([1, 2], x -> -x) */
+quantile(exact(2d8), 75) /* error: quantile(exact(2d8), 75 / 100) */
+plot(4d8 + 2) /* error: exact(4d8 + 2) */
+tally(4d8) /* error: simulate(10000, 4d8) */
+deal(1..10, 4, 3) /* error: 4 # 3 # choose(1..10) */
+join("-", ["a"]) /* error: join(["a"], "-") */
+odds set exact(2d8); odds >= 9 /* error: exact(choose(odds) >= 9) */
+hand set [1, 2]; hand += [1, 2, 3] /* error: concat(hand, [1, 2, 3]) */
+hand set [1, 2]; if hand > 1 { 1 } /* error: any(hand > 1) */
+hand set [[1, 2]]; [1, 2] in hand /* error: index_of(hand, [1, 2]) != null */
+hand set [1]; hand.length /* error: len(hand) */
+hand set [1]; hand(0) /* error: hand[0] */
+hand set [1]; push(hand, 7) /* error: hand set append(hand, 7) */
+hand set [1]; contains(hand, 7) /* error: 7 in hand */
+games set 0; (7 + 5) / games /* error: if[games = 0, 0, (7 + 5) / games] */
+winner set null; if winner { 1 } /* error: winner != null */
+n set 3; n d8 /* error: sum(n # d8) */
+for i in 12 { i } /* error: for i in 1..12 */
+track[2] set 4 /* error: track set [0, 0, 0] */
+sweep({die: [d8, d12]}, die) /* error: quote(d8) */
+p set best(decide([1, 2], null)); follow(p, 1) /* error: follow(p.strategy, 1) */
+decide(["hit", "stand"]) /* error: decide(["hit", "stand"], null) */
+hp = 7 + 5 /* error: hp set 7 + 5 */
+let hp = 12 /* error: hp set 12 */
+hp set = 12 /* error: hp set 12 */
+(4, 7) /* error: [4, 7] */
+1,000,000 /* error: 1000000 */
