@@ -106,7 +106,9 @@ fn record(row: &Value, at: usize) -> Result<&Dict> {
 
 fn cell(row: &Dict, at: usize, name: &Value) -> Result<Value> {
     row.get(name).cloned().ok_or_else(|| {
+        let keys = Value::array(row.keys().cloned().collect()).unwrap_or_default().brief();
         Diagnostic::error(format!("row {} of this strategy has no {}", at + 1, name.brief()))
+            .note(format!("its keys are {keys}, and their case matters"))
             .hint("every row needs the view, as `view` or entry by entry, and its `choice`")
     })
 }
@@ -197,10 +199,15 @@ impl<'a> Table<'a> {
             .note(format!("player {player} has the options {options}"));
         match self.entries {
             Some(names) if self.key(decision).is_none() && !self.choices.is_empty() => {
-                error.hint(format!(
-                    "its rows are for views with the entries {}",
-                    Value::Array(names.clone()).brief()
-                ))
+                let entries = Value::Array(names.clone()).brief();
+                let error =
+                    error.hint(format!("its rows are for views with the entries {entries}"));
+                match extra_column(names, decision.view).map(Value::brief) {
+                    Some(extra) => error.hint(format!(
+                        "if {extra} is only a note, drop it: `follow(map(rows, row -> remove_at(row, {extra})))`"
+                    )),
+                    None => error,
+                }
             }
             _ => error.hint(
                 "add a row for it, or if the game has changed, find the strategy again with `best`",
@@ -216,4 +223,11 @@ impl<'a> Table<'a> {
             .or_else(|| decision.options.iter().find(|option| loose::are_alike(option, choice)));
         found.cloned().ok_or_else(|| decision.refuse(choice))
     }
+}
+
+/// A column that is no entry of the view, such as one of notes, if each entry has its column.
+fn extra_column<'a>(names: &'a Array, view: &Value) -> Option<&'a Value> {
+    let Value::Dict(view) = view else { return None };
+    let extra = names.iter().find(|name| !view.contains_key(*name));
+    extra.filter(|_| view.keys().all(|key| names.contains(key)))
 }

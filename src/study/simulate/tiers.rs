@@ -254,7 +254,9 @@ impl<'a> Tier<'a> {
     fn wants_probe(&mut self, elapsed: Duration) -> bool {
         if self.probes == 0 {
             let is_slow = elapsed.as_secs_f64() > SLOW_TRIAL.as_secs_f64() * self.trials as f64;
-            let is_due = is_slow && elapsed > 4 * SLICE && self.evaluator_pace < SLICE;
+            // A first trial that copied a large variable may have been slow, but a probe must be cheap.
+            let is_affordable = self.evaluator_pace < SLICE.max(elapsed / 8);
+            let is_due = is_slow && elapsed > 4 * SLICE && is_affordable;
             self.probes = u32::from(is_due);
             return is_due;
         }

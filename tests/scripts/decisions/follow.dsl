@@ -61,5 +61,13 @@ save([{view: {1: number("1/3")}, choice: [1]}], "keys.json"); follow(load("keys.
 decide([[], [1]], {1: number("1/3")})                           /* → [1] */
 follow([{view: "[1, 2]", choice: "[3, 4]"}]); decide([[], [3, 4]], [1, 2])   /* → [3, 4] */
 
+/ What a spreadsheet does to a table is named /
+follow([{roll: 1, why: "low", choice: "again"}]); decide(["keep", "again"], {roll: 1})   /* error: no row … remove_at(row, "why") */
+follow([{Roll: 1, Choice: "again"}])                            /* error: no "choice" … "Choice" … case matters */
+
+/ Arrays that have become text are read back, for the view and for the choice /
+follow([{view: "[1,\"a\"]", choice: "[3,4]"}, {view: "[2,\"a\"]", choice: "5"}])
+tally(simulate(200000, decide([5, [3, 4], "pass"], [d2, "a"]))) |> keys   /* → [5, [3, 4]] */
+
 / A script's own names win /
 decide(x) gets x + 1; follow set 2; decide(follow)              /* → 3 */
