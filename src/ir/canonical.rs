@@ -4,22 +4,31 @@
 //! | --- | --- |
 //! | `1 + t`, `3 < t` | `t + 1`, `t > 3`: a constant is on the right |
 //! | `not a < b` | `a >= b` |
+//! | `a[where(a > 1)]`, `remove_at(a, argmax(a))` | `a[a > 1]`, `without(a, max(a))`: no positions are made |
+//! | `(5 # d1000000) > 9` | `5 # (d1000000 > 9)`: a large die is compared as it is rolled |
 //! | `t set if[c, t + 1, t]`, `t set f(t)` | A store is as deep as it can go: `if[c, t set t + 1, t set t]` |
 
 use super::Module;
 use super::analysis::{Analysis, Shape};
-use super::build::{as_whole, bottom_up, take};
+use super::build::{apply, as_int, as_primitive, as_read, as_whole, binary, bottom_up, take};
 use super::passes::Context;
+use crate::builtins::Primitive;
 use crate::syntax::ast::{BinaryOp, UnaryOp};
-use crate::tree::{Node, NodeKind};
+use crate::tree::{Node, NodeKind, Place, Step, Target, Variable};
 use crate::value::Datum;
+
+/// A pool of dice with more faces than this is slow even to describe.
+const LARGE_DIE: u64 = 1_000;
 
 pub(super) fn run(module: &mut Module, Context { analysis, .. }: Context) -> bool {
     let mut has_changed = false;
     for owner in analysis.owners() {
         bottom_up(module.frame_mut(owner).0, &mut |node| {
-            has_changed |=
-                order_operands(node, analysis) | negate(node) | sink_store(node, analysis);
+            has_changed |= order_operands(node, analysis)
+                | negate(node)
+                | sink_store(node, analysis)
+                | drop_positions(node, analysis)
+                | fuse_roll(node);
         });
     }
     has_changed
@@ -58,6 +67,68 @@ fn negate(node: &mut Node) -> bool {
     let Some((_, opposite)) = both_ways.find(|(own, _)| own == op) else { return false };
     *op = opposite;
     node.kind = take(operand).kind;
+    true
+}
+
+fn drop_positions(node: &mut Node, analysis: &Analysis) -> bool {
+    use Primitive::{Argmax, Argmin, Max, Min, RemoveAt, Where, Without};
+    let is_pool = |node: &Node, pool: Option<Variable>| {
+        let (shapes, shape) = (&analysis.shapes, analysis.shape(node));
+        pool.is_some()
+            && as_read(node) == pool
+            && shapes.is_array(shape)
+            && shapes.items(shape).is(Shape::WHOLE)
+    };
+    if let Some((RemoveAt, [items, index])) = as_primitive(node)
+        && let Some((search @ (Argmin | Argmax), [same])) = as_primitive(index)
+        && is_pool(same, as_read(items))
+    {
+        let end = apply(
+            if search == Argmin { Min } else { Max }.builtin(),
+            vec![same.clone()],
+            index.span,
+        );
+        node.kind = apply(Without.builtin(), vec![items.clone(), end], node.span).kind;
+        return true;
+    }
+    let (pool, index) = match &mut node.kind {
+        NodeKind::Index { base, index } => (as_read(base), &mut **index),
+        NodeKind::Set { target: Target::Place(Place { variable, path, .. }), value }
+            if analysis.writes(value).is_empty() =>
+        {
+            match &mut path[..] {
+                [Step::Index(index)] => (Some(*variable), index),
+                _ => return false,
+            }
+        }
+        _ => return false,
+    };
+    let Some((Where, [flags @ Node { kind: NodeKind::Binary(op, items, bound), .. }])) =
+        as_primitive(index)
+    else {
+        return false;
+    };
+    let is_mask = op.is_comparison()
+        && pool.is_some()
+        && as_read(items) == pool
+        && analysis.shapes.is_array(analysis.shape(items))
+        && analysis.shape(bound).is(Shape::NUMBER)
+        && analysis.writes(bound).is_empty();
+    if is_mask {
+        *index = flags.clone();
+    }
+    is_mask
+}
+
+fn fuse_roll(node: &mut Node) -> bool {
+    let NodeKind::Binary(op, pool, bound) = &mut node.kind else { return false };
+    let NodeKind::Repeat { body, .. } = &mut pool.kind else { return false };
+    let is_large = matches!(&body.kind, NodeKind::Dice(dice) if dice.faces > LARGE_DIE);
+    if !(is_large && op.is_comparison() && as_int(bound).is_some()) {
+        return false;
+    }
+    **body = binary(*op, take(body), take(bound));
+    node.kind = take(pool).kind;
     true
 }
 

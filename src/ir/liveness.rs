@@ -1,11 +1,10 @@
 //! Which locals may still be read, before and after each node of a body.
 //!
-//! It is the usual backward walk. Capturing a local reads it, and so does a store into a part of it.
+//! Capturing a local reads it, and so does a store into a part of it.
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
-
+use super::{Backward, Flow};
 use crate::sorted::CompactSort;
 use crate::tree::{LocalId, Node, NodeId, NodeKind, Step, Target, Variable};
 
@@ -44,15 +43,9 @@ impl Liveness {
         let mut last = body.id;
         body.walk(&mut |node| last = last.max(node.id));
         let points = vec![(none.clone(), none.clone()); (last.0 - body.id.0) as usize + 1];
-        let mut walk = Walk {
-            liveness: Self { first: body.id, points },
-            heads: HashMap::default(),
-            at_break: none.clone(),
-            at_continue: none.clone(),
-            at_return: none.clone(),
-            none: none.clone(),
-        };
-        walk.node(body, &mut { none });
+        let mut walk =
+            Walk { liveness: Self { first: body.id, points }, flow: Flow::new(none.clone()) };
+        walk.visit(body, &(), &mut { none });
         walk.liveness
     }
 
@@ -79,23 +72,42 @@ impl Liveness {
 
 struct Walk {
     liveness: Liveness,
-    /// What is live at the head of each loop. It only grows, so nested loops settle quickly.
-    heads: HashMap<NodeId, Locals>,
-    at_break: Locals,
-    at_continue: Locals,
-    at_return: Locals,
-    none: Locals,
+    flow: Flow<Self>,
 }
 
-impl Walk {
-    /// Takes `live` from after `node` to before it.
-    fn node(&mut self, node: &Node, live: &mut Locals) {
+impl Backward for Walk {
+    type Live = Locals;
+    type Wanted = ();
+
+    const WHOLE: () = ();
+
+    fn flow(&mut self) -> &mut Flow<Self> {
+        &mut self.flow
+    }
+
+    fn join(live: &mut Locals, other: &Locals) {
+        live.join(other);
+    }
+
+    fn kill(live: &mut Locals, variable: Variable) {
+        live.put(variable, false);
+    }
+
+    fn on_element((): &()) {}
+
+    fn on_array((): ()) {}
+
+    fn visit(&mut self, node: &Node, (): &(), live: &mut Locals) {
         let after = live.clone();
-        self.by_kind(node, live);
+        if !self.control(node, &(), live) {
+            self.by_kind(node, live);
+        }
         let place = self.liveness.place(node.id);
         self.liveness.points[place] = (live.clone(), after);
     }
+}
 
+impl Walk {
     fn by_kind(&mut self, node: &Node, live: &mut Locals) {
         use NodeKind::*;
         match &node.kind {
@@ -106,60 +118,17 @@ impl Walk {
                     let place = self.liveness.place(inner.id);
                     self.liveness.points[place] = (live.clone(), live.clone());
                 });
-                settings.iter().rev().for_each(|setting| self.node(setting, live));
+                settings.iter().rev().for_each(|setting| self.visit(setting, &(), live));
                 node.each_own_read(&mut |read| live.put(read, true));
             }
-            If { arms, otherwise } => {
-                let after = live.clone();
-                self.node(otherwise, live);
-                for (condition, then) in arms.iter().rev() {
-                    let mut taken = after.clone();
-                    self.node(then, &mut taken);
-                    live.join(&taken);
-                    self.node(condition, live);
-                }
+            Callback { params, body, .. } => {
+                let nothing = self.flow.nothing.clone();
+                self.calls((params, body), &(), &nothing, live);
             }
-            Logic(_, left, right) => {
-                let skipped = live.clone();
-                self.node(right, live);
-                live.join(&skipped);
-                self.node(left, live);
-            }
-            While { condition, body } => {
-                let after = std::mem::replace(live, self.none.clone());
-                self.rounds(node, live, |this, live| {
-                    this.loop_body(body, &after, live);
-                    live.join(&after);
-                    this.node(condition, live);
-                });
-            }
-            For { variable, items, body } => {
-                let after = live.clone();
-                self.rounds(node, live, |this, live| {
-                    this.loop_body(body, &after, live);
-                    live.put((*variable).into(), false);
-                });
-                self.node(items, live);
-            }
-            Repeat { count, body } => {
-                self.rounds(node, live, |this, live| this.node(body, live));
-                self.node(count, live);
-            }
-            Callback { params, body, .. } => self.rounds(node, live, |this, live| {
-                this.call_body(body, live);
-                params.iter().for_each(|param| live.put((*param).into(), false));
-            }),
-            Inlined { body, .. } => self.call_body(body, live),
-            Break => live.clone_from(&self.at_break),
-            Continue => live.clone_from(&self.at_continue),
-            Return(value) => {
-                live.clone_from(&self.at_return);
-                self.node(value, live);
-            }
-            Fail(_) => live.clone_from(&self.none),
+            Fail(_) => live.clone_from(&self.flow.nothing),
             Set { target: Target::Place(place), value } => {
                 live.put(place.variable, !place.path.is_empty());
-                self.node(value, live);
+                self.visit(value, &(), live);
                 self.path(&place.path, live);
             }
             Set { target, value } => {
@@ -169,29 +138,13 @@ impl Walk {
                     live.put(place.variable, !place.path.is_empty());
                     self.path(&place.path, live);
                 }
-                self.node(value, live);
+                self.visit(value, &(), live);
             }
-            Const(_)
-            | Read(_)
-            | IsSet(_)
-            | Dice(_)
-            | Define { .. }
-            | Quote(_)
-            | Lambda(_)
-            | Array(_)
-            | Dict(_)
-            | Unary(..)
-            | Binary(..)
-            | Index { .. }
-            | Field { .. }
-            | Block(_)
-            | Apply { .. }
-            | Call { .. }
-            | Builtin { .. } => {
+            _ => {
                 // A callback runs after all the other arguments of its built-in.
                 let mut children = node.children();
                 children.sort_compact_by_key(|child| matches!(child.kind, Callback { .. }));
-                children.into_iter().rev().for_each(|child| self.node(child, live));
+                children.into_iter().rev().for_each(|child| self.visit(child, &(), live));
                 node.each_own_read(&mut |read| live.put(read, true));
             }
         }
@@ -200,36 +153,8 @@ impl Walk {
     fn path(&mut self, path: &[Step], live: &mut Locals) {
         for step in path.iter().rev() {
             if let Step::Index(index) = step {
-                self.node(index, live);
+                self.visit(index, &(), live);
             }
         }
-    }
-
-    /// Grows `live` until going back through one more `round` adds nothing.
-    fn rounds(&mut self, of: &Node, live: &mut Locals, round: impl Fn(&mut Self, &mut Locals)) {
-        self.heads.get(&of.id).into_iter().for_each(|head| live.join(head));
-        loop {
-            let mut before = live.clone();
-            round(self, &mut before);
-            before.join(live);
-            if before == *live {
-                break;
-            }
-            *live = before;
-        }
-        self.heads.insert(of.id, live.clone());
-    }
-
-    fn loop_body(&mut self, body: &Node, after_loop: &Locals, live: &mut Locals) {
-        let at_break = std::mem::replace(&mut self.at_break, after_loop.clone());
-        let at_continue = std::mem::replace(&mut self.at_continue, live.clone());
-        self.node(body, live);
-        (self.at_break, self.at_continue) = (at_break, at_continue);
-    }
-
-    fn call_body(&mut self, body: &Node, live: &mut Locals) {
-        let at_return = std::mem::replace(&mut self.at_return, live.clone());
-        self.node(body, live);
-        self.at_return = at_return;
     }
 }

@@ -5,6 +5,7 @@
 //! them what each value may be and what each node may run. `docs/ir.md` gives the rules.
 
 mod analysis;
+mod backward;
 pub mod build;
 mod canonical;
 mod coalesce;
@@ -20,16 +21,19 @@ mod print;
 mod promote;
 mod prune;
 mod reach;
+mod reductions;
 mod remainders;
 mod specialise;
 mod split;
 mod tail_calls;
+mod tallies;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
 pub use analysis::{Analysis, Cell, Effects};
+pub use backward::{Backward, Flow};
 pub use liveness::Liveness;
 pub use module::{Module, Owner};
 pub use passes::{Pass, Passes, lower};

@@ -3,7 +3,7 @@
 use super::analysis::Analysis;
 use super::{
     Module, Purpose, Source, canonical, coalesce, dispatch, expand, histories, promote, prune,
-    remainders, specialise, split, tail_calls,
+    reductions, remainders, specialise, split, tail_calls, tallies,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +17,8 @@ pub enum Pass {
     Dispatch,
     TailCalls,
     Split,
+    Tallies,
+    Reductions,
     Canonical,
     Histories,
     Remainders,
@@ -32,7 +34,8 @@ pub(super) const TO_SIMULATE: &[Pass] = &[Specialise, Expand, Specialise, Prune,
 pub(super) const TO_SOLVE: &[Pass] = &[
     Specialise, Expand, Specialise, Promote,
     Quotes, Specialise, Dispatch, Specialise, TailCalls, Specialise,
-    Prune, Promote, Split, Prune, Canonical, Coalesce,
+    Prune, Promote, Split, Prune,
+    Tallies, Reductions, Canonical, Coalesce,
     Histories, Remainders, Prune,
 ];
 
@@ -46,9 +49,9 @@ pub(super) struct Context<'a> {
 }
 
 impl Pass {
-    pub const ALL: [Self; 12] = [
-        Specialise, Expand, Prune, Promote, Coalesce, Quotes, Dispatch, TailCalls, Split,
-        Canonical, Histories, Remainders,
+    pub const ALL: [Self; 14] = [
+        Specialise, Expand, Prune, Promote, Coalesce, Quotes, Dispatch, TailCalls, Split, Tallies,
+        Reductions, Canonical, Histories, Remainders,
     ];
 
     pub fn name(self) -> &'static str {
@@ -68,7 +71,9 @@ impl Pass {
             Dispatch => ("dispatch", 1, dispatch::calls),
             TailCalls => ("tail-calls", 1, tail_calls::run),
             Split => ("split", 5, split::run),
+            Reductions => ("reductions", 2, reductions::run),
             Canonical => ("canonical", 1, canonical::run),
+            Tallies => ("tallies", 1, tallies::run),
             Histories => ("histories", 1, histories::run),
             Remainders => ("remainders", 4, remainders::run),
         }

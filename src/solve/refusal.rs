@@ -28,6 +28,12 @@ pub fn outgrowing(states: usize, rounds: usize) -> Diagnostic {
     ))
 }
 
+pub fn spreading(games: usize) -> Diagnostic {
+    too_many_states().note(format!(
+        "of {games} games that were played on from here, no two were in the same state"
+    ))
+}
+
 pub fn too_much_work() -> Diagnostic {
     Diagnostic::limit("this game would take too long to solve exactly")
 }

@@ -83,7 +83,11 @@ impl Shapes {
             (Tally | Freq, _, _) => {
                 let outcomes = [self.members(first), self.values(first)];
                 let outcomes = self.join_all(outcomes);
-                vec![self.dict(DictShape::of(outcomes, Shape::NUMBER))]
+                let is_counts = primitive == Tally && self.is_array(first);
+                vec![self.dict(DictShape::of(
+                    outcomes,
+                    if is_counts { Shape::WHOLE } else { Shape::NUMBER },
+                ))]
             }
             (Roll, _, _) => {
                 vec![Shape::WHOLE, first.singles().without(Shape::SINGLE.without(Shape::INEXACT))]

@@ -33,6 +33,14 @@ impl Expander<'_> {
             return None;
         }
         let may_be_distribution = shapes.parts(shape).dict.as_ref().is_some_and(|it| !it.is_record);
+        // These name the items only once, so a back end can still see where those come from.
+        if is_callback && shapes.is_array(shape) && matches!(primitive, Any | Sum) {
+            let args = [take(items), take(function)];
+            return Some(match primitive {
+                Any => binary(BinaryOp::Greater, call(Count, args, span), int(0, span)),
+                _ => call(Sum, [call(Map, args, span)], span),
+            });
+        }
         let whole = self.hold("items", items);
         let whole = || read(whole, span);
         let mut function = take(function);

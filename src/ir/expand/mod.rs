@@ -6,12 +6,16 @@ mod arrays;
 mod rolls;
 
 use super::analysis::Analysis;
+use super::analysis::Shape;
 use super::build::{apply, as_primitive, new_local, sequence, take};
+use super::build::{branch, constant};
 use super::passes::Context;
 use super::{Module, Purpose};
 use crate::builtins::Primitive;
 use crate::diagnostic::Span;
+use crate::syntax::ast::LogicOp;
 use crate::tree::{Local, LocalId, Node, NodeKind, Role};
+use crate::value::Datum;
 
 pub(super) fn run(module: &mut Module, context: Context) -> bool {
     let mut has_changed = false;
@@ -22,7 +26,9 @@ pub(super) fn run(module: &mut Module, context: Context) -> bool {
     let has_roll = owners.clone().any(|owner| has(module, owner, |it| it == Primitive::Roll));
     let notations = has_roll.then(|| rolls::Notations::within_reach(module, context));
     for owner in owners {
-        if has(module, owner, may_expand) {
+        let has_logic =
+            || module.body_of(owner).any(|node| matches!(node.kind, NodeKind::Logic(..)));
+        if has(module, owner, may_expand) || owner.is_some() && has_logic() {
             let (body, locals) = module.frame_mut(owner);
             let (analysis, notations) = (context.analysis, notations.as_ref());
             has_changed |= Expander {
@@ -58,7 +64,8 @@ struct Expander<'a> {
 impl Expander<'_> {
     /// Says whether anything was expanded.
     fn visit(&mut self, node: &mut Node) -> bool {
-        let mut has_changed = self.replace(node, Self::loop_over_zip);
+        let mut has_changed =
+            self.replace(node, Self::loop_over_zip) | self.replace(node, Self::short_circuit);
         if node.study().is_none() {
             node.each_child_mut(&mut |child| has_changed |= self.visit(child));
         }
@@ -91,6 +98,24 @@ impl Expander<'_> {
             }
             _ => None,
         }
+    }
+
+    /// `a or f(x)` as a branch, which puts the call in tail position.
+    fn short_circuit(&mut self, node: &mut Node) -> Option<Node> {
+        let NodeKind::Logic(op, left, right) = &mut node.kind else { return None };
+        let is_flag = |it: &Node| self.analysis.shape(it).is(Shape::BOOLEAN);
+        if self.purpose == Purpose::Simulate
+            || !matches!(right.kind, NodeKind::Call { .. })
+            || !is_flag(left)
+            || !is_flag(right)
+        {
+            return None;
+        }
+        let decided = constant(Datum::Bool(*op == LogicOp::Or), node.span);
+        Some(match op {
+            LogicOp::Or => branch(take(left), decided, take(right)),
+            LogicOp::And => branch(take(left), take(right), decided),
+        })
     }
 
     fn temporary(&mut self, name: &str, span: Span) -> LocalId {

@@ -13,6 +13,9 @@ const LEAST_VISITS: f64 = 1e-280;
 /// Following ends when a sweep adds less than this share to every state.
 const DRAINED: f64 = 1e-17;
 
+/// A component that takes more sweeps than this to drain is quicker by another method.
+const LONG_DRAIN: u64 = 1_500;
+
 /// The state moved to, and the probability.
 pub type Move = (u32, f64);
 
@@ -101,10 +104,7 @@ impl Floats {
                 let left: f64 = waiting.iter().sum();
                 let needed =
                     (sweep / 2) as f64 * DRAINED.ln() / (left / last_left).ln().min(-f64::EPSILON);
-                if sweep >= 128.max(most_sweeps / 32)
-                    && left > DRAINED
-                    && needed > most_sweeps as f64
-                {
+                if sweep >= 128 && left > DRAINED && needed > most_sweeps.min(LONG_DRAIN) as f64 {
                     break;
                 }
                 last_left = left;

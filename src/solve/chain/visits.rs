@@ -62,7 +62,11 @@ pub struct Large {
 }
 
 enum Method {
-    Following,
+    /// With the same two numbers as for iterating.
+    Following {
+        taken: u64,
+        patience: u64,
+    },
     /// With the steps taken so far, and the number at which factoring is to be tried again.
     Iterating {
         taken: u64,
@@ -86,18 +90,27 @@ impl Large {
         let (floats, size) = (&self.floats, self.floats.size());
         self.method = match &mut self.method {
             Method::Factored(factors) => return factors.solve(entering, operations).map(Some),
-            Method::Following => match floats.follow(entering.clone(), operations)? {
-                None => Method::Iterating { taken: USUAL_STEPS, patience: 0 },
-                visits => return Ok(visits),
-            },
-            // A counter has one component solved many times, which soon repays factoring it.
-            Method::Iterating { taken, patience } if *taken >= *patience => {
-                match Factors::of(floats, (*taken * STEP_COST * size).min(MOST_DENSE_OPERATIONS))? {
-                    Some(factors) => Method::Factored(factors),
-                    None => Method::Iterating { taken: *taken, patience: 4 * *taken },
+            Method::Following { taken, patience } if *taken < *patience => {
+                let before = *operations;
+                let visits = floats.follow(entering.clone(), operations)?;
+                *taken += (*operations - before) / size;
+                if visits.is_some() {
+                    return Ok(visits);
                 }
+                Method::Iterating { taken: USUAL_STEPS, patience: 0 }
             }
-            Method::Iterating { taken, .. } => {
+            // A counter has one component solved many times, which soon repays factoring it.
+            Method::Following { taken, patience } | Method::Iterating { taken, patience }
+                if *taken >= *patience =>
+            {
+                *patience = 4 * *taken;
+                let allowed = (*taken * STEP_COST * size).min(MOST_DENSE_OPERATIONS);
+                let Some(factors) = Factors::of(floats, allowed)? else {
+                    return self.solve(entering, operations);
+                };
+                Method::Factored(factors)
+            }
+            Method::Following { taken, .. } | Method::Iterating { taken, .. } => {
                 let allowed = MOST_STEPS.min(EXACT_OPERATIONS / size);
                 let mut left = allowed;
                 let visits = krylov::solve(floats, &entering, &mut left)?;
@@ -120,6 +133,10 @@ impl Large {
 const ELIMINATION_EFFORT: u64 = 10;
 const FREE_ELIMINATION: u64 = 400_000;
 
+/// It is not even tried on more states than this, if they have more moves than this each.
+const FEW_STATES: u64 = 5_000;
+const FEW_MOVES: u64 = 3;
+
 /// What one operation of elimination costs, beside its arithmetic.
 const ELIMINATION_OVERHEAD: u64 = 20;
 
@@ -128,10 +145,16 @@ impl<W: Weight> Visits<W> {
         if W::IS_EXACT {
             return Self::eliminated(&system);
         }
-        Ok(match Elimination::of(&system, FREE_ELIMINATION + ELIMINATION_EFFORT * system.size())? {
+        let (states, size) = (system.moves.len() as u64, system.size());
+        let eliminated = match states > FEW_STATES && size > (1 + FEW_MOVES) * states {
+            true => None,
+            false => Elimination::of(&system, FREE_ELIMINATION + ELIMINATION_EFFORT * size)?,
+        };
+        Ok(match eliminated {
             Some(elimination) => Self::Eliminated(elimination),
             None => {
-                let large = Large { floats: Floats::of(&system), method: Method::Following };
+                let method = Method::Following { taken: 0, patience: USUAL_STEPS / 5 };
+                let large = Large { floats: Floats::of(&system), method };
                 Self::Large(system, Box::new(large))
             }
         })

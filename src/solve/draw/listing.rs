@@ -110,9 +110,7 @@ fn continue_sequence<W: Weight>(
             }
         };
         drawn.push(id);
-        stacker::maybe_grow(1 << 16, 1 << 22, || {
-            continue_sequence(urn, drawn, len, weight.times(&chance), each)
-        })?;
+        crate::stack::grow(|| continue_sequence(urn, drawn, len, weight.times(&chance), each))??;
         drawn.pop();
         if let Urn::Cards(cards) = urn {
             cards[kind].1 += 1;

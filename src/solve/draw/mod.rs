@@ -7,9 +7,11 @@ mod listing;
 mod mixer;
 mod sums;
 mod sweep;
+mod trellis;
 mod urn;
 
 pub use listing::{multisets, sequences};
 pub use sums::{add, roll, summable, totals, varieties};
 pub use sweep::{Summary, sweep};
+pub use trellis::{Layers, MOST_EDGES, Trellis};
 pub use urn::{Urn, geometric};

@@ -13,7 +13,7 @@ impl Scene {
                 let weights = faces.weights(die).iter().cloned().enumerate();
                 weights.map(|(face, weight)| (faces.row(&group.kind, face), weight)).collect()
             }
-            Source::Cards { .. } => self
+            Source::Cards { .. } | Source::Counted { .. } => self
                 .possible(group, faces)
                 .take(1)
                 .map(|face| (faces.row(&group.kind, face), W::ONE))

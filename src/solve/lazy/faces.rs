@@ -25,6 +25,8 @@ pub enum Source {
     Die(Die),
     /// Cards from one bin of one of the scene's stocks.
     Cards { stock: usize, bin: usize },
+    /// All the rows in one set of layers of some of the scene's evidence.
+    Counted { evidence: usize, set: usize },
 }
 
 /// Where some rows come from, and what each face shows in each column.

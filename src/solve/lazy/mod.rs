@@ -9,9 +9,12 @@
 //! operation is tried again for each answer. Once a column is dead, the groups that only it told
 //! apart merge again, and so do the states that differed in them.
 //!
+//! A question about all the rows at once, such as their sum, does not split them: see [`counted`].
+//!
 //! This module knows nothing of the language: `walk` maps its operations on to these.
 
 mod compose;
+mod counted;
 mod faces;
 mod order;
 mod scene;
@@ -20,7 +23,8 @@ mod stock;
 mod summary;
 mod tidy;
 
-pub use faces::{Faces, GAP};
+pub use counted::{Strand, each_layer};
+pub use faces::{Column, Faces, GAP, Source};
 pub use order::{Inquiry, has_ties};
 pub use scene::{Group, Ranks, Run, Scene, Term, Usage};
 pub use split::Question;

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::counted::Evidence;
 use super::faces::{Column, Faces, GAP, Kind, Source};
 use super::stock::Stock;
 use crate::solve::state::{Id, Weight};
@@ -13,6 +14,7 @@ pub struct Scene {
     /// The rows of a block are in a uniformly random order, the same for all who see them.
     pub blocks: Vec<Vec<Group>>,
     pub(super) stocks: Vec<Rc<Stock>>,
+    pub evidence: Vec<Evidence>,
     /// The least and the greatest that each huge die can still be.
     pub intervals: Vec<(i64, i64)>,
 }
@@ -167,11 +169,14 @@ impl Scene {
         }
         self.blocks.extend_from_slice(&other.blocks);
         for group in self.blocks[blocks..].iter_mut().flatten() {
-            if let Source::Cards { stock, .. } = &mut group.kind.source {
-                *stock += stocks;
+            match &mut group.kind.source {
+                Source::Die(_) => {}
+                Source::Cards { stock, .. } => *stock += stocks,
+                Source::Counted { evidence, .. } => *evidence += self.evidence.len(),
             }
         }
         self.stocks.extend_from_slice(&other.stocks);
+        self.evidence.extend_from_slice(&other.evidence);
         self.intervals.extend_from_slice(&other.intervals);
     }
 
@@ -239,13 +244,17 @@ impl Scene {
         group: &Group,
         faces: &Faces<W>,
     ) -> impl Iterator<Item = usize> + use<'a, W> {
-        let (count, cards) = match group.kind.source {
-            Source::Die(die) => (faces.weights(die).len(), None),
-            Source::Cards { stock, bin } => {
-                (self.stocks[stock].len(), Some((&*self.stocks[stock], bin)))
-            }
+        let source = group.kind.source;
+        let count = match source {
+            Source::Die(die) => faces.weights(die).len(),
+            Source::Cards { stock, .. } => self.stocks[stock].len(),
+            Source::Counted { .. } => faces.cells(group.kind.columns[0]).len(),
         };
-        (0..count).filter(move |face| cards.is_none_or(|(stock, bin)| stock.allows(bin, *face)))
+        (0..count).filter(move |face| match source {
+            Source::Die(_) => true,
+            Source::Cards { stock, bin } => self.stocks[stock].allows(bin, *face),
+            Source::Counted { evidence, set } => self.evidence[evidence].sets[set] >> face & 1 == 1,
+        })
     }
 
     /// The cells that a group can have in a column, perhaps with repeats.

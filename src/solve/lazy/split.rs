@@ -110,6 +110,7 @@ impl Scene {
                 let (copies, destinations) = inner.chain(loose).unzip();
                 (Urn::Cards(copies), Change::Cards(place, destinations))
             }
+            Source::Counted { .. } => unreachable!("the walk asks a trellis"),
         };
         Answers { urn, draws: *count, change }
     }

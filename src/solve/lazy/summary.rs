@@ -15,7 +15,8 @@ use crate::tree::Variable;
 pub type Apart<W> = Vec<(Urn<W>, u64)>;
 
 impl Scene {
-    /// Whether knowing the rows of a group would tell anything of the slots other than `slot`.
+    /// Whether knowing the rows of a group would tell anything of the slots other than `slot`. Counted
+    /// rows are taken to, since they are no urn.
     pub fn is_shared<W: Weight>(
         &self,
         slot: Variable,
@@ -23,20 +24,15 @@ impl Scene {
         faces: &Faces<W>,
     ) -> bool {
         let group = &self.blocks[place.0][place.1];
-        let depends = |other: (usize, usize), source: Source| match (group.kind.source, source) {
-            (Source::Cards { stock, bin }, Source::Cards { stock: its, bin: outer }) => {
-                stock == its && self.stocks[stock].is_within(bin, outer)
-            }
-            _ => other == place,
-        };
-        let (mut is_shared, mut own_runs) = (false, 0);
+
+        let (mut is_shared, mut own_runs) = (self.counted(group).is_some(), 0);
         self.each_run(|variable, run, usage| {
             if variable == slot {
                 own_runs += usize::from(run.block == place.0);
             }
             for (other, its, column) in self.groups(&[run]) {
                 is_shared = is_shared
-                    || depends(other, its.kind.source)
+                    || self.depends((place, group.kind.source), (other, its.kind.source))
                         && match (variable == slot, usage) {
                             (true, _) => {
                                 other != place
@@ -49,6 +45,20 @@ impl Scene {
             }
         });
         is_shared || own_runs > 1
+    }
+
+    /// Whether the rows of the first group tell anything of those of the second.
+    pub(super) fn depends(
+        &self,
+        (place, source): ((usize, usize), Source),
+        (other, its): ((usize, usize), Source),
+    ) -> bool {
+        match (source, its) {
+            (Source::Cards { stock, bin }, Source::Cards { stock: its, bin: outer }) => {
+                stock == its && self.stocks[stock].is_within(bin, outer)
+            }
+            _ => other == place,
+        }
     }
 
     /// Whether `other` is more of the group at `place`, as far as `slot` can tell.
@@ -138,6 +148,7 @@ impl Scene {
                 let kinds = stock.loose(bin).map(|card| (cells[card], stock.copies(card)));
                 Urn::Cards(by_kind(kinds.collect(), store, |sum, more| *sum += more))
             }
+            Source::Counted { .. } => unreachable!("counted rows are shared"),
         }
     }
 }

@@ -49,7 +49,8 @@ impl Scene {
             return if self.slots.is_empty() { Vec::new() } else { vec![self] };
         }
         let (stocks, intervals) = (self.blocks.len(), self.blocks.len() + self.stocks.len());
-        let mut users = vec![None; intervals + self.intervals.len()];
+        let counted = intervals + self.intervals.len();
+        let mut users = vec![None; counted + self.evidence.len()];
         let mut parts: Vec<usize> = (0..self.slots.len()).collect();
         for (slot, (_, term)) in self.slots.iter_mut().enumerate() {
             let mut uses = |resource: usize| {
@@ -63,8 +64,10 @@ impl Scene {
                 for run in leaf.runs() {
                     uses(run.block);
                     for group in &self.blocks[run.block] {
-                        if let Source::Cards { stock, .. } = group.kind.source {
-                            uses(stocks + stock);
+                        match group.kind.source {
+                            Source::Die(_) => {}
+                            Source::Cards { stock, .. } => uses(stocks + stock),
+                            Source::Counted { evidence, .. } => uses(counted + evidence),
                         }
                     }
                 }
@@ -236,6 +239,7 @@ impl Scene {
         self.intervals = intervals.0.iter().map(|old| self.intervals[*old]).collect();
         self.slots = slots;
         self.compact_stocks();
+        self.compact_evidence();
         for groups in &mut self.blocks {
             groups.sort_unstable();
             groups.dedup_by(|next, group| {
@@ -263,7 +267,7 @@ impl Scene {
         let kind = Kind { source: group.kind.source, columns };
         let kind = match kind.source {
             Source::Die(die) => faces.merged(&kind, die),
-            Source::Cards { .. } => {
+            Source::Cards { .. } | Source::Counted { .. } => {
                 let cells = kind.columns.iter().map(|column| self.constant(group, *column, faces));
                 cells.collect::<Option<Vec<Id>>>().map_or(kind, |cells| faces.known(&cells))
             }

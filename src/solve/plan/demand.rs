@@ -24,7 +24,7 @@ pub struct Demand {
     pub keys: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Detail {
     Nothing,
     /// The sum of the elements.

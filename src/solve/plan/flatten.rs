@@ -80,7 +80,7 @@ fn flatten_once(linked: &Linked, doubts: &Doubts, lazy: Laziness) -> (Game, Effe
         doubts,
         effects: linked.effects.clone(),
         lazy,
-        drawn_in_full: SortedSet::new(),
+        drawn_in_full: super::eager::hands(&linked.main),
         growing: Vec::new(),
         guesses: Doubts::default(),
         locals: linked.locals.clone(),
@@ -120,6 +120,7 @@ fn flatten_once(linked: &Linked, doubts: &Doubts, lazy: Laziness) -> (Game, Effe
             lazy,
             rewards: SortedSet::new(),
             recursions_are_paid: false,
+            has_trellises: !doubts.contains(&super::Doubt::Trellises),
             guesses,
             step_count,
         },
@@ -259,7 +260,9 @@ impl Flattener<'_> {
         if let Some(scan) = self.scan(node) {
             return self.lower_scan(node, &scan, sink);
         }
-        if let Some(node) = self.with_lazy_element(node) {
+        if let Some(node) =
+            self.with_end_replaced(node, sink).or_else(|| self.with_lazy_element(node))
+        {
             return self.lower(&node, sink);
         }
         let draws = self.effects.hidden(node).is_none()
@@ -267,7 +270,8 @@ impl Flattener<'_> {
                 (&node.kind, named(node)),
                 (NodeKind::Dice(_), _) | (_, Some((Shuffle | Sample | Deal | Choose, _)))
             )
-            || shapes::huge_die(node).is_some();
+            || shapes::huge_die(node).is_some()
+            || super::symmetry::fair_die(node).is_some();
         let plain = self.with_plain_operands(node, draws);
         if draws {
             let depth = match named(node) {
@@ -334,7 +338,32 @@ impl Flattener<'_> {
         node.rebuilt(plain.collect())
     }
 
+    /// The same statements, with a pool that only one of their loops reads moved into that loop.
+    fn with_pool_moved(&self, statements: &[Node]) -> Option<Vec<Node>> {
+        statements.iter().enumerate().find_map(|(at, statement)| {
+            let NodeKind::For { variable, items, body } = &statement.kind else { return None };
+            let held = shapes::as_read(items).filter(|it| it.as_local().is_some())?;
+            let is_store = |it: &Node| {
+                as_store(it)
+                    .is_some_and(|(to, pool)| to == held && self.may_roll_in_turn(pool, body))
+            };
+            let (store, mut uses) = (statements[..at].iter().rposition(is_store)?, 0);
+            self.linked.main.walk(&mut |node| {
+                node.each_own_read(&mut |it| uses += usize::from(it == held));
+                node.each_own_write(&mut |it| uses += usize::from(it == held));
+            });
+            let (mut moved, items) =
+                (statements.to_vec(), Box::new(as_store(&statements[store])?.1.clone()));
+            moved[at].kind = NodeKind::For { variable: *variable, items, body: body.clone() };
+            moved.remove(store);
+            (uses == 2).then_some(moved)
+        })
+    }
+
     fn block(&mut self, statements: &[Node], sink: Sink) {
+        if let Some(statements) = self.with_pool_moved(statements) {
+            return self.block(&statements, sink);
+        }
         for (at, statement) in statements.iter().enumerate() {
             let sink = if at + 1 == statements.len() { sink } else { Sink::Nowhere };
             self.part(statement.span, |this| this.lower(statement, sink));

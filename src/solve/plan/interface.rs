@@ -24,6 +24,10 @@ fn own_footprint(step: &Step, effects: &Effects, calls: &[&Footprint]) -> Footpr
         own.include(calls[*procedure]);
         own.reads.extend(args);
     }
+    for (renamed, _) in step.interface.symmetry.iter().flat_map(|it| &it.variables) {
+        own.reads.insert(*renamed);
+        own.writes.insert(*renamed);
+    }
     if let Action::Pause(pause) = action {
         own.reads.extend(pause.reads());
     }

@@ -18,7 +18,7 @@ impl Builtin {
 
 /// `node` without the check of an assumption that may be round it.
 pub fn unguarded(node: &Node) -> &Node {
-    let guards = [&NOT_AN_ARRAY, &NUMBER, &NO_TIES, &ONE_LAYOUT, &NO_ROUNDING];
+    let guards = [&NOT_AN_ARRAY, &NUMBER, &NO_TIES, &ONE_LAYOUT, &NO_ROUNDING, &ANY_ORDER];
     match guards.iter().any(|guard| guard.is_called_by(node)) {
         true => node.children()[0],
         false => node,
@@ -36,6 +36,19 @@ pub static STORE: Builtin = intrinsic("#store(items, value, at)", |mut args| {
 
 /// Only the walk can forget. To the evaluator this is its first argument.
 pub static FORGET: Builtin = intrinsic("#forget(items, bound)", |mut args| Ok(args.take(0)));
+
+/// Its argument, whose order the plan has assumed that nothing can see.
+pub static ANY_ORDER: Builtin = intrinsic("#any_order(items)", |mut args| Ok(args.take(0)));
+
+/// The different elements of an array, from the least. The walk may add some that it could have had.
+pub static FACES: Builtin = intrinsic("#faces(items)", |args| {
+    let mut faces = elements(&args[0]).to_vec();
+    let is_simple = |face: &Value| matches!(face, Value::Int(_) | Value::Text(_));
+    let holds = matches!(args[0], Value::Array(_)) && faces.iter().all(is_simple);
+    faces.sort();
+    faces.dedup();
+    assume(holds, args).and_then(|_| Value::array(faces))
+});
 
 /// Fails unless `x` can be stored in so many names.
 pub static UNPACKS: Builtin =
@@ -83,6 +96,12 @@ pub static NUMBER: Builtin = intrinsic("#number(x)", |args| assume(args[0].is_nu
 /// A whole number or a boolean, which add up to the same in any order.
 pub static WHOLE: Builtin = intrinsic("#whole(x)", |args| {
     assume(matches!(args[0], Value::Int(_) | Value::Big(_) | Value::True | Value::False), args)
+});
+
+/// An array of the whole numbers from 0.
+pub static RISING: Builtin = intrinsic("#rising(x)", |args| {
+    let is_next = |(at, item): (i64, &Value)| matches!(item, Value::Int(it) if *it == at);
+    assume((0..).zip(elements(&args[0])).all(is_next), args)
 });
 
 /// No two elements are equal and yet can be told apart, so it cannot show which came first.

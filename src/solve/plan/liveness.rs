@@ -89,6 +89,7 @@ impl Liveness<'_> {
                 StepKind::Loop { steps, .. } => {
                     *live = Demands::default();
                     self.settle(step.id, live, |this, live| this.steps(steps, live));
+                    step.interface.demands_before = live.clone();
                 }
                 StepKind::Act(action) => {
                     self.action(action, step.id, step.span, &mut step.interface, live)

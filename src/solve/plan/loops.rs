@@ -5,13 +5,25 @@ use super::flatten::{Flattener, Sink};
 use super::shapes::{
     self, add_to, apply, as_int, as_read, as_store, binary, block, call, int, named, read,
 };
-use super::step::{Action, Countdown, Label, Operation, Pace, Quantifier, StepKind};
+use super::step::{Action, Countdown, Label, Operation, Pace, Quantifier, StepKind, Sweep};
 use super::{Doubt, intrinsics, passed};
 use crate::builtins::Primitive;
 use crate::diagnostic::Span;
 use crate::syntax::ast::{BinaryOp, LogicOp};
 use crate::tree::{Node, NodeKind, Variable};
 use crate::value::Datum;
+
+/// The elements of a pool are drawn in full. So a few that are large pools themselves are rolled in turn,
+/// which leaves each lazy.
+const FEW_ROWS: i64 = 8;
+const LARGE_POOL: f64 = 5_000.0;
+
+fn is_large_pool(node: &Node) -> bool {
+    let NodeKind::Repeat { count, body } = &node.kind else { return false };
+    as_int(count)
+        .zip(super::fair_die(body))
+        .is_some_and(|(dice, (_, faces))| (faces as f64).powf(dice as f64) > LARGE_POOL)
+}
 
 /// Looks for a variable that each round moves by a constant, and nothing else in the loop sets.
 pub fn pace(condition: &Node, body: &Node) -> Pace {
@@ -77,12 +89,25 @@ impl Flattener<'_> {
         span: Span,
         build: impl FnOnce(&mut Self, Label, Label),
     ) {
+        self.swept_rounds(pace, None, span, build);
+    }
+
+    fn swept_rounds(
+        &mut self,
+        pace: Pace,
+        sweep: Option<Sweep>,
+        span: Span,
+        build: impl FnOnce(&mut Self, Label, Label),
+    ) {
         self.scope(None, span, |this, end| {
             let mut steps =
                 this.gather(|this| this.scope(None, span, |this, again| build(this, end, again)));
             let mut endings = Vec::new();
             this.take_endings(&mut steps, end, &mut endings);
             this.push(StepKind::Loop { pace, steps }, span);
+            if let Some(step) = this.steps.last_mut() {
+                step.interface.sweep = sweep.map(Box::new);
+            }
             for (label, ending) in endings {
                 let steps = std::mem::take(&mut this.steps);
                 this.push(StepKind::Scope { end: label, name: None, steps }, span);
@@ -100,7 +125,7 @@ impl Flattener<'_> {
     pub(super) fn while_loop(&mut self, condition: &Node, body: &Node, span: Span) {
         self.rounds(pace(condition, body), span, |this, end, again| {
             for clock in passed::rising(&[condition, body]) {
-                this.forget_passed(clock, None, &[condition, body], end);
+                this.forget_passed(clock, Some(&read(clock, span)), &[condition, body], end);
             }
             this.test(condition, end);
             this.loop_body(body, end, again);
@@ -108,7 +133,15 @@ impl Flattener<'_> {
     }
 
     pub(super) fn for_loop(&mut self, variable: Variable, items: &Node, body: &Node, span: Span) {
+        if self.loop_over_flags(variable, items, body, span)
+            || self.loop_over_faces(variable, items, body, span)
+            || self.roll_in_turn(variable, items, body, span)
+        {
+            return;
+        }
         let at = items.span;
+        // All that the variable will be, as the loop starts.
+        let mut faces = None;
         // The faces that the variable may still be, as the least of them or as an array.
         let mut to_come = None;
         let (has_next, advance) = match &items.kind {
@@ -121,6 +154,7 @@ impl Flattener<'_> {
                     read(self.hold(&end(last)), at)
                 };
                 to_come = Some(read(variable, at));
+                faces = Some(binary(BinaryOp::Range, read(next, at), last.clone()));
                 count_up(next, last, Node::set(variable, read(next, at), at))
             }
             NodeKind::Const(all @ Datum::Array(elements)) if !all.has_code() => {
@@ -132,9 +166,24 @@ impl Flattener<'_> {
                 let position = binary(BinaryOp::Subtract, read(next, at), int(1, at));
                 let rest = call(Primitive::Drop, vec![items.clone(), position], at);
                 to_come = Some(if rises { read(variable, at) } else { rest });
+                faces = Some(items.clone());
                 count_up(next, last, Node::set(variable, shapes::element_at(items, next, at), at))
             }
-            _ => self.deal_out(variable, items),
+            _ if self.gives_positions(items) => {
+                let (_, has_next, advance) =
+                    self.deal_out(variable, &apply(&intrinsics::RISING, vec![items.clone()], at));
+                to_come = Some(read(variable, at));
+                (has_next, advance)
+            }
+            _ => {
+                let (rest, has_next, advance) = self.deal_out(variable, items);
+                if !self.lazy.contains(rest) && !self.effects.gives_code(items) {
+                    to_come =
+                        Some(call(Primitive::Append, vec![read(rest, at), read(variable, at)], at));
+                    faces = Some(read(rest, at));
+                }
+                (has_next, advance)
+            }
         };
         let pace = match has_next.children()[..] {
             [next, last] if let Some(next) = as_read(next) => {
@@ -142,7 +191,8 @@ impl Flattener<'_> {
             }
             _ => Pace::Bounded(None),
         };
-        self.rounds(pace, span, |this, end, again| {
+        let sweep = faces.and_then(|faces| self.as_sweep(variable, faces, body));
+        self.swept_rounds(pace, sweep, span, |this, end, again| {
             this.test(&has_next, end);
             this.part(at, |this| this.lower(&advance, Sink::Nowhere));
             if to_come.is_some() && !this.effects.of(body).writes.contains(&variable) {
@@ -155,8 +205,64 @@ impl Flattener<'_> {
         });
     }
 
+    /// Whether it is likely to be the positions in a lazy array.
+    fn gives_positions(&self, items: &Node) -> bool {
+        matches!(named(items), Some((Primitive::Keys, [array])) if self.depth(array).is_some_and(|it| it > 0))
+            && !self.doubts.contains(&Doubt::Operand(items.span))
+    }
+
+    /// Lowers `for i in where(flags)` as a loop that looks at one flag after another.
+    fn loop_over_flags(
+        &mut self,
+        variable: Variable,
+        items: &Node,
+        body: &Node,
+        span: Span,
+    ) -> bool {
+        let Some((Primitive::Where, [flags])) = named(items) else { return false };
+        if !self.maps_pool(flags) || !super::elementwise::gives_flags(flags) {
+            return false;
+        }
+        let flags = read(self.hold(flags), items.span);
+        let body = shapes::branch(
+            shapes::element_at(&flags, variable, items.span),
+            body.clone(),
+            Node::null(span),
+        );
+        self.for_loop(variable, &call(Primitive::Keys, vec![flags], items.span), &body, span);
+        true
+    }
+
+    /// Whether `pool` is one whose dice are worth trying as labels, rolled one by one for a loop.
+    pub(super) fn may_roll_in_turn(&self, pool: &Node, body: &Node) -> bool {
+        let NodeKind::Repeat { count, body: die } = &pool.kind else { return false };
+        let gathers = |node: &Node| {
+            matches!(named(node), Some((Primitive::Append | Primitive::Concat, _)))
+                || matches!(&node.kind, NodeKind::Set { .. } if as_store(node).is_none())
+        };
+        !self.linked.is_open
+            && !self.doubts.contains(&Doubt::Labels(die.span))
+            && as_int(count).is_some_and(|it| it >= 0)
+            && super::fair_die(die).is_some()
+            && body.any(gathers)
+    }
+
+    fn roll_in_turn(&mut self, variable: Variable, items: &Node, body: &Node, span: Span) -> bool {
+        let (&[count, die], true) = (&items.children()[..], self.may_roll_in_turn(items, body))
+        else {
+            return false;
+        };
+        self.guesses.insert(Doubt::Labels(die.span));
+        let (round, rounds) =
+            (self.temporary(span), binary(BinaryOp::Range, int(1, span), Node::clone(count)));
+        let body =
+            block(vec![Node::set(variable, Node::clone(die), die.span), body.clone()], body.span);
+        self.for_loop(round, &rounds, &body, span);
+        true
+    }
+
     /// The state holds only the items to come, so that games merge as they go.
-    fn deal_out(&mut self, variable: Variable, items: &Node) -> (Node, Node) {
+    fn deal_out(&mut self, variable: Variable, items: &Node) -> (Variable, Node, Node) {
         let at = items.span;
         let rest = self.hold(&apply(&intrinsics::ITEMS, vec![items.clone()], at));
         let [mut take_first, drop_first] = shapes::take_first(variable, rest, at);
@@ -168,12 +274,16 @@ impl Flattener<'_> {
             take_first = Node::new(NodeKind::Set { target, value }, at);
         }
         let has_next = call(Primitive::Len, vec![read(rest, at)], at);
-        (has_next, block(vec![take_first, drop_first], at))
+        (rest, has_next, block(vec![take_first, drop_first], at))
     }
 
     pub(super) fn repeat(&mut self, count: &Node, body: &Node, sink: Sink, span: Span) {
+        let has_large_rows = as_int(count).is_some_and(|it| it <= FEW_ROWS) && is_large_pool(body);
         let mut count = apply(&intrinsics::REPETITIONS, vec![count.clone()], count.span);
-        if shapes::jumps_out(body) || self.doubts.contains(&Doubt::Repetition(span)) {
+        if has_large_rows
+            || shapes::jumps_out(body)
+            || self.doubts.contains(&Doubt::Repetition(span))
+        {
             return self.repeat_in_turn(&count, body, sink, span);
         }
         if self.needs_steps(&count) || !self.effects.of(&count).writes.is_empty() {
@@ -234,12 +344,13 @@ impl Flattener<'_> {
         }
         let span = node.span;
         let mut args: Vec<Node> = node.children().into_iter().cloned().collect();
-        for arg in args.iter_mut().step_by(2) {
+        let by_faces = self.in_order_of_faces(name, &args[0], function, span);
+        for arg in args.iter_mut().step_by(2).filter(|_| by_faces.is_none()) {
             self.fix(arg);
         }
         let whole = node.rebuilt(args.clone());
         let is_lazy = self.depth(&args[0]).is_some_and(|depth| depth > 0);
-        if !is_lazy && !self.needs_steps(function) {
+        if !is_lazy && by_faces.is_none() && !self.needs_steps(function) {
             self.evaluate(whole, sink);
             return true;
         }
@@ -264,14 +375,24 @@ impl Flattener<'_> {
             .filter(|(param, arg)| *arg != (**param).into())
             .map(|(param, arg)| Node::set((*param).into(), read(arg, span), span));
         let result = block(bindings.chain([Node::new(inlined, function.span)]).collect(), span);
-        let (start, items, step) = fold(name, &args, result, read(item, span), so_far);
+        let (start, mut items, step) = fold(name, &args, result, read(item, span), so_far);
+        let mut outcome = read(so_far, span);
+        if let Some((sorted, is_reordered)) = &by_faces {
+            items = sorted.clone();
+            if *is_reordered {
+                outcome = apply(&intrinsics::ANY_ORDER, vec![outcome], span);
+            }
+        }
         let as_loop = NodeKind::For {
             variable: item.as_local().expect("a temporary is a local"),
             items: Box::new(items),
             body: Box::new(step),
         };
-        let as_loop =
-            vec![Node::set(so_far, start, span), Node::new(as_loop, span), read(so_far, span)];
+        let as_loop = vec![Node::set(so_far, start, span), Node::new(as_loop, span), outcome];
+        if by_faces.is_some() {
+            self.lower(&block(as_loop, span), sink);
+            return true;
+        }
         self.scope(None, span, |this, end| {
             this.scope(None, span, |this, other| {
                 this.test(&apply(&intrinsics::HAS_ELEMENTS, vec![args[0].clone()], span), other);
@@ -334,15 +455,8 @@ impl Flattener<'_> {
 
 /// The arrays that `body` appends to, and does not otherwise read.
 fn only_appended_to(body: &Node) -> Vec<Variable> {
-    let (mut appended, mut reads) = (Vec::new(), Vec::new());
-    body.walk(&mut |node| {
-        reads.extend(as_read(node));
-        if let Some((array, value)) = as_store(node)
-            && matches!(named(value), Some((Primitive::Append, [old, _])) if as_read(old) == Some(array))
-        {
-            appended.push(array);
-        }
-    });
+    let (appended, mut reads) = (super::eager::grown(body), Vec::new());
+    body.walk(&mut |node| reads.extend(as_read(node)));
     let times = |all: &[Variable], array: &Variable| all.iter().filter(|it| *it == array).count();
     appended
         .iter()

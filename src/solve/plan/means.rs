@@ -115,7 +115,13 @@ impl Linearity<'_> {
                 return self.visit(unguarded(children[0]), true);
             }
             _ if checks_shape(node) => vec![0],
-            _ => Vec::new(),
+            _ => match named(node) {
+                Some((Primitive::Values | Primitive::First | Primitive::Last, _)) => vec![0],
+                Some((Primitive::Update | Primitive::Append, _)) => vec![0, 1],
+                Some((Primitive::Get, _)) => vec![0, 2],
+                Some((Primitive::Concat, _)) => (0..=last).collect(),
+                _ => Vec::new(),
+            },
         };
         self.exact.extend(reads_here(node));
         for (at, child) in children.into_iter().enumerate() {

@@ -13,9 +13,11 @@
 mod calls;
 mod counters;
 mod demand;
+mod eager;
 mod effects;
 mod elementwise;
 mod endings;
+mod faces;
 mod flatten;
 mod interface;
 mod intrinsics;
@@ -33,6 +35,7 @@ mod scans;
 mod shapes;
 mod step;
 mod stores;
+mod symmetry;
 mod uses;
 
 use foldhash::HashSet;
@@ -45,8 +48,10 @@ pub use rewards::{Key, Term};
 pub use shapes::{huge_die, mentions, named};
 pub use step::{
     Action, Countdown, Game, Interface, Label, Operation, Pace, Passed, Procedure, Quantifier,
-    Step, StepKind,
+    Step, StepKind, Sweep,
 };
+
+pub use symmetry::{Form, Symmetry, fair_die};
 
 use crate::diagnostic::Span;
 use crate::tree::{Local, Role, Variable};
@@ -78,6 +83,12 @@ pub enum Doubt {
     /// The variable cannot be carried beside the state as a counter.
     Counter(Variable),
     TemporaryCounter(Span),
+    /// The order of the array that is made here can be seen.
+    Order(Span),
+    /// The faces of the die here are more than labels, so its pool is better left lazy.
+    Labels(Span),
+    /// Trellises keep apart too many states that would merge if their pools were split.
+    Trellises,
 }
 
 pub type Doubts = HashSet<Doubt>;
@@ -104,6 +115,12 @@ pub fn plan(linked: &Linked, doubts: &mut Doubts) -> Game {
         };
         if found.is_empty() {
             found = liveness::analyse(&mut game, &effects, doubts);
+        }
+        if found.is_empty() && !linked.is_open {
+            let rolls = symmetry::find(&mut game, &effects);
+            let is_wrong =
+                |guess: &&Doubt| matches!(guess, Doubt::Labels(roll) if !rolls.contains(roll));
+            found.extend(game.guesses.iter().filter(is_wrong));
         }
         if found.is_empty() {
             interface::complete(&mut game, &effects, doubts);

@@ -8,9 +8,19 @@ use super::shapes::{self, apply, as_read, binary, block, call, int, named, read}
 use super::step::{Action, Operation, Pace, Quantifier};
 use super::{Doubt, intrinsics};
 use crate::builtins::Primitive;
+use crate::diagnostic::{Cause, Diagnostic};
 use crate::syntax::ast::BinaryOp;
 use crate::tree::{Node, NodeKind, Place, Step, Target, Variable};
 use crate::value::Datum;
+
+/// Whether it is arithmetic on a huge die. On its own, that would tell all the faces apart.
+fn moves_huge_die(node: &Node) -> bool {
+    let has_die = |it: &Node| shapes::huge_die(it).is_some() || moves_huge_die(it);
+    !matches!(node.kind, NodeKind::Logic(..))
+        && !gives_flags(node)
+        && !node.children().into_iter().any(shapes::gives_bare_quote)
+        && paired_operands(node).into_iter().any(has_die)
+}
 
 impl Flattener<'_> {
     /// The variable, if `node` only reads one that may be lazy.
@@ -57,7 +67,7 @@ impl Flattener<'_> {
             Operation::Pick | Operation::Rank | Operation::Without | Operation::Forget(..) => {
                 self.lazy_reads(node.children()[0])
             }
-            Operation::Count(..) | Operation::Function(_) => Vec::new(),
+            Operation::Count(..) | Operation::Function(_) | Operation::Faces => Vec::new(),
             _ => self.lazy_reads(&node),
         };
         self.lazy.link(shared.into_iter().chain([target]));
@@ -146,7 +156,8 @@ impl Flattener<'_> {
             if std::ptr::eq(&**value, operand) && !self.lazy.contains(place.variable));
         let is_plain =
             || self.lazy_reads(operand).is_empty() && !self.needs_steps(operand.children()[0]);
-        is_paired && self.maps_pool(operand) && self.scan(operand).is_none()
+        is_paired
+            && (self.maps_pool(operand) && self.scan(operand).is_none() || moves_huge_die(operand))
             || is_sum && is_stored && is_plain()
     }
 
@@ -180,6 +191,7 @@ impl Flattener<'_> {
                 return true;
             }
             (NodeKind::Read(_), _) => (Operation::Copy, self.depth(node)),
+            _ if intrinsics::ANY_ORDER.is_called_by(node) => (Operation::Copy, deepest),
             (NodeKind::Index { index, .. }, _) if self.maps_pool(index) => {
                 return self.elementwise(node, sink);
             }
@@ -209,6 +221,7 @@ impl Flattener<'_> {
             }
             (_, Some((Sort, [_]) | (Highest | Lowest, _))) => (Operation::Rank, first),
             (_, Some((Median | Quantile, _))) => (Operation::Rank, None),
+            _ if intrinsics::FACES.is_called_by(node) => (Operation::Faces, None),
             (_, Some((Without, _))) => (Operation::Without, first),
             (_, Some((Values, _))) => (Operation::Pick, first),
             (_, Some((Cut, _))) => (Operation::Pick, first.map(|depth| depth + 1)),
@@ -314,6 +327,47 @@ impl Flattener<'_> {
             });
             this.evaluate(node.clone(), sink);
         });
+    }
+
+    /// `pool[argmin(pool)] set e` as taking one die out and putting another in, if the order cannot show.
+    pub(super) fn with_end_replaced(&self, node: &Node, sink: Sink) -> Option<Node> {
+        use Primitive::{Append, Argmax, Argmin, IndexOf, Max, Min, Without};
+        let NodeKind::Set { target: Target::Place(Place { variable, path, span: at }), value } =
+            &node.kind
+        else {
+            return None;
+        };
+        let ([Step::Index(index)], Sink::Nowhere) = (&path[..], sink) else { return None };
+        let (span, pool) = (node.span, read(*variable, *at));
+        let is_pool = |it: &Node| self.as_lazy(it) == Some(*variable) && self.is_lazy_array(it);
+        let end = match named(index)? {
+            (Argmin, [it]) if is_pool(it) => Min,
+            (Argmax, [it]) if is_pool(it) => Max,
+            (IndexOf, [it, end]) if is_pool(it) => match named(end)? {
+                (end @ (Min | Max), [it]) if is_pool(it) => end,
+                _ => return None,
+            },
+            _ => return None,
+        };
+        let is_doubted =
+            [Doubt::Order(span), Doubt::Operand(*at)].iter().any(|it| self.doubts.contains(it));
+        if is_doubted || !self.effects.of(value).writes.is_empty() || self.effects.gives_code(node)
+        {
+            return None;
+        }
+        let check = apply(&intrinsics::FACES, vec![pool.clone()], *at);
+        let rest = call(Without, vec![pool.clone(), call(end, vec![pool], span)], span);
+        let all = apply(
+            &intrinsics::ANY_ORDER,
+            vec![call(Append, vec![rest, Node::clone(value)], span)],
+            span,
+        );
+        let unsure = Node::new(NodeKind::Fail(Diagnostic::new(Cause::AssumptionFailed, "")), *at);
+        Some(shapes::branch(
+            call(Primitive::Len, vec![check], span),
+            Node::set(*variable, all, span),
+            unsure,
+        ))
     }
 
     /// `node` after steps that roll, but do not look at, an element that it puts in a pool.

@@ -86,6 +86,11 @@ impl Uses<'_> {
                 Demand::LENGTH
             }
             _ if intrinsics::FORGET.is_called_by(node) => wanted.clone(),
+            _ if intrinsics::ANY_ORDER.is_called_by(node) => {
+                self.found.extend(wanted.is_ordered().then_some(Doubt::Order(node.span)));
+                wanted.clone()
+            }
+            _ if intrinsics::FACES.is_called_by(node) => Demand::of(Detail::Kinds),
             _ if intrinsics::ITEMS.is_called_by(node) => {
                 Demand { keys: true, ..wanted.clone().only(None) }
             }

@@ -4,17 +4,17 @@
 //! `count(pool, face)` never comes back to earlier faces. Of those, only what is wanted after the
 //! loop still matters, so each round starts by forgetting the rest.
 
-use super::effects::reads_here;
+use super::faces::{looks_at, reach};
 use super::flatten::{Flattener, Sink};
 use super::intrinsics;
-use super::shapes::{self, apply, as_int, as_read, as_store, binary, int, named, read};
+use super::shapes::{self, apply, as_int, as_read, as_store, binary, int, read};
 use super::step::{Label, Operation, Passed};
-use crate::builtins::Primitive;
+
 use crate::syntax::ast::BinaryOp;
 use crate::tree::{Node, NodeKind, Step, Target, Variable};
 
 /// `k`, if `index` is `clock + k`.
-fn offset(index: &Node, clock: Variable) -> Option<i64> {
+pub(super) fn offset(index: &Node, clock: Variable) -> Option<i64> {
     match &index.kind {
         NodeKind::Binary(BinaryOp::Add, left, right) => {
             offset(left, clock)?.checked_add(as_int(right)?)
@@ -38,17 +38,6 @@ fn index_into(node: &Node, array: Variable) -> Option<&Node> {
             }
         }
         _ => None,
-    }
-}
-
-/// Whether `node` asks only which elements of `array` are `face`.
-fn seeks(node: &Node, array: Variable, face: Variable) -> bool {
-    let are = |a: &Node, b: &Node| (as_read(a), as_read(b)) == (Some(array), Some(face));
-    match (&node.kind, named(node)) {
-        (NodeKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual, a, b), _) => are(a, b) || are(b, a),
-        (NodeKind::Binary(BinaryOp::In | BinaryOp::NotIn, sought, among), _) => are(among, sought),
-        (_, Some((Primitive::Count, [items, sought]))) => are(items, sought),
-        _ => false,
     }
 }
 
@@ -96,30 +85,22 @@ impl Flattener<'_> {
         arrays
             .retain(|array| self.lazy.is_array(*array) && !is_hidden(*array) && !is_hidden(clock));
         for array in arrays {
-            let uses = |node: &&&Node| {
-                let is_replaced = matches!(
-                    &node.kind,
-                    NodeKind::Set { .. } | NodeKind::For { .. } | NodeKind::Callback { .. }
-                ) && {
-                    let mut is_written = false;
-                    node.each_own_write(&mut |it| is_written |= it == array);
-                    is_written
-                };
-                is_replaced || reads_here(node).contains(&array)
-            };
-            let measures = |node: &&&Node| matches!(named(node), Some((Primitive::Len, [it])) if as_read(it) == Some(array));
-            let looks = nodes.iter().filter(uses).count() - nodes.iter().filter(measures).count();
+            let looks = looks_at(&nodes, array);
             let offsets: Vec<i64> =
                 nodes.iter().filter_map(|node| offset(index_into(node, array)?, clock)).collect();
-            let searches = nodes.iter().filter(|node| seeks(node, array, clock)).count();
+
             let is_in_order = to_come.is_none_or(|to_come| as_read(to_come) == Some(clock));
             let (passed, bound) = match (offsets.iter().min(), to_come) {
                 (Some(least), _) if offsets.len() == looks && is_in_order => {
                     (Passed::Positions, binary(BinaryOp::Add, read(clock, span), int(*least, span)))
                 }
-                (_, Some(to_come)) if searches == looks && looks > 0 => {
-                    (Passed::Faces, to_come.clone())
-                }
+                (_, Some(to_come)) => match reach(&nodes, array, clock) {
+                    Some((0, 0)) => (Passed::Faces, to_come.clone()),
+                    Some((least, _)) if is_in_order => {
+                        (Passed::Faces, binary(BinaryOp::Add, read(clock, span), int(least, span)))
+                    }
+                    _ => continue,
+                },
                 _ => continue,
             };
             let returns = self.returns.last().filter(|_| {

@@ -79,7 +79,7 @@ impl Flattener<'_> {
         is_scan.then_some(Scan { deck, stages, goal })
     }
 
-    fn is_deck(&self, node: &Node) -> bool {
+    pub(super) fn is_deck(&self, node: &Node) -> bool {
         match (&node.kind, named(node)) {
             (NodeKind::Repeat { body, .. }, _) => self.effects.draws(body),
             (_, Some((Primitive::Shuffle | Primitive::Sample | Primitive::Deal, _))) => true,

@@ -11,7 +11,7 @@ use crate::tree::{Local, Node, NodeKind, Role, Variable};
 use crate::value::{Datum, Text, Value};
 
 /// A die with more faces than this is not listed until the game needs its very face.
-const HUGE_DIE: u64 = 4_096;
+pub const HUGE_DIE: u64 = 4_096;
 
 /// A new local, for a part of the expression at `span`.
 pub fn temporary(locals: &mut Vec<Local>, span: Span) -> Variable {
@@ -47,6 +47,19 @@ pub fn huge_die(node: &Node) -> Option<(i64, i64)> {
             let is_one =
                 dice.count == 1 && dice.is_plain() && dice.keep == crate::syntax::ast::Keep::All;
             is_one.then_some((dice.lowest, dice.faces))?
+        }
+        (
+            _,
+            Some((
+                Primitive::Choose,
+                [Node { kind: NodeKind::Binary(BinaryOp::Range, first, last), .. }],
+            )),
+        ) => {
+            let faces = as_int(last)?.checked_sub(as_int(first)?)?.checked_add(1)?;
+            (
+                as_int(first)?,
+                u64::try_from(faces).ok().filter(|it| *it <= crate::limits::VALUE_ITEMS)?,
+            )
         }
         (_, Some((Primitive::D, [faces]))) => (1, u64::try_from(as_int(faces)?).ok()?),
         _ => return None,

@@ -26,6 +26,7 @@ pub struct Game {
     pub recursions_are_paid: bool,
     /// The plan's guesses at what will turn out to matter, each as the doubt that would undo it.
     pub(super) guesses: Doubts,
+    pub has_trellises: bool,
     pub step_count: usize,
 }
 
@@ -159,6 +160,8 @@ pub enum Operation {
     Count(Variable, Quantifier),
     /// Any function of the die or card in this variable.
     Function(Variable),
+    /// The elements that its operand may have.
+    Faces,
     /// Forgets what a loop has passed of an array. The labels are the ways out of the loop.
     Forget(Passed, Vec<Label>),
 }
@@ -213,7 +216,7 @@ pub struct Interface {
     pub tallies: Vec<Variable>,
     /// Whether it loops or calls, and so may have very many outcomes.
     pub is_long: bool,
-    /// What matters of each variable before and after an action.
+    /// What matters of each variable before an action or a loop, and after an action.
     pub demands_before: Demands,
     pub demands_after: Demands,
     /// What matters of the value that it stores in its target.
@@ -224,6 +227,20 @@ pub struct Interface {
     pub writes: Vec<Variable>,
     /// What the action itself looks at in each lazy variable.
     pub looks: Demands,
+    pub sweep: Option<Box<Sweep>>,
+    pub symmetry: Option<Box<super::Symmetry>>,
+}
+
+/// A loop that does not draw, and that goes through some faces asking only how many of each there
+/// are in some pools.
+pub struct Sweep {
+    pub arrays: Vec<Variable>,
+    /// The other lazy variables that it touches.
+    pub others: Vec<Variable>,
+    /// Gives the faces, as the loop starts.
+    pub faces: Node,
+    /// The least and the greatest that a round adds to its face before asking.
+    pub reach: (i64, i64),
 }
 
 impl Step {

@@ -1,4 +1,4 @@
-//! The backward walk through one node: given what matters after it, what matters before.
+//! The middle end's backward walk through a node, with a [`Demand`] on each live variable.
 
 use foldhash::{HashMap, HashSet};
 
@@ -8,7 +8,8 @@ use super::effects::{Effects, reads_here};
 use super::laziness::Laziness;
 use super::shapes::{self, apply};
 use crate::builtins::{Builtin, InStudy};
-use crate::tree::{LocalId, Node, NodeKind};
+use crate::ir::{Backward, Flow};
+use crate::tree::{Node, NodeKind, Variable};
 
 /// A node's identity. Nothing moves while the analysis runs.
 type Address = *const Node;
@@ -22,17 +23,43 @@ pub struct Uses<'a> {
     needed: HashSet<Address>,
     /// The check that each assumption about an operand calls for.
     guards: HashMap<Address, &'static Builtin>,
-    /// What matters at the head of each loop. It only grows, so nested loops settle quickly.
-    heads: HashMap<Address, Demands>,
-    /// What matters after `break` and after `continue`, in each open loop.
-    loops: Vec<(Demands, Demands)>,
-    /// What matters after `return`, and of its value, in each open call.
-    returns: Vec<(Demands, Option<Demand>)>,
+    flow: Flow<Self>,
 }
 
 /// What matters of the elements of an array, if `each` matters of the variable that takes them.
 pub fn as_elements(each: Option<Demand>) -> Elements {
     each.map_or(Elements::Whole, |each| each.as_elements())
+}
+
+impl Backward for Uses<'_> {
+    type Live = Demands;
+    type Wanted = Option<Demand>;
+
+    const WHOLE: Option<Demand> = Some(Demand::WHOLE);
+
+    fn flow(&mut self) -> &mut Flow<Self> {
+        &mut self.flow
+    }
+
+    fn join(live: &mut Demands, other: &Demands) {
+        live.join(other);
+    }
+
+    fn kill(live: &mut Demands, variable: Variable) -> Option<Demand> {
+        live.kill(variable)
+    }
+
+    fn on_element(array: &Option<Demand>) -> Option<Demand> {
+        array.as_ref().map(Demand::on_element)
+    }
+
+    fn on_array(element: Option<Demand>) -> Option<Demand> {
+        Some(Demand::WHOLE.with(as_elements(element)))
+    }
+
+    fn visit(&mut self, node: &Node, wanted: &Option<Demand>, live: &mut Demands) {
+        Uses::visit(self, node, wanted.as_ref(), live);
+    }
 }
 
 impl<'a> Uses<'a> {
@@ -44,9 +71,7 @@ impl<'a> Uses<'a> {
             found: Doubts::default(),
             needed: HashSet::default(),
             guards: HashMap::default(),
-            heads: HashMap::default(),
-            loops: Vec::new(),
-            returns: Vec::new(),
+            flow: Flow::new(Demands::default()),
         }
     }
 
@@ -71,62 +96,15 @@ impl<'a> Uses<'a> {
         {
             return;
         }
-        self.visit_structure(node, wanted.as_ref(), live);
+        if !self.control(node, &wanted, live) {
+            self.visit_structure(node, wanted.as_ref(), live);
+        }
     }
 
     fn visit_structure(&mut self, node: &Node, wanted: Option<&Demand>, live: &mut Demands) {
         let whole = &Demand::WHOLE;
         match &node.kind {
             NodeKind::Read(variable) => live.add(*variable, wanted.unwrap_or(whole)),
-            NodeKind::Block(statements) => {
-                for (from_end, statement) in statements.iter().rev().enumerate() {
-                    self.visit(statement, wanted.filter(|_| from_end == 0), live);
-                }
-            }
-            NodeKind::If { arms, otherwise } => {
-                let after = live.clone();
-                self.visit(otherwise, wanted, live);
-                for (condition, then) in arms.iter().rev() {
-                    let mut taken = after.clone();
-                    self.visit(then, wanted, &mut taken);
-                    live.join(&taken);
-                    self.visit(condition, Some(whole), live);
-                }
-            }
-            NodeKind::Logic(_, left, right) => {
-                let skipped = live.clone();
-                self.visit(right, Some(whole), live);
-                live.join(&skipped);
-                self.visit(left, Some(whole), live);
-            }
-            NodeKind::While { condition, body } => {
-                self.visit_loop(node, live, |this, after, live| {
-                    this.visit_body(body, after, live);
-                    live.join(after);
-                    this.visit(condition, Some(whole), live);
-                })
-            }
-            NodeKind::For { variable, items, body } => {
-                let mut each = None;
-                self.visit_loop(node, live, |this, after, live| {
-                    this.visit_body(body, after, live);
-                    each = live.kill((*variable).into());
-                });
-                self.visit(items, Some(&whole.clone().with(as_elements(each))), live);
-            }
-            NodeKind::Repeat { count, body } => {
-                let each = wanted.map(Demand::on_element);
-                self.visit_loop(node, live, |this, _, live| this.visit(body, each.as_ref(), live));
-                self.visit(count, Some(whole), live);
-            }
-            NodeKind::Break => *live = self.loops.last().expect("it is in a loop").0.clone(),
-            NodeKind::Continue => *live = self.loops.last().expect("it is in a loop").1.clone(),
-            NodeKind::Return(value) => {
-                let (after, wanted) = self.returns.last().expect("it is in a call").clone();
-                *live = after;
-                self.visit(value, wanted.as_ref(), live);
-            }
-            NodeKind::Inlined { body, .. } => self.visit_call(body, wanted, live),
             NodeKind::Set { target, value } => self.visit_store(target, value, wanted, live),
             NodeKind::Define { global, .. } => {
                 live.kill((*global).into());
@@ -147,40 +125,6 @@ impl<'a> Uses<'a> {
         }
     }
 
-    /// Finds what matters at the head of a loop. `round` takes that back through one round, given
-    /// what matters after the loop.
-    fn visit_loop(
-        &mut self,
-        node: &Node,
-        live: &mut Demands,
-        mut round: impl FnMut(&mut Self, &Demands, &mut Demands),
-    ) {
-        let after = live.clone();
-        live.join(self.heads.entry(node).or_default());
-        loop {
-            let mut before = live.clone();
-            round(self, &after, &mut before);
-            before.join(live);
-            if before == *live {
-                break;
-            }
-            *live = before;
-        }
-        self.heads.insert(node, live.clone());
-    }
-
-    fn visit_body(&mut self, body: &Node, after: &Demands, live: &mut Demands) {
-        self.loops.push((after.clone(), live.clone()));
-        self.visit(body, None, live);
-        self.loops.pop();
-    }
-
-    fn visit_call(&mut self, body: &Node, wanted: Option<&Demand>, live: &mut Demands) {
-        self.returns.push((live.clone(), wanted.cloned()));
-        self.visit(body, wanted, live);
-        self.returns.pop();
-    }
-
     /// Visits a function that a built-in calls any number of times, and gives the demand on its
     /// first parameter.
     pub fn visit_function(
@@ -191,16 +135,11 @@ impl<'a> Uses<'a> {
     ) -> Option<Demand> {
         let NodeKind::Callback { params, body, .. } = &function.kind else { return None };
         self.needed.insert(function);
-        let (mut first, hidden) = (None, self.effects.hidden(function));
-        self.visit_loop(function, live, |this, _, live| {
-            if let Some(hidden) = hidden {
-                hidden.reads.iter().for_each(|read| live.add(*read, &Demand::WHOLE));
-            }
-            this.visit_call(body, Some(wanted), live);
-            let mut kill = |param: &LocalId| live.kill((*param).into());
-            first = params.iter().rev().map(&mut kill).collect::<Vec<_>>().pop().flatten();
-        });
-        first
+        let mut always = Demands::default();
+        for read in self.effects.hidden(function).into_iter().flat_map(|hidden| &hidden.reads) {
+            always.add(*read, &Demand::WHOLE);
+        }
+        self.calls((params, body), &Some(wanted.clone()), &always, live)
     }
 
     /// Whether leaving `node` out would change nothing but its value, and errors.

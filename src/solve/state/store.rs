@@ -26,7 +26,7 @@ impl Id {
     }
 
     #[inline(always)]
-    fn small(n: i64) -> Option<Self> {
+    pub fn small(n: i64) -> Option<Self> {
         SMALL.contains(&n).then_some(Self((n as u32) << 1))
     }
 

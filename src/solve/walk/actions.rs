@@ -21,7 +21,11 @@ pub struct Case<'a, W> {
     outcomes: &'a mut Outcomes<W>,
 }
 
-impl<W: Weight> Case<'_, W> {
+impl<'a, W: Weight> Case<'a, W> {
+    pub fn new(step: &'a Step, key: &'a [Id], share: &'a W, outcomes: &'a mut Outcomes<W>) -> Self {
+        Self { step, key, share, settled: &[], outcomes }
+    }
+
     /// What the key has for a variable, if the action reads it and the study writes it.
     pub fn held(&self, variable: Variable) -> Option<Id> {
         self.step.interface.keys.iter().position(|key| *key == variable).map(|at| self.key[at])
@@ -89,7 +93,8 @@ impl<W: Weight> Walk<'_, W> {
         key: &[Id],
         outcomes: &mut Outcomes<W>,
     ) -> Result<()> {
-        let case = &mut Case { step, key, share: &W::ONE, settled: &[], outcomes };
+        let one = W::ONE;
+        let case = &mut Case::new(step, key, &one, outcomes);
         match *action {
             Action::Operate { target, ref operation, ref node } => {
                 self.operate(target, operation, node, case)

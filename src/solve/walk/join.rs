@@ -40,7 +40,11 @@ impl<W: Weight> Walk<'_, W> {
         }
         let mut routes: Vec<Route<W>> = Vec::new();
         for ((state, weight), number) in table.iter().zip(numbers) {
-            let range = memo.range(*number);
+            let mut range = memo.range(*number);
+            if let Some(stream) = &mut self.scouting {
+                let at = range.start + super::scout::pick(&outcomes.weights[range], stream);
+                range = at..at + 1;
+            }
             for at in range.clone() {
                 let (label, outcome) = (outcomes.labels[at], outcomes.cells(at));
                 let route =

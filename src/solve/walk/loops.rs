@@ -30,7 +30,11 @@ impl<W: Weight> Walk<'_, W> {
         exits: &mut Exits<W>,
     ) -> Result<()> {
         if !step.is_chain() {
-            return self.go_round(step, steps, table, exits, pace);
+            let table = match &step.interface.sweep {
+                Some(sweep) => self.sweep((step, steps), sweep, table, exits)?,
+                None => Some(table),
+            };
+            return table.map_or(Ok(()), |table| self.go_round(step, steps, table, exits, pace));
         }
         self.start_tallies(step, &table)?;
         self.open_chains += 1;
@@ -61,6 +65,7 @@ impl<W: Weight> Walk<'_, W> {
             if left < negligible && !(W::IS_EXACT && is_bounded) {
                 return self.finish_or_cut(step, steps, table, exits);
             }
+            self.scout((step, steps), table.len(), || table.clone())?;
             if !is_bounded && self.work - start > MOST_WORK {
                 let error = refusal::still_going(refusal::too_much_work(), left / entered);
                 return Err(self.blame(error, &table.columns, &table.rows));

@@ -23,6 +23,9 @@ const FEW_OUTCOMES: usize = 48;
 /// A part that has not been worth it this often is not considered again.
 const PATIENCE: u32 = 8;
 
+/// From this many keys on, a step is refused if its outcomes are on course for four times the limit.
+const FAIR_SAMPLE: usize = 256;
+
 /// Keys are solved in batches that grow while their outcomes stay under this.
 const BATCH_OUTCOMES: usize = 1 << 16;
 
@@ -99,7 +102,7 @@ impl<W: Weight> Outcomes<W> {
 }
 
 pub struct Memo<W> {
-    keys: Rows,
+    pub keys: Rows,
     /// Where the outcomes of each key are. It is empty until the key is solved.
     ranges: Vec<Range<u32>>,
     solved: usize,
@@ -183,16 +186,24 @@ impl<W: Weight> Walk<'_, W> {
     ) -> Result<Table<W>> {
         let mut memo = self.take_memo(step);
         let (lookup, fresh) = (memo.look_up(&table, &step.interface.keys), memo.outcomes.len());
-        for number in lookup.unsolved {
+        let keys = lookup.unsolved.len();
+        for (solved, number) in (1..).zip(lookup.unsolved) {
             let start = memo.outcomes.len();
-            self.solve_action(step, action, memo.keys.get(number), &mut memo.outcomes)
-                .and_then(|()| {
-                    self.spend(
-                        memo.outcomes.len() - start,
-                        table.len().max(memo.outcomes.len() / SHARING),
-                    )
-                })
-                .map_err(|error| self.blame_action(error, step, action, &table))?;
+            self.in_full(|this| {
+                this.solve_action(step, action, memo.keys.get(number), &mut memo.outcomes)
+            })
+            .and_then(|()| {
+                if solved >= FAIR_SAMPLE {
+                    let expected =
+                        (memo.outcomes.len() - fresh) as f64 / solved as f64 * keys as f64;
+                    self.check_count(expected / (4 * SHARING) as f64)?;
+                }
+                self.spend(
+                    memo.outcomes.len() - start,
+                    table.len().max(memo.outcomes.len() / SHARING),
+                )
+            })
+            .map_err(|error| self.blame_action(error, step, action, &table))?;
             memo.close(number, start, memo.outcomes.len());
         }
         let onward = self.join(step, table, &lookup.numbers, &memo, exits)?;
@@ -210,7 +221,7 @@ impl<W: Weight> Walk<'_, W> {
     ) -> Result<Table<W>> {
         let keys = &step.interface.keys;
         let has_passengers = table.columns.iter().any(|it| *it != ORIGIN && !keys.contains(it));
-        if !has_passengers || self.caches[step.id].declined >= PATIENCE {
+        if !has_passengers || self.scouting.is_some() || self.caches[step.id].declined >= PATIENCE {
             return self.steps(steps, table, exits);
         }
         let mut memo = self.take_memo(step);
@@ -268,7 +279,8 @@ impl<W: Weight> Walk<'_, W> {
             table.add(&row, W::ONE);
         }
         let (origins, mut exits) = (table.len(), Exits::new());
-        let through = self.steps(steps, conform(table, &interface.before), &mut exits)?;
+        let table = conform(table, &interface.before);
+        let through = self.in_full(|this| this.steps(steps, table, &mut exits))?;
         exits.send(Label::ONWARD, through);
         Ok(outcomes.gather(exits, outputs, origins))
     }

@@ -7,7 +7,9 @@ mod actions;
 mod attempts;
 mod blame;
 mod calls;
+mod duels;
 mod evaluate;
+mod folds;
 mod graph;
 mod intervals;
 mod join;
@@ -20,14 +22,18 @@ mod passed;
 mod plainest;
 mod pools;
 mod positions;
+mod relabel;
 mod rerolls;
 mod reveal;
 mod revisits;
 mod rewards;
 mod scenes;
+mod scout;
 mod stretches;
 mod summaries;
+mod sweeps;
 mod trace;
+mod trellises;
 
 use std::rc::Rc;
 
@@ -75,6 +81,7 @@ struct Walk<'a, W> {
     /// What is kept between visits to each step.
     caches: Vec<Cache<W>>,
     faces: Faces<W>,
+    trellises: trellises::Trellises<W>,
     scenes: IndexSet<Rc<Scene>, FixedState>,
     /// How many loops are being solved as chains, and how many new dice such loops have made.
     open_chains: usize,
@@ -86,6 +93,8 @@ struct Walk<'a, W> {
     /// The most states that one step has given.
     most_states: usize,
     threads: Option<usize>,
+    /// While it is set, a state takes just one outcome of each step, picked by this.
+    scouting: Option<crate::chance::Stream>,
     /// Whether any reward has been replaced by its mean.
     has_averaged: bool,
     /// Set beside an error that only asks for a new plan.
@@ -105,6 +114,8 @@ struct Cache<W> {
     declined: u32,
     /// Whether it is a loop that has once been cut off.
     is_endless: bool,
+    /// How many states it may have, as a loop, before it is next scouted.
+    scout_from: usize,
 }
 
 /// The states that have left for each label.
@@ -150,6 +161,7 @@ impl<'a, W: Weight> Walk<'a, W> {
             growth: Default::default(),
             declined: 0,
             is_endless: false,
+            scout_from: scout::SCOUT_FROM,
         };
         Self {
             threads: m.shared.settings.threads,
@@ -159,6 +171,7 @@ impl<'a, W: Weight> Walk<'a, W> {
             cut,
             caches: (0..game.step_count).map(cache).collect(),
             faces: Faces::new(),
+            trellises: Default::default(),
             scenes: IndexSet::default(),
             open_chains: 0,
             composed: 0,
@@ -167,6 +180,7 @@ impl<'a, W: Weight> Walk<'a, W> {
             next_report: 0,
             most_states: 0,
             has_averaged: false,
+            scouting: None,
             doubt: None,
             endless_loop: None,
             rejected_at: None,

@@ -56,6 +56,7 @@ pub enum Made {
     Marks(Term, Quantifier),
     /// The values of a function on the pieces of a huge die's interval.
     Pieces(usize, Vec<((i64, i64), Value)>),
+    Duel(super::duels::Duel),
 }
 
 /// An operation at work on one key.
@@ -182,6 +183,7 @@ impl<W: Weight> Walk<'_, W> {
                     self.store_term(rest, (target, term), &weight.times(&share), case)
                 })
             }
+            Ok(Made::Duel(duel)) => self.fight(job, duel, (scene, &weight), case),
             Err(Need::Loop(arrays)) => match &job.node.kind {
                 NodeKind::Builtin { builtin, .. } if builtin.is(Primitive::Zip) => {
                     self.by_evaluator(job, scene, weight, case)
@@ -259,6 +261,7 @@ impl<W: Weight> Walk<'_, W> {
             Operation::Select(paired) => self.select(job, paired, scene),
             Operation::Count(items, quantifier) => self.count_rows(job, *items, *quantifier, scene),
             Operation::Function(subject) => self.function(job, *subject, scene),
+            Operation::Faces => self.faces_of(job, scene),
             Operation::Forget(passed, _) => {
                 let later = job.interface.later.as_ref().ok_or(Need::Evaluator)?;
                 self.forget(job, *passed, later, scene).map(Made::Term)

@@ -44,6 +44,19 @@ impl<W: Weight> Walk<'_, W> {
         }) {
             return self.function(job, paired[0], scene);
         }
+        let is_sorted = |it: &Variable| matches!(scene.get(*it), Some(Term::Ranked(..)));
+        let (sorted, others): (Vec<Variable>, Vec<_>) = paired.iter().copied().partition(is_sorted);
+        let is_single = |it: &Variable| scene.get(*it).is_none_or(|term| !self.is_array(term));
+        if sorted.len() == 2 && others.iter().all(is_single) {
+            self.know_all_but(job, scene, &sorted)?;
+            let is_single = |it: &Variable| self.peek(*it).is_some_and(|it| it.is_numeric());
+            if others.iter().all(is_single)
+                && !self.may_spell_out(job.node)
+                && let Some(duel) = self.duel(job, &sorted, scene)?
+            {
+                return Ok(Made::Duel(duel));
+            }
+        }
         let runs = self.pair_off(job, &job.codes[0], paired, scene, &mut Self::as_given)?;
         Ok(Made::Term(Term::Many(runs, Usage::Order)))
     }
@@ -116,7 +129,18 @@ impl<W: Weight> Walk<'_, W> {
                     .run_with(&job.codes[0], arrays.into_iter().zip(samples).collect())
                     .and(Err(Need::Evaluator));
             }
-            Err(Need::Loop(_)) => return Err(Need::Loop(bits)),
+            Err(Need::Loop(_)) => {
+                // The plan may have taken one of them for a single value. A better plan may need no loop.
+                let empty = Value::array(Vec::new())?;
+                let tried = self.run_with(
+                    &job.codes[0],
+                    arrays.iter().map(|it| (*it, empty.clone())).collect(),
+                );
+                return Err(tried
+                    .err()
+                    .filter(|_| self.doubt.is_some())
+                    .unwrap_or(Need::Loop(bits)));
+            }
             Err(need) => return Err(need),
         };
         let mut rows = Rows::new(arrays.len());

@@ -1,7 +1,7 @@
 //! Forgetting the part of an array that a loop has passed, as far as the code after the loop allows.
 
 use super::Walk;
-use super::operate::{Attempt, Job, Need, variable_of};
+use super::operate::{Attempt, Job, Made, Need, variable_of};
 use super::scenes::usage_of;
 use crate::solve::lazy::{GAP, Run, Scene, Term, Usage};
 use crate::solve::plan::{Demand, Detail, Passed};
@@ -58,6 +58,20 @@ impl<W: Weight> Walk<'_, W> {
             }
             (.., term) => Ok(term),
         }
+    }
+
+    /// The faces that an array can have, whether or not it has them.
+    pub(super) fn faces_of(&mut self, job: &Job, scene: &mut Scene) -> Attempt<Made> {
+        let array = variable_of(job.node.children()[0]).ok_or(Need::Evaluator)?;
+        let runs = match self.term(scene, array)? {
+            term @ (Term::Many(..) | Term::Ranked(..)) => term.runs().to_vec(),
+            _ => return Err(Need::Evaluator),
+        };
+        let elements =
+            scene.elements(&runs, &self.faces).into_iter().map(|it| self.store.value(it));
+        let faces =
+            self.run_with(&job.codes[0], vec![(array, Value::array(elements.collect())?)])?;
+        Ok(Made::Term(Term::Known(self.store.intern(faces))))
     }
 
     fn forget_first(

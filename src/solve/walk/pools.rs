@@ -11,7 +11,7 @@ use crate::diagnostic::Result;
 use crate::eval::Code;
 use crate::solve::draw;
 use crate::solve::lazy::{Scene, Term, Usage};
-use crate::solve::plan::{Label, Step, huge_die, named};
+use crate::solve::plan::{Label, Step, fair_die, huge_die, named};
 use crate::solve::state::{Id, Table, Weight};
 use crate::tree::{Node, NodeKind, Variable};
 use crate::value::Value;
@@ -21,6 +21,9 @@ const MOST_LAZY_FACES: usize = 256;
 
 impl<W: Weight> Walk<'_, W> {
     pub(super) fn draw(&mut self, target: Variable, node: &Node, case: &mut Case<W>) -> Result<()> {
+        if let Some(symmetry) = &case.step.interface.symmetry {
+            return self.roll_label(target, symmetry, case);
+        }
         if let Some(faces) = huge_die(node) {
             let mut scene = Scene::default();
             scene.intervals.push(faces);
@@ -41,6 +44,13 @@ impl<W: Weight> Walk<'_, W> {
                 case.give(target, self.store.intern(Value::Int(*sum)), weight);
             }
             case.stop(Label::CUT_OFF, &cut_off);
+            return Ok(());
+        }
+        if let Some((least, faces)) = fair_die(node) {
+            let share = W::ratio(1, faces as u64);
+            (least..)
+                .take(faces)
+                .for_each(|face| case.give(target, self.store.intern(face.into()), &share));
             return Ok(());
         }
         let (name, args) = named(node).expect("a draw is dice or a built-in");

@@ -215,6 +215,7 @@ impl<W: Weight> Walk<'_, W> {
         else {
             return Ok(());
         };
+        answered(scene.ask_counted((run.block, 0), &self.faces))?;
         if scene.blocks[run.block].len() > 1 {
             return Err(Need::Answer(Question::Cut(run.block, position - span.start)));
         }
@@ -370,6 +371,7 @@ impl<W: Weight> Walk<'_, W> {
         }
         for item in removed {
             let (at, place) = self.find(job, scene, &runs, &item)?;
+            answered(scene.ask_counted((runs[at].block, place), &self.faces))?;
             runs[at] = scene.without_row(runs[at], place, &mut self.faces);
         }
         Ok(Term::Many(runs, Usage::Order))

@@ -7,6 +7,7 @@ use foldhash::fast::FixedState;
 use indexmap::IndexMap;
 
 use super::Walk;
+use super::trellises::Answer;
 use crate::diagnostic::Result;
 use crate::limits::EXACT_STATES;
 use crate::solve::draw::{self, Urn};
@@ -30,9 +31,11 @@ enum Progress<W> {
     Ask(Question),
     Guess(u64, Vec<Value>),
     Drawn(Values<W>),
+    /// Each value leaves the rows with evidence of its own.
+    Counted(super::folds::Answered<W>),
 }
 
-use Progress::{Ask, Drawn, Guess};
+use Progress::{Ask, Counted, Drawn, Guess};
 
 impl<'w, W: Weight> Walk<'w, W> {
     /// Draws the term in the slot `held`, and empties that slot.
@@ -81,6 +84,18 @@ impl<'w, W: Weight> Walk<'w, W> {
                 values.iter_mut().for_each(|(_, share)| *share = share.times(&weight));
                 scene.remove(held);
                 then(self, scene, values)
+            }
+            Counted((evidence, answers)) => {
+                scene.remove(held);
+                let value = |answer: &Answer<W>| (answer.cells[0], answer.share.times(&weight));
+                if !scene.uses_evidence(evidence, &self.faces, |_| true) {
+                    return then(self, scene, answers.iter().map(value).collect());
+                }
+                answers.iter().try_for_each(|answer| {
+                    let mut scene = scene.clone();
+                    answer.tell(&mut scene, evidence);
+                    then(self, scene, vec![value(answer)])
+                })
             }
         }
     }
@@ -177,6 +192,12 @@ impl<'w, W: Weight> Walk<'w, W> {
                 demand,
             );
         }
+        if scene.ask_shared(held, &self.faces).is_some()
+            && demand.keep.is_none()
+            && let Some(answered) = self.summarise_counted(scene, (held, runs), None, demand)?
+        {
+            return Ok(Counted(answered));
+        }
         match self.ask_apart(scene, held) {
             Some(question) => Ok(Ask(question)),
             None => {
@@ -187,7 +208,7 @@ impl<'w, W: Weight> Walk<'w, W> {
 
     fn by_rank(
         &mut self,
-        scene: &Scene,
+        scene: &mut Scene,
         held: Variable,
         runs: &[Run],
         mut ranks: Ranks,
@@ -213,6 +234,15 @@ impl<'w, W: Weight> Walk<'w, W> {
             None => scene.ask_bins(held, &mut self.faces).map(Inquiry::Ask),
         };
         match inquiry {
+            // Going in from an end for a few dice leaves the others independent, which is better.
+            Some(_)
+                if (demand.detail == Detail::Total && ranks.len() > 2
+                    || scene.groups(runs).any(|(_, group, _)| scene.counted(group).is_some()))
+                    && let Some(answered) =
+                        self.summarise_counted(scene, (held, runs), Some(ranks), demand)? =>
+            {
+                Ok(Counted(answered))
+            }
             Some(Inquiry::Ask(question)) => Ok(Ask(question)),
             Some(Inquiry::Guess(rank, values)) => Ok(Guess(rank, values)),
             None => self

@@ -187,6 +187,7 @@ impl<W: Weight> Walk<'_, W> {
                     _ => error,
                 });
             }
+            self.scout((chain.step, chain.steps), reached.net.len(), || chain.start(entries))?;
             let worthwhile = self.cut / Wide::new(4.0 * frontier.len() as f64);
             frontier.sort_compact_by(|a, b| b.1.order(&a.1));
             let state = |(node, weight): &(usize, Wide)| match reached.places[*node] {
@@ -274,6 +275,19 @@ struct Chain<'a, W> {
     graph: &'a mut Graph<W>,
     /// What stopped the exploration. It is an error only if what is left unexplored matters.
     overflow: Option<Diagnostic>,
+}
+
+impl<W: Weight> Chain<'_, W> {
+    /// These states, with the counters at 0.
+    fn start(&self, entries: &[(u32, W)]) -> Table<W> {
+        let interface = &self.step.interface;
+        let mut table = Table::new([&interface.keys[..], &interface.counters].concat());
+        for (state, weight) in entries {
+            let key = self.graph.states.get(*state as usize);
+            table.add(&[key, &vec![Id::ZERO; interface.counters.len()]].concat(), weight.clone());
+        }
+        super::conform(table, &interface.before)
+    }
 }
 
 /// Drops as many of the least arrivals as weigh under `cut` together, and gives their weight.

@@ -106,10 +106,24 @@ impl<W: Weight> Walk<'_, W> {
         weight: &W,
         then: &mut dyn FnMut(&mut Self, Scene, W) -> Result<()>,
     ) -> Result<()> {
-        scene.answers(question, &mut self.faces).each(scene, &mut |scene, share| {
-            self.spend(SCENE_WORK, 0)?;
-            crate::stack::grow(|| then(self, scene, weight.times(&share)))?
-        })
+        let mut go_on = |this: &mut Self, scene, share: W| {
+            this.spend(SCENE_WORK, 0)?;
+            crate::stack::grow(|| then(this, scene, weight.times(&share)))?
+        };
+        let question = match question {
+            Question::Cut(block, _) => (0..scene.blocks[block].len())
+                .find_map(|at| scene.ask_counted((block, at), &self.faces))
+                .unwrap_or(question),
+            Question::Split(..) => question,
+        };
+        if let Question::Split(place, by) = question
+            && let Some(counted) = scene.counted(&scene.blocks[place.0][place.1])
+        {
+            return self.split_counted(scene, (place, by), counted, &mut go_on);
+        }
+        scene
+            .answers(question, &mut self.faces)
+            .each(scene, &mut |scene, share| go_on(self, scene, share))
     }
 
     /// Ends a case by storing `term`. It stays lazy if the plan has allowed for that.

@@ -15,13 +15,13 @@ const MOST_SWEPT: usize = 6;
 
 /// The draws at some places of the order, added to `kept`.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Window<T> {
-    skip: u64,
-    take: u64,
-    kept: T,
+pub struct Window<T> {
+    pub skip: u64,
+    pub take: u64,
+    pub kept: T,
 }
 
-trait Kept: Clone + Eq + std::hash::Hash {
+pub trait Kept: Clone + Eq + std::hash::Hash {
     fn add(&mut self, kind: Id, count: u64);
 }
 
@@ -54,7 +54,7 @@ impl<T: Kept> Summary for Window<T> {
 
 /// Which kinds have come up.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Kinds(Vec<Id>);
+pub struct Kinds(pub Vec<Id>);
 
 impl Summary for Kinds {
     fn with(&self, kind: Id, _: u64) -> Self {
@@ -73,7 +73,16 @@ impl Summary for u64 {
 
 /// The sizes of the sets of equal draws, in ascending order, or those at one end.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Matches(Vec<u64>, Option<Keep>);
+pub struct Matches(pub Vec<u64>, pub Option<Keep>);
+
+impl Matches {
+    /// An array with sets of these sizes.
+    pub fn items(&self) -> Vec<Value> {
+        let set =
+            |(label, size): (i64, &u64)| std::iter::repeat_n(Value::Int(label), *size as usize);
+        (0..).zip(&self.0).flat_map(set).collect()
+    }
+}
 
 impl Summary for Matches {
     const IGNORES_KINDS: bool = true;
@@ -160,14 +169,10 @@ impl<W: Weight> Walk<'_, W> {
                 });
             }
             (Detail::Matches(keep), _) => {
-                return self.list(
-                    draw::sweep(&urns, &kinds, Matches(Vec::new(), keep))?,
-                    |_, sizes| {
-                        let set =
-                            |(label, size)| std::iter::repeat_n(Value::Int(label), size as usize);
-                        Ok((0..).zip(sizes.0).flat_map(set).collect())
-                    },
-                );
+                return self
+                    .list(draw::sweep(&urns, &kinds, Matches(Vec::new(), keep))?, |_, sizes| {
+                        Ok(sizes.items())
+                    });
             }
             _ if is_known && take == len => {
                 let copies: Vec<_> = urns
