@@ -8,14 +8,22 @@
 pub struct SplitMix(u64);
 
 impl SplitMix {
-    const STEP: u64 = 0x9e37_79b9_7f4a_7c15;
+    pub const STEP: u64 = 0x9e37_79b9_7f4a_7c15;
+    /// A word is mixed by each shift and multiplier in turn.
+    pub const ROUNDS: [(u64, u64); 3] =
+        [(30, 0xbf58_476d_1ce4_e5b9), (27, 0x94d0_49bb_1331_11eb), (31, 1)];
 
     #[inline(always)]
     fn word(self, index: u64) -> u64 {
-        let z = self.0.wrapping_add(index.wrapping_add(1).wrapping_mul(Self::STEP));
-        let z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        z ^ (z >> 31)
+        let mix =
+            |z: u64, (shift, multiplier): (u64, u64)| (z ^ (z >> shift)).wrapping_mul(multiplier);
+        let (z, [a, b, c]) = (self.counter(index), Self::ROUNDS);
+        mix(mix(mix(z, a), b), c)
+    }
+
+    #[inline(always)]
+    fn counter(self, index: u64) -> u64 {
+        self.0.wrapping_add(index.wrapping_add(1).wrapping_mul(Self::STEP))
     }
 
     pub(super) fn next_word(&mut self) -> u64 {
@@ -43,9 +51,17 @@ impl Key {
         SplitMix(self.0).word(trial * Self::WORDS_PER_TRIAL + nth)
     }
 
+    /// What the first word of a trial's state is mixed from. The others are each a step on.
+    #[cfg(feature = "compile")]
+    #[inline(always)]
+    pub fn trial_counter(self, trial: u64) -> u64 {
+        SplitMix(self.0).counter(trial * Self::WORDS_PER_TRIAL)
+    }
+
     #[inline(always)]
     pub fn trial_state(self, trial: u64) -> [u64; 4] {
-        [0, 1, 2, 3].map(|nth| self.trial_word(trial, nth))
+        let word = |nth| self.trial_word(trial, nth);
+        [word(0), word(1), word(2), word(3)]
     }
 
     #[inline(always)]
@@ -118,7 +134,7 @@ impl Stream {
         (self.next_word() >> 11) as f64 / (1u64 << 53) as f64
     }
 
-    pub(super) fn normal(&mut self) -> f64 {
+    pub fn normal(&mut self) -> f64 {
         let first = self.unit();
         Self::box_muller(first, self.unit())
     }

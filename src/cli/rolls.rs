@@ -26,14 +26,14 @@ pub fn recorder(path: &Path, seed: u64, inputs: &[&Path]) -> Result<Recorder> {
     let refusal = |reason: &dyn std::fmt::Display| {
         Diagnostic::new(Cause::Unreadable, format!("cannot record to {}: {reason}", path.display()))
     };
-    if let Some(reason) = reason_to_keep(path, inputs) {
+    if let Some(reason) = reason_value_to_keep(path, inputs) {
         return Err(refusal(&reason).hint("give the rolls their own file: `--record new.rolls`"));
     }
     let file = File::create(path).map_err(|error| refusal(&error))?;
     Recorder::new(Box::new(BufWriter::new(file)), seed)
 }
 
-fn reason_to_keep(path: &Path, inputs: &[&Path]) -> Option<&'static str> {
+fn reason_value_to_keep(path: &Path, inputs: &[&Path]) -> Option<&'static str> {
     // Only an ordinary file has anything to lose, and opening a pipe could block.
     let open = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
     let target = open(path)?;

@@ -4,11 +4,14 @@
 //! enclosing loop, so the code maps on to structured blocks as well as on to a graph.
 
 use super::runtime::{Helper, Stop};
-use super::word::{FALSE, STATUS, STOPPED, STREAM, count};
+use super::stubs::Stub;
+use super::word::{self, FALSE, Word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operand {
     Const(u64),
+    /// The address that is so far into the memory. Each thread has its own.
+    Pointer(u64),
     Temp(u32),
     /// A constant that is kept at this address. Only finished code has one.
     Setting(u64),
@@ -21,14 +24,31 @@ pub struct Var(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Label(pub u32);
 
+/// The first labels end the trial, each with its reason, or with none to pass on a callee's.
+pub const EXITS: [Option<Stop>; 5] =
+    [None, Some(Stop::Failed), Some(Stop::Rejected), Some(Stop::Surprised), Some(Stop::Full)];
+
+impl Label {
+    pub fn exit(stop: Option<Stop>) -> Self {
+        Self(EXITS.iter().position(|exit| *exit == stop).unwrap_or(1) as u32)
+    }
+
+    pub fn is_exit(self) -> bool {
+        (self.0 as usize) < EXITS.len()
+    }
+}
+
 /// Comparisons give 0 or 1. Floats are their bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Binary {
     Add,
     Sub,
     Mul,
+    /// `Add`, of two numbers that are not negative. It is only for [`Inst::Checked`].
+    NaturalAdd,
     /// Signed, by a divisor that is neither 0 nor -1.
     Rem,
+    /// These two are of a number below 2^63.
     UnsignedDiv,
     UnsignedRem,
     And,
@@ -68,25 +88,61 @@ pub enum Unary {
     ToInt,
 }
 
-/// Parts of the memory that never overlap, so that a store to one keeps what is known of the others.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Region {
-    Fixed,
-    Stream,
-    Globals,
-    Heap,
+/// A set of the parts of the memory. They never overlap, so a store to one keeps what is known of
+/// the others.
+pub type Regions = u16;
+
+pub mod region {
+    use super::{Regions, Word, word};
+
+    /// What never changes is in none of the parts.
+    pub const CONSTANT: Regions = 0;
+    pub const FIXED: Regions = 1;
+    pub const STREAM: Regions = 1 << 1;
+    pub const GLOBALS: Regions = 1 << 2;
+    pub const ARRAY_CAPACITIES: Regions = 1 << 3;
+    pub const DICT_CAPACITIES: Regions = 1 << 8;
+    pub const CAPACITIES: Regions = ARRAY_CAPACITIES | DICT_CAPACITIES;
+    pub const LENGTHS: Regions = 1 << 4;
+    /// The items of arrays.
+    pub const ITEMS: Regions = 1 << 5;
+    /// The values of dictionaries, and the captures of closures.
+    pub const VALUES: Regions = 1 << 6;
+    /// Shapes, and the word in an object that names its shape or its code.
+    pub const SHAPES: Regions = 1 << 7;
+    pub const OBJECTS: Regions = CAPACITIES | LENGTHS | ITEMS | VALUES | SHAPES;
+    pub const MEMOS: Regions = 1 << 9;
+    pub const ALL: Regions = Regions::MAX;
+
+    pub fn capacity(tag: Word) -> Regions {
+        if tag == word::ARRAY { ARRAY_CAPACITIES } else { DICT_CAPACITIES }
+    }
+
+    /// Where the part at `offset` of an object with this tag is.
+    pub fn of_part(tag: Word, offset: i32) -> Regions {
+        match offset {
+            word::SHAPE => SHAPES,
+            word::CAPACITY => capacity(tag),
+            word::LENGTH => LENGTHS,
+            _ if tag == word::ARRAY => ITEMS,
+            _ => VALUES,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Address {
+    /// In an object, this is the object: so two offsets that differ are never one place.
     pub base: Operand,
+    pub index: Operand,
     pub offset: i32,
-    pub region: Region,
+    pub regions: Regions,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Callee {
     Function(u32),
+    Stub(Stub),
     Helper(Helper),
 }
 
@@ -101,9 +157,14 @@ pub enum Inst {
     Get(Var),
     Set(Var, Operand),
     Load(Address),
-    /// Loads 32 bits.
-    LoadHalf(Address),
     Store(Address, Operand),
+    /// Copies a [chunk](word::CHUNK) of words from one place to another.
+    CopyChunk(Address, Address),
+    /// Tells the passes that a condition holds. No back end sees it.
+    Assume(Operand),
+    /// Takes so many bytes from the arena, and gives their address plus a constant. It is spelt out
+    /// before a back end sees it.
+    Allocate(Operand, u64),
     Call(Callee, Vec<Operand>),
     IsAlarmed,
     IsStackLow,
@@ -130,12 +191,19 @@ pub struct Function {
 impl Inst {
     pub fn each_operand(&mut self, visit: &mut impl FnMut(&mut Operand)) {
         match self {
-            Self::Unary(_, a) | Self::Set(_, a) | Self::Return(a) => visit(a),
-            Self::JumpIf(a, _) | Self::Branch(a, ..) => visit(a),
+            Self::Unary(_, a) | Self::Set(_, a) | Self::Return(a) | Self::Assume(a) => visit(a),
+            Self::JumpIf(a, _) | Self::Branch(a, ..) | Self::Allocate(a, _) => visit(a),
             Self::Binary(_, a, b) | Self::Checked(_, a, b, _) => [a, b].into_iter().for_each(visit),
             Self::Select(c, a, b) => [c, a, b].into_iter().for_each(visit),
-            Self::Load(address) | Self::LoadHalf(address) => visit(&mut address.base),
-            Self::Store(address, a) => [&mut address.base, a].into_iter().for_each(visit),
+            Self::CopyChunk(a, b) => {
+                [&mut a.base, &mut a.index, &mut b.base, &mut b.index].into_iter().for_each(visit)
+            }
+            Self::Load(address) => {
+                [&mut address.base, &mut address.index].into_iter().for_each(visit);
+            }
+            Self::Store(Address { base, index, .. }, a) => {
+                [base, index, a].into_iter().for_each(visit)
+            }
             Self::Call(_, args) => args.iter_mut().for_each(visit),
             Self::Param(_) | Self::Get(_) | Self::IsAlarmed | Self::IsStackLow => {}
             Self::Label { .. } | Self::Jump(_) => {}
@@ -144,16 +212,30 @@ impl Inst {
 }
 
 impl Address {
-    pub fn heap(base: Operand, offset: i32) -> Self {
-        Self { base, offset, region: Region::Heap }
-    }
-
-    pub fn at(address: u64, region: Region) -> Self {
-        Self { base: Operand::Const(address), offset: 0, region }
+    pub fn new(base: Operand, offset: i32, regions: Regions) -> Self {
+        Self { base, index: Operand::Const(0), offset, regions }
     }
 
     pub fn fixed(address: u64) -> Self {
-        Self::at(address, Region::Fixed)
+        Self::new(Operand::Pointer(address), 0, region::FIXED)
+    }
+}
+
+impl Callee {
+    /// What a call may write.
+    pub fn changes(self) -> Regions {
+        match self {
+            Self::Function(_) => region::ALL,
+            Self::Stub(stub) => stub.changes(),
+            Self::Helper(helper) => helper.changes(),
+        }
+    }
+}
+
+impl Operand {
+    /// For a word among the constants.
+    pub fn word(word: Word) -> Self {
+        if word::is_pointer(word) { Self::Pointer(word) } else { Self::Const(word) }
     }
 }
 
@@ -169,14 +251,10 @@ pub const UNKNOWN_STEPS: u64 = 1 << 10;
 /// Builds a function, and folds constants on the way.
 pub struct Builder {
     function: Function,
-    /// The labels that end the trial, each with its reason, or none to pass on a callee's.
-    exits: Vec<(Option<Stop>, Label)>,
     /// Whether the labels placed now are on a path that is seldom taken.
     pub is_cold: bool,
     /// A rough bound on the steps that may run without a poll.
     pub unpolled: u64,
-    /// The generator's state, if it is newer than what is in memory.
-    pub stream: Option<[Operand; 4]>,
     /// How many steps there have been that may take from the arena.
     pub allocations: usize,
 }
@@ -184,45 +262,24 @@ pub struct Builder {
 impl Builder {
     /// The first `var_count` registers are the caller's to name.
     pub fn new(param_count: usize, var_count: usize) -> Self {
-        let function = Function { param_count, var_count: var_count as u32, ..Function::default() };
-        Self::resume(function)
+        let labels = (0..EXITS.len() as u32).map(Label).collect();
+        Self::resume(Function {
+            param_count,
+            var_count: var_count as u32,
+            labels,
+            insts: Vec::new(),
+        })
     }
 
     pub fn resume(function: Function) -> Self {
-        Self {
-            function,
-            exits: Vec::new(),
-            is_cold: false,
-            unpolled: 0,
-            stream: None,
-            allocations: 0,
-        }
+        Self { function, is_cold: false, unpolled: 0, allocations: 0 }
     }
 
-    pub fn finish(mut self) -> Function {
-        self.is_cold = true;
-        for (stop, label) in std::mem::take(&mut self.exits) {
-            self.place(label);
-            if let Some(stop) = stop {
-                self.store(Address::fixed(STATUS), stop as u64);
-            }
-            self.push(Inst::Return(STOPPED.into()));
-        }
+    pub fn finish(self) -> Function {
         self.function
     }
 
     pub fn push(&mut self, inst: Inst) -> Operand {
-        let needs_stream = match inst {
-            // A trial that is abandoned starts from its seed again.
-            Inst::JumpIf(_, label) => {
-                !self.exits.iter().any(|exit| exit.1 == label && exit.0 != Some(Stop::Rejected))
-            }
-            Inst::Jump(_) | Inst::Branch(..) | Inst::Call(..) | Inst::Return(_) => true,
-            _ => false,
-        };
-        for (at, word) in self.stream.take_if(|_| needs_stream).into_iter().flatten().enumerate() {
-            self.store(Address::at(STREAM + count(at), Region::Stream), word);
-        }
         self.function.insts.push(inst);
         Operand::Temp(self.function.insts.len() as u32 - 1)
     }
@@ -255,11 +312,8 @@ impl Builder {
     }
 
     pub fn call(&mut self, callee: Callee, args: Vec<Operand>) -> Operand {
-        // What only allocates is soon stopped by the end of the arena.
-        let is_quick = matches!(
-            callee,
-            Callee::Helper(Helper::Copy | Helper::Grow | Helper::Insert | Helper::Add)
-        );
+        // What takes about as long as it allocates is soon stopped by the end of the arena.
+        let is_quick = matches!(callee, Callee::Stub(_) | Callee::Helper(Helper::Insert));
         self.unpolled += if is_quick || self.is_cold { 1 } else { UNKNOWN_STEPS };
         self.allocations += 1;
         self.push(Inst::Call(callee, args))
@@ -269,15 +323,6 @@ impl Builder {
         let label = Label(self.function.labels.len() as u32);
         self.function.labels.push(label);
         label
-    }
-
-    /// Where to jump to end the trial.
-    pub fn exit(&mut self, stop: Option<Stop>) -> Label {
-        self.exits.iter().find(|exit| exit.0 == stop).map(|exit| exit.1).unwrap_or_else(|| {
-            let label = self.label();
-            self.exits.push((stop, label));
-            label
-        })
     }
 
     pub fn alias(&mut self, label: Label, target: Label) {
@@ -322,6 +367,9 @@ impl Builder {
             (_, Const(a), Const(b)) if let Some(result) = fold(op, a, b) => Const(result),
             (Add | Sub | Or | Xor, same, Const(0)) | (Add | Or | Xor, Const(0), same) => same,
             (Ne, word, Const(FALSE)) if let Some(truth) = self.truth_behind(word) => truth,
+            (And, Operand::Pointer(word), Const(mask)) if mask == !word::TAG => {
+                Operand::Pointer(word & mask)
+            }
             (And, _, Const(0)) | (And, Const(0), _) => Const(0),
             (_, a, b) => self.push(Inst::Binary(op, a, b)),
         }
@@ -359,7 +407,7 @@ impl Builder {
     }
 }
 
-fn fold(op: Binary, a: u64, b: u64) -> Option<u64> {
+pub fn fold(op: Binary, a: u64, b: u64) -> Option<u64> {
     Some(match op {
         Binary::Add => a.wrapping_add(b),
         Binary::Sub => a.wrapping_sub(b),
@@ -379,6 +427,8 @@ fn fold(op: Binary, a: u64, b: u64) -> Option<u64> {
         Binary::LessEq => u64::from(a as i64 <= b as i64),
         Binary::Below => u64::from(a < b),
         Binary::BelowEq => u64::from(a <= b),
+        Binary::UnsignedDiv => a.checked_div(b)?,
+        Binary::UnsignedRem => a.checked_rem(b)?,
         _ => return None,
     })
 }

@@ -1,7 +1,7 @@
 //! Compiling the trials of `simulate` to machine code.
 //!
 //! ```text
-//! ir ─ lower ─▶ flat ─ emit ─▶ machine code ─ calls ─▶ runtime ─ calls ─▶ the evaluator's built-ins
+//! ir ─ lower ─▶ flat ─ optimise, emit ─▶ machine code ─ calls ─▶ runtime ─ calls ─▶ the evaluator's built-ins
 //! ```
 //!
 //! In the browser, `wasm` stands in for `emit`.
@@ -16,14 +16,15 @@ mod explain;
 mod flat;
 mod lower;
 mod native;
+mod optimise;
 #[cfg(feature = "native")]
 mod pages;
 mod reuse;
 mod runner;
 mod runtime;
+mod stubs;
 #[cfg(test)]
 mod tests;
-mod tidy;
 mod types;
 #[cfg(not(feature = "native"))]
 mod wasm;
@@ -63,7 +64,6 @@ impl Compiled {
     /// `m` holds the variables that each trial starts from. The error says why it cannot be done.
     pub fn new(module: &Module, m: &Machine, assume: Assume) -> Result<Self, String> {
         let Lowered { functions, mut image, tables, untyped } = lower::lower(module, m, assume)?;
-        let functions = functions.into_iter().map(|function| function.map(tidy::tidy)).collect();
         let code = reuse::machine_code(functions, &mut image)?;
         Ok(Self { code, image, tables, untyped })
     }

@@ -5,6 +5,8 @@
 //! from the evaluator are checked against their types, and the helpers are safe Rust.
 #![allow(unsafe_code)]
 
+use std::sync::atomic::AtomicU8;
+
 use super::runtime::Runtime;
 use super::word::{ALARM, RUNTIME, STACK_END, Word};
 
@@ -22,6 +24,7 @@ pub struct MachineCode {
 /// The right to run trials, which lasts as long as the stack and the alarm that were set up for it.
 pub struct Session<'a, 'r> {
     code: &'a MachineCode,
+    pub alarm: &'a AtomicU8,
     pub runtime: &'a mut Runtime<'r>,
 }
 
@@ -44,7 +47,7 @@ impl MachineCode {
             let end = here - left.saturating_sub(HELPER_STACK_BYTES).min(here);
             runtime.heap.set(STACK_END, end as u64);
             runtime.heap.set(ALARM, guard.alarm().as_ptr().expose_provenance() as u64);
-            work(Session { code: self, runtime })
+            work(Session { code: self, alarm: guard.alarm(), runtime })
         })
     }
 }

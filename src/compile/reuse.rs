@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::emit;
 use super::flat::{Function, Operand};
 use super::native::MachineCode;
+use super::optimise::optimise;
 use super::runtime::Image;
 use super::word::{self, MOST_SETTINGS, SETTINGS};
 use crate::sorted::SortedSet;
@@ -30,7 +31,7 @@ thread_local! {
 fn each_constant(functions: &mut [Option<Function>], mut visit: impl FnMut(&mut Operand, u64)) {
     for inst in functions.iter_mut().flatten().flat_map(|function| &mut function.insts) {
         inst.each_operand(&mut |operand| {
-            if let Operand::Const(word) = *operand {
+            if let Operand::Const(word) | Operand::Pointer(word) = *operand {
                 visit(operand, word);
             }
         });
@@ -45,7 +46,8 @@ pub fn machine_code(
     let (mut outline, mut constants) = (functions.clone(), Vec::new());
     each_constant(&mut outline, |operand, word| {
         constants.push(word);
-        *operand = Operand::Const(0);
+        *operand =
+            if *operand == Operand::Const(word) { Operand::Const(0) } else { Operand::Pointer(0) };
     });
     let known = TEMPLATES.with_borrow_mut(|templates| {
         templates.iter().position(|it| it.outline == outline).map(|at| templates.remove(at))
@@ -61,7 +63,7 @@ pub fn machine_code(
     let (mut at, mut address) = (0, SETTINGS);
     each_constant(&mut functions, |operand, word| {
         if varying.contains(&at) {
-            image.set(address, word);
+            image.set(address, word, matches!(operand, Operand::Pointer(_)));
             *operand = Operand::Setting(address);
             address += word::count(1);
         }
@@ -73,7 +75,7 @@ pub fn machine_code(
     };
     let code = match known.filter(fits) {
         Some(known) => known.code,
-        None => Arc::new(emit(&functions)?),
+        None => Arc::new(emit(&optimise(functions))?),
     };
     TEMPLATES.with_borrow_mut(|templates| {
         templates.insert(0, Template { outline, constants, varying, code: code.clone() });

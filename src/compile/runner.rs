@@ -1,12 +1,13 @@
 //! Running compiled trials on one thread.
 
 use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::Compiled;
 use super::native::Session;
 use super::runtime::{Handovers, Heap, Outcome, Runtime, Stop};
 use super::word::{self, STATUS, STOPPED, Word};
-use crate::chance::{Key, Stream};
+use crate::chance::Key;
 use crate::eval::Machine;
 use crate::limits::GIVEN_RETRIES;
 use crate::value::Value;
@@ -85,6 +86,7 @@ impl<'a> Runner<'a> {
                 trial: 0,
                 has_keys: false,
                 has_globals: false,
+                was_called: true,
             };
             let ran = self
                 .compiled
@@ -107,30 +109,47 @@ impl<'a> Runner<'a> {
 /// It ends early, with no stop, when the heap is due to be made afresh.
 fn run(mut session: Session, trials: &mut Range<u64>, outcomes: &mut impl Outcomes) -> Outcome<()> {
     let mut tally = [(word::NULL, 0_u64); 1 << TALLY_BITS];
-    let is_counted = outcomes.is_counted();
+    let (is_counted, key, alarm) = (outcomes.is_counted(), session.runtime.key, session.alarm);
     let mut give = |session: &mut Session, trial, (word, times): (Word, u64)| {
         session.runtime.export(word).map(|value| outcomes.add(trial, value, times))
     };
-    let mut ran = Ok(());
-    while trials.start < trials.end && !session.runtime.heap.texts.is_crowded() {
-        ran = trial(&mut session, trials.start).and_then(|word| {
-            if !is_counted || !word::is_immediate(word) {
-                return give(&mut session, trials.start, (word, 1));
+    let (mut ran, mut trial) = (Ok(()), trials.start);
+    while trial < trials.end {
+        if session.runtime.was_called || alarm.load(Relaxed) != 0 {
+            ran = session.runtime.clear(false);
+            if ran.is_err() || session.runtime.heap.texts.is_crowded() {
+                break;
             }
-            let entry = &mut tally
-                [(word.wrapping_mul(word::HASH_MULTIPLIER) >> (64 - TALLY_BITS)) as usize];
-            if entry.0 == word {
-                entry.1 += 1;
-                return Ok(());
-            }
-            let old = std::mem::replace(entry, (word, 1));
-            if old.1 > 0 { give(&mut session, 0, old) } else { Ok(()) }
-        });
-        if ran.is_err() {
-            break;
         }
-        trials.start += 1;
+        session.runtime.trial = trial;
+        session.runtime.heap.restart(Some(key.trial_counter(trial)));
+        let word = session.run();
+        let place =
+            |word: Word| (word.wrapping_mul(word::HASH_MULTIPLIER) >> (64 - TALLY_BITS)) as usize;
+        // An entry's word is immediate, and is never that of a stop.
+        let entry = &mut tally[place(word)];
+        if entry.0 == word && is_counted {
+            entry.1 += 1;
+        } else {
+            ran = retried(&mut session, word).and_then(|word| {
+                if !is_counted || !word::is_immediate(word) {
+                    return give(&mut session, trial, (word, 1));
+                }
+                let entry = &mut tally[place(word)];
+                if entry.0 == word {
+                    entry.1 += 1;
+                    return Ok(());
+                }
+                let old = std::mem::replace(entry, (word, 1));
+                if old.1 > 0 { give(&mut session, 0, old) } else { Ok(()) }
+            });
+            if ran.is_err() {
+                break;
+            }
+        }
+        trial += 1;
     }
+    trials.start = trial;
     tally
         .into_iter()
         .filter(|entry| entry.1 > 0)
@@ -138,22 +157,18 @@ fn run(mut session: Session, trials: &mut Range<u64>, outcomes: &mut impl Outcom
     ran
 }
 
-#[inline(always)]
-fn trial(session: &mut Session, trial: u64) -> Outcome<Word> {
-    let state = session.runtime.key.trial_state(trial);
-    session.runtime.heap.drawing(|stream| *stream = Stream::new(state));
-    (session.runtime.trial, session.runtime.has_keys) = (trial, false);
-    for _ in 0..GIVEN_RETRIES {
-        session.runtime.machine.shared.guard.check()?;
-        session.runtime.heap.reset();
-        session.runtime.has_globals = false;
-        match session.run() {
-            STOPPED => match Stop::from_status(session.runtime.heap.get(STATUS)) {
-                Stop::Rejected => {}
-                stop => return Err(stop),
-            },
-            word => return Ok(word),
+/// The result of a trial whose first attempt gave `word`.
+fn retried(session: &mut Session, mut word: Word) -> Outcome<Word> {
+    for _ in 1..GIVEN_RETRIES {
+        if word != STOPPED {
+            break;
         }
+        match Stop::from_status(session.runtime.heap.get(STATUS)) {
+            Stop::Rejected => session.runtime.clear(true)?,
+            stop => return Err(stop),
+        }
+        session.runtime.heap.restart(None);
+        word = session.run();
     }
-    Err(Stop::Failed)
+    if word == STOPPED { Err(Stop::Failed) } else { Ok(word) }
 }

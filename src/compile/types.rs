@@ -262,6 +262,13 @@ impl Types {
         self.parts(ty).length.filter(|_| ty.kinds == ARRAY)
     }
 
+    /// The length of an array, or the number of fields of a record.
+    pub fn size(&self, ty: Ty) -> Option<u32> {
+        let parts = self.parts(ty);
+        let is_record = ty.kinds == PLAIN_DICT && parts.is_record();
+        self.length(ty).or(is_record.then_some(parts.fields.len() as u32))
+    }
+
     pub fn keys(&self, ty: Ty) -> Ty {
         let parts = self.parts(if ty.may(DICT) { ty } else { Ty::NEVER });
         parts.other_keys.or(if parts.fields.is_empty() { 0 } else { SYMBOL })

@@ -2,7 +2,7 @@
 //!
 //! The low three bits of a word are its tag. Whole numbers, floats, booleans, null and symbols
 //! (interned texts) are *immediate*: they are even, take no memory, and are equal only if their
-//! words are. The odd words are addresses in the flat memory, or handles to what lives beside it.
+//! words are. The odd words are addresses of objects, or handles to what lives beside it.
 //!
 //! A value is held the same way whatever is known of it. So a type only saves checks, and nothing
 //! is converted where two types meet.
@@ -39,7 +39,7 @@ pub const STOPPED: Word = 38;
 
 // The parts of an array, a dictionary or a closure, as offsets from its address.
 
-/// A dictionary's shape, with its kind of distribution in the high half; or a closure's code.
+/// A dictionary's shape, with its kind of distribution in place of a tag; or a closure's code.
 pub const SHAPE: i32 = -8;
 /// Room for items, in bytes. Zero means *shared*: it must be copied before it is changed.
 pub const CAPACITY: i32 = 0;
@@ -52,13 +52,24 @@ pub const ITEMS: i32 = 16;
 pub const SHAPE_KEYS: i32 = 0;
 /// Picks the offset of an entry from a key shifted left by one.
 pub const SHAPE_MASK: i32 = 8;
+/// One of the next three, and for the last the remembered steps that it may still take.
 pub const SHAPE_STATE: i32 = 16;
-/// Each entry is a key with its bits flipped, and the offset of its value. A free one is all zeros.
+pub const OWNED_SHAPE: u64 = 0;
+pub const SHARED_SHAPE: u64 = 1;
+pub const LASTING_SHAPE: u64 = 2;
+/// Each entry is a key and the offset of its value. A free one has [`UNSET`] and zero.
 pub const SHAPE_ENTRIES: i32 = 24;
 
-// Fixed addresses.
+/// A growing array starts with room for this many items.
+pub const FIRST_CAPACITY: usize = 8;
 
-/// The machine's own addresses of the runtime, of the guard's alarm and of the end of the stack.
+/// Items are copied so many at a time, and past their end: a loop that stopped there would mostly
+/// be mispredicted.
+pub const CHUNK: usize = 8;
+
+// Fixed places, as offsets from the start of the memory.
+
+/// The addresses of the runtime, of the guard's alarm and of the end of the stack.
 pub const RUNTIME: u64 = 0;
 pub const ALARM: u64 = 8;
 pub const STACK_END: u64 = 16;
@@ -68,24 +79,36 @@ pub const END: u64 = 32;
 pub const STATUS: u64 = 40;
 /// Takes the stores that turn out not to be needed, in place of a branch.
 pub const SINK: u64 = 48;
+/// What a stub gives, since it keeps every register as it was.
+pub const RESULT: u64 = 56;
 /// The generator's four words.
 pub const STREAM: u64 = 64;
+/// Whether this is a trial's first attempt, which seeds the generator; and the counter for that.
+pub const IS_FIRST_ATTEMPT: u64 = 96;
+pub const COUNTER: u64 = 104;
 pub const ARGUMENTS: u64 = 128;
-pub const MOST_ARGUMENTS: usize = 112;
+pub const MOST_ARGUMENTS: usize = 104;
+/// Those of a stub, which are not tied to registers that the caller would rather keep.
+pub const STUB_ARGUMENTS: u64 = ARGUMENTS + count(MOST_ARGUMENTS);
 /// The constants that differ between studies that share their code.
 pub const SETTINGS: u64 = 1024;
 pub const MOST_SETTINGS: usize = 384;
-/// Results of pure operations on immediates: a site, two arguments and the result in each entry.
-pub const MEMO: u64 = 4096;
-pub const MEMO_BITS: u64 = 11;
-pub const MEMO_ENTRY_BYTES: u64 = 32;
-pub const MEMO_MASK: u64 = ((1 << MEMO_BITS) - 1) << 3;
-pub const MEMO_ARGUMENT_STRIDE: u64 = 37;
-pub const MEMO_SITE_STRIDE: u64 = 8 * 1265;
+/// A table with a shape, a key and the shape that they lead to in each entry.
+pub const TRANSITIONS: u64 = 4096;
+pub const TRANSITION_WORDS: u64 = 4;
+pub const TRANSITION_MASK: u64 = count(2047);
+pub const TRANSITION_STRIDE: u64 = 1265;
+/// Tables of the results of pure operations on immediates, one for each operation.
+pub const MEMOS: u64 = TRANSITIONS + (TRANSITION_MASK + 8) * TRANSITION_WORDS;
+pub const MEMO_BYTES: u64 = 16 << 10;
+pub const MOST_MEMOS: usize = 64;
+/// The memory is all zeros from the transitions up to here.
+pub const FIRST_FREE: u64 = MEMOS + MEMO_BYTES * MOST_MEMOS as u64;
+
 pub const HASH_MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
-/// A table of the same size: a shape, a key and the shape that they lead to in each entry.
-pub const TRANSITIONS: u64 = MEMO + (MEMO_ENTRY_BYTES << MEMO_BITS);
-pub const FIRST_FREE: u64 = TRANSITIONS + (MEMO_ENTRY_BYTES << MEMO_BITS);
+
+/// The memory goes on this far past the arena, so that code may overshoot an object.
+pub const SLACK_BYTES: u64 = 8192;
 
 /// An immediate float keeps its sign and all its digits, and eight bits of its exponent: from
 /// 2^-203 up to 2^53, where floats become whole. This is the least, after a rotation left by one.
@@ -146,6 +169,11 @@ pub fn is_immediate(word: Word) -> bool {
     word & 1 == 0
 }
 
+#[inline(always)]
+pub fn is_pointer(word: Word) -> bool {
+    word & 1 == 1 && word & TAG != TEXT
+}
+
 /// Whether it is an array or a dictionary: the values that can be changed in place.
 #[inline(always)]
 pub fn is_collection(word: Word) -> bool {
@@ -155,13 +183,6 @@ pub fn is_collection(word: Word) -> bool {
 #[inline(always)]
 pub fn is_text(word: Word) -> bool {
     word & TAG == SYMBOL || word & HANDLE_TAG == TEXT
-}
-
-/// Symbols and small numbers are numbered in a row, so those of one site never share an entry.
-pub fn memo_entry(site: u64, a: Word, b: Word) -> u64 {
-    let hash =
-        a.wrapping_add(b.wrapping_mul(MEMO_ARGUMENT_STRIDE)).wrapping_add(site * MEMO_SITE_STRIDE);
-    MEMO + (hash & MEMO_MASK) * (MEMO_ENTRY_BYTES / 8)
 }
 
 /// What a closure runs, and whether a mention runs it.

@@ -61,10 +61,11 @@ fn explain_says_what_ran_compiled_and_what_stayed_boxed() {
         "len(simulate(9, { chain set []; for i in 1..d20 { chain set [chain] }; chain }))",
     );
     assert!(tree.contains("`chain` stayed boxed") && tree.contains("flat array"), "{tree}");
-    let slow = explained("sum(simulate(500, median(5 # d6)))");
-    assert!(slow.contains("`median` ran on the evaluator"), "{slow}");
-    let dropped = explained("sum(simulate(500, { a set 5 # d6; unused set median(a); sum(a) }))");
-    assert!(!dropped.contains("`median`"), "{dropped}");
+    let slow = explained("sum(simulate(500, quantile(5 # d6, 0.5)))");
+    assert!(slow.contains("`quantile` ran on the evaluator"), "{slow}");
+    let dropped =
+        explained("sum(simulate(500, { a set 5 # d6; unused set quantile(a, 0.5); sum(a) }))");
+    assert!(!dropped.contains("`quantile`"), "{dropped}");
     let huge = explained("len(simulate(500, { n set d6; for i in 1..9 { n set n * 99991 }; n }))");
     assert!(huge.contains("ran 499 of") && huge.contains("`n` stayed boxed"), "{huge}");
 }

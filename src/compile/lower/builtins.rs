@@ -1,17 +1,16 @@
 //! Calls of built-ins. The commonest are done in line when their types allow.
 
+use super::arrays::Edit;
 use super::flow::Point;
 use super::streams::{Function, Lazy, Source, Stream};
-use super::value::Val;
+use super::value::{Form, Val};
 use super::{Assume, Flow, Lowering};
 use crate::builtins::{Builtin, Effect, Primitive};
 use crate::compile::flat::{Binary, Operand, Unary};
-use crate::compile::runtime::{Helper, Operation, Stop};
+use crate::compile::runtime::{Operation, Stop};
 use crate::compile::types::*;
 use crate::compile::word;
-use crate::syntax::ast::BinaryOp;
 use crate::tree::{Node, NodeKind};
-use crate::value::Datum;
 
 #[derive(Clone, Copy)]
 pub(super) enum Arg<'a> {
@@ -40,8 +39,6 @@ impl<'a> Lowering<'_, 'a> {
         }
         let lazy = if builtin.is_study() {
             Lazy::Value(self.delegate(builtin, args)?)
-        } else if let Some(quotient) = self.rounded_quotient(builtin, args) {
-            Lazy::Value(quotient?)
         } else {
             self.evaluated_call(builtin, args)?
         };
@@ -166,40 +163,7 @@ impl<'a> Lowering<'_, 'a> {
         self.below(length)
     }
 
-    /// `floor(n / 2)` and its like, without a float.
-    fn rounded_quotient(
-        &mut self,
-        builtin: &'static Builtin,
-        args: &[Arg<'a>],
-    ) -> Option<Flow<Val>> {
-        let is_floor = builtin.is(Primitive::Floor);
-        let [Arg::Node(Node { kind: NodeKind::Binary(BinaryOp::Divide, top, bottom), .. })] = args
-        else {
-            return None;
-        };
-        let NodeKind::Const(Datum::Int(divisor @ 1..0x1_0000_0000)) = bottom.kind else {
-            return None;
-        };
-        (is_floor || builtin.is(Primitive::Ceil)).then(|| {
-            let (top, step) = (self.value(top)?, word::int(divisor));
-            let is_plain = top.ty.is(if step.is_power_of_two() { INT } else { NATURAL });
-            if !is_plain || self.study.assume == Assume::Nothing {
-                let quotient = self.binary(BinaryOp::Divide, top, Val::natural(step.into()))?;
-                return self.on_values(builtin, &[quotient]);
-            }
-            // Past 2^53 the evaluator's quotient is rounded.
-            self.float(top)?;
-            let raised =
-                self.op(Binary::Add, top.op, if is_floor { 0 } else { step - word::int(1) });
-            let quotient = match step.is_power_of_two() {
-                true => self.op(Binary::Sar, raised, u64::from(step.ilog2())),
-                false => self.op(Binary::UnsignedDiv, raised, step),
-            };
-            Ok(Val::new(self.op(Binary::Shl, quotient, 3), top.ty.or(NATURAL)))
-        })
-    }
-
-    fn on_values(&mut self, builtin: &'static Builtin, args: &[Val]) -> Flow<Val> {
+    pub fn on_values(&mut self, builtin: &'static Builtin, args: &[Val]) -> Flow<Val> {
         let runs_code = builtin.effect.runs_code() || builtin.callback.is_some();
         let has_code = args.iter().any(|arg| self.study.types.has_code(arg.ty));
         let has_function = args.iter().any(|arg| arg.ty.may(FUNCTION));
@@ -218,6 +182,10 @@ impl<'a> Lowering<'_, 'a> {
         if needs_variables {
             return self
                 .delegate(builtin, &args.iter().map(|val| Arg::Value(*val)).collect::<Vec<_>>());
+        }
+        let paired = if builtin.effect.draws() { 0 } else { builtin.paired_args(args.len()) };
+        if let Some(result) = self.by_element(Operation::Builtin(builtin), args, paired) {
+            return result;
         }
         let Some(which) = builtin.primitive else {
             return self.operate(Operation::Builtin(builtin), args);
@@ -254,7 +222,7 @@ impl<'a> Lowering<'_, 'a> {
                     self.op(Binary::FloatLess, a, b)
                 };
                 let chosen = self.code.select(is_second, b, a);
-                self.checked_float(chosen)?
+                Val::float(chosen)
             }
             (Clamp, &[x, low, high]) if are_ints => {
                 let is_ordered = self.op(Binary::LessEq, low.op, high.op);
@@ -271,6 +239,13 @@ impl<'a> Lowering<'_, 'a> {
                 whole(self.op(Binary::Min, raised, word::int(1)), false)
             }
             (Floor | Ceil | Round | Trunc, &[x]) if are_ints => x,
+            (Floor | Ceil, &[Val { form: Form::Quotient(divisor), op, ty, .. }]) => {
+                let step = word::count(divisor as usize);
+                let raised =
+                    self.op(Binary::Add, op, if which == Floor { 0 } else { step - word::int(1) });
+                let quotient = self.floor_quotient(Val::new(raised, ty.only(INT)), step.into());
+                whole(self.op(Binary::Shl, quotient, 3), !ty.may(NEGATIVE))
+            }
             (Floor | Ceil, &[x]) if are_reals => {
                 let x = self.float(x)?;
                 let rounded =
@@ -280,8 +255,7 @@ impl<'a> Lowering<'_, 'a> {
             }
             (Abs, &[x]) if are_reals => {
                 let x = self.float(x)?;
-                let size = self.code.unary(Unary::Abs, x);
-                self.checked_float(size)?
+                Val::float(self.code.unary(Unary::Abs, x))
             }
             (Sqrt, &[x]) if are_reals => {
                 // From 2^52 the evaluator works in fractions.
@@ -305,10 +279,7 @@ impl<'a> Lowering<'_, 'a> {
                 let unit = self.unit();
                 Val::truth(self.op(Binary::FloatLess, unit, p))
             }
-            (Random, []) => {
-                let unit = self.unit();
-                self.checked_float(unit)?
-            }
+            (Random, []) => Val::float(self.unit()),
             (Given | Assert, [condition, ..]) => {
                 let holds = self.truth(*condition)?;
                 self.stop_unless(
@@ -333,7 +304,7 @@ impl<'a> Lowering<'_, 'a> {
         let Some((&first, rest)) = args.split_first() else { return self.operate(operation, args) };
         // None of these takes null first, so a value that might be null need not be the runtime's.
         let first = match which {
-            Len | First | Last | Choose | IndexOf | Keys | Get | Append | Drop | Update
+            Len | First | Last | Choose | IndexOf | Keys | Get | Append | Take | Drop | Update
             | Concat | Without => self.expect(first, !NULL)?,
             _ => first,
         };
@@ -367,37 +338,9 @@ impl<'a> Lowering<'_, 'a> {
                 let default = Val { movable_from: None, ..default };
                 self.branch(is_present, |this| this.entry_at(first, key, offset), |_| Ok(default))
             }
-            (Append, &[item]) if is_array => {
+            _ if is_array && let Some(edit) = Edit::of(which, rest) => {
                 let ty = self.result_type(operation, args);
-                let item = self.own(item);
-                let array = if self.claim(first)? {
-                    first.op
-                } else {
-                    self.helper(Helper::CopyToGrow, &[first.op])
-                };
-                Ok(Val::new(self.push(Val::new(array, ty), item)?, ty))
-            }
-            (Update, &[value, index]) if is_array && index.ty.is(INT) => {
-                let (ty, offset) =
-                    (self.result_type(operation, args), self.checked_offset(first, index)?);
-                let value = self.own(value);
-                let is_unique = self.is_claimed_unique(first)?;
-                let copy =
-                    |this: &mut Self| Ok(Val::new(this.helper(Helper::Copy, &[first.op]), ty));
-                let array = self.mostly(is_unique, |_| Ok(Val::new(first.op, ty)), copy)?;
-                let items = self.address(array, word::ITEMS);
-                let address = self.offset(items, offset);
-                self.code.store(address, value);
-                Ok(array)
-            }
-            (Drop, &[n]) if is_array && let Some(n @ (-1 | 1)) = n.as_const_int() => {
-                let ty = self.result_type(operation, args);
-                let (length, is_unique) = (self.length(first), self.is_claimed_unique(first)?);
-                let is_any = self.op(Binary::Ne, length, 0);
-                let is_quick = self.code.both(is_unique, is_any);
-                let narrow =
-                    |this: &mut Self| Ok(this.drop_one(Val::new(first.op, ty), length, n == 1));
-                self.branch(is_quick, narrow, |this| this.operate(operation, args))
+                self.edit(first, edit).map(|array| Val::new(array, ty))
             }
             (
                 Append | Drop | Update | Concat | Without | RemoveAt | Merge | Rotate | Reverse,
@@ -410,47 +353,7 @@ impl<'a> Lowering<'_, 'a> {
         }
     }
 
-    /// Claims `object`, and gives whether it can be changed in place.
-    fn is_claimed_unique(&mut self, object: Val) -> Flow<Operand> {
-        if !self.claim(object)? {
-            return Ok(0.into());
-        }
-        let capacity = self.load_part(object, word::CAPACITY);
-        Ok(self.op(Binary::Ne, capacity, 0))
-    }
-
     pub fn concat(&mut self, parts: &[Val]) -> Flow<Val> {
         self.on_collections(Primitive::Concat.builtin(), Primitive::Concat, parts)
-    }
-
-    /// Adds an owned word to an owned array, and gives the array, which may have moved.
-    pub fn push(&mut self, array: Val, item: Operand) -> Flow<Operand> {
-        let [length, capacity] =
-            [word::LENGTH, word::CAPACITY].map(|part| self.load_part(array, part));
-        let has_room = self.op(Binary::Below, length, capacity);
-        let grow = |this: &mut Self| Ok(Val::new(this.helper(Helper::Grow, &[array.op]), array.ty));
-        let array = self.mostly(has_room, |_| Ok(array), grow)?;
-        let items = self.address(array, word::ITEMS);
-        let (end, longer) =
-            (self.offset(items, length), self.op(Binary::Add, length, word::int(1)));
-        self.code.store(end, item);
-        let address = self.address(array, word::LENGTH);
-        self.code.store(address, longer);
-        Ok(array.op)
-    }
-
-    /// Takes the first or the last item off an array that has one and is not shared.
-    fn drop_one(&mut self, mut array: Val, length: Operand, is_first: bool) -> Val {
-        if is_first {
-            let capacity = self.load_part(array, word::CAPACITY);
-            let smaller = self.op(Binary::Sub, capacity, word::int(1));
-            array.op = self.op(Binary::Add, array.op, word::int(1));
-            let address = self.address(array, word::CAPACITY);
-            self.code.store(address, smaller);
-        }
-        let (address, shorter) =
-            (self.address(array, word::LENGTH), self.op(Binary::Sub, length, word::int(1)));
-        self.code.store(address, shorter);
-        array
     }
 }

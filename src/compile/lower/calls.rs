@@ -38,10 +38,12 @@ impl<'s, 'a> Lowering<'s, 'a> {
                 assigned: study.instances[instance].assigned_before,
                 look_ups: Vec::new(),
             },
-            versions: vec![0; locals.len()],
+            changes: vec![0; locals.len()],
+            loop_count: 0,
             point: Point::Before(body.id),
             span: body.span,
             depth: 0.into(),
+            unrolled: 1,
             held: Vec::new(),
             lenders: HashMap::default(),
             destinations: Vec::new(),
@@ -58,7 +60,7 @@ impl<'s, 'a> Lowering<'s, 'a> {
     fn body(&mut self, code: Option<(Code, UnitId)>, body: &'a Node) -> Flow<()> {
         match code {
             Some((code, unit)) => self.start_call(code, unit)?,
-            None => self.start_trial(),
+            None => self.seed().map(|()| self.start_trial())?,
         }
         self.point = Point::After(body.id);
         let val = self.call_body(self.point, body)?;
@@ -131,7 +133,7 @@ impl<'s, 'a> Lowering<'s, 'a> {
             deferred.captures.iter().map(|local| self.local(*local, None)).collect();
         let ty = self.study.closure(code, &captures.iter().map(|val| val.ty).collect::<Vec<_>>());
         let words: Vec<Operand> = captures.into_iter().map(|val| self.share(val)).collect();
-        self.object(ty, Some((word::CLOSURE, code.0.into())), &words)
+        self.object(ty, Some((word::CLOSURE, word::count(code.0 as usize).into())), &words)
     }
 
     /// Does `run` for whichever of `codes` the value is, and `otherwise` for any other value.
@@ -154,8 +156,11 @@ impl<'s, 'a> Lowering<'s, 'a> {
             let id = self.load_part(closure, word::SHAPE);
             codes.iter().try_for_each(|code| {
                 let is_last = is_exhaustive && codes.last() == Some(code);
-                let matches =
-                    if is_last { 1.into() } else { self.op(Binary::Eq, id, u64::from(code.0)) };
+                let matches = if is_last {
+                    1.into()
+                } else {
+                    self.op(Binary::Eq, id, word::count(code.0 as usize))
+                };
                 let (mut yes, mut no) = Default::default();
                 self.fork(matches, &mut yes, &mut no);
                 self.follow(yes, &mut end, |this| run(this, *code, closure));

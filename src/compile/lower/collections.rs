@@ -4,7 +4,7 @@ use super::stores::Step;
 use super::study::{Source, known_length};
 use super::value::Val;
 use super::{Flow, Lowering};
-use crate::compile::flat::{Address, Binary, Inst, Operand};
+use crate::compile::flat::{Address, Binary, Operand, region};
 use crate::compile::runtime::{Helper, Operation};
 use crate::compile::types::*;
 use crate::compile::word::{self, Word};
@@ -12,7 +12,23 @@ use crate::sorted::CompactSort;
 use crate::tree::Node;
 use crate::value::{Array, Dict, Entries, Value};
 
+fn shape_part(shape: Operand, offset: i32) -> Address {
+    let is_constant = matches!(shape, Operand::Pointer(_));
+    Address::new(shape, offset, if is_constant { region::CONSTANT } else { region::SHAPES })
+}
+
 impl<'a> Lowering<'_, 'a> {
+    /// The value of a node that is about to be stored. An empty array is then made with room to grow.
+    pub fn value_to_keep(&mut self, node: &'a Node) -> Flow<Val> {
+        let val = self.value(node)?;
+        if val.as_const().is_none() || self.study.types.length(val.ty) != Some(0) {
+            return Ok(val);
+        }
+        let array = self.allocate(ARRAY, word::count(word::FIRST_CAPACITY).into(), None);
+        self.store_part(array, word::LENGTH, 0.into());
+        Ok(Val { ty: val.ty, ..array })
+    }
+
     fn owned_value(&mut self, node: &'a Node) -> Flow<Val> {
         let val = self.value(node)?;
         let outer = std::mem::replace(&mut self.point, super::flow::Point::After(node.id));
@@ -54,7 +70,7 @@ impl<'a> Lowering<'_, 'a> {
         if keys.len() == entries.len() && !keys.is_empty() {
             let shape = self.shape_of(&Vec::from_iter(keys))?;
             let values: Vec<Operand> = entries.iter().map(|(_, value)| value.op).collect();
-            return self.object(dict.ty, Some((word::DICT, shape)), &values);
+            return self.object(dict.ty, Some((word::DICT, Operand::Pointer(shape))), &values);
         }
         for (key, value) in entries {
             dict = Val::new(self.helper(Helper::Insert, &[dict.op, key.op, value.op]), dict.ty);
@@ -71,8 +87,7 @@ impl<'a> Lowering<'_, 'a> {
     pub fn item(&mut self, all: Val, at: Operand) -> Flow<Val> {
         let ty = self.study.types.elements(all.ty);
         self.reached(Val::new(0.into(), ty))?;
-        let first = self.address(all, word::ITEMS);
-        let address = self.offset(first, at);
+        let address = self.item_address(all, at);
         Ok(all.part(self.load(address), ty))
     }
 
@@ -80,12 +95,10 @@ impl<'a> Lowering<'_, 'a> {
     pub fn checked_offset(&mut self, array: Val, index: Val) -> Flow<Operand> {
         let index = self.as_word(index);
         let (index, length) = (self.expect(index, INT)?, self.length(array));
-        let mut offset = index.op;
-        if index.ty.may(NEGATIVE) {
-            let sign = self.op(Binary::Sar, offset, 63);
-            let from_end = self.op(Binary::And, sign, length);
-            offset = self.op(Binary::Add, offset, from_end);
-        }
+        let is_from_end =
+            if index.ty.may(NEGATIVE) { self.op(Binary::Less, index.op, 0) } else { 0.into() };
+        let from_end = self.op(Binary::Add, index.op, length);
+        let offset = self.code.select(is_from_end, from_end, index.op);
         let is_inside = self.op(Binary::Below, offset, length);
         self.guard(is_inside).map(|()| offset)
     }
@@ -128,35 +141,35 @@ impl<'a> Lowering<'_, 'a> {
     pub fn entry_at(&mut self, dict: Val, key: Val, offset: Operand) -> Flow<Val> {
         let ty = self.part_type(dict.ty, key);
         self.reached(Val::new(0.into(), ty))?;
-        let start = self.address(dict, 0);
-        let address = self.offset(start, offset);
+        let address = self.value_address(dict, offset);
         Ok(dict.part(self.load(address), ty))
     }
 
-    /// The shape of a dictionary, which is a constant if its keys are known.
-    fn shape(&mut self, dict: Val) -> Operand {
+    /// The shape of a dictionary whose keys are known.
+    pub fn known_shape(&mut self, dict: Val) -> Option<u64> {
         if let Some(dict) = dict.as_const() {
-            return self.study.heap.shape(dict).into();
+            return Some(self.study.heap.shape(dict));
         }
-        let parts = self.study.types.parts(dict.ty);
-        if parts.is_record() {
-            let mut fields = parts.fields.clone();
-            fields.sort_compact_by_key(|field| field.position);
-            let keys: Vec<Word> = fields.iter().map(|field| field.key).collect();
-            let shape = self.study.heap.constant_shape(&keys);
-            if let Some(shape) = self.study.made(shape) {
-                return shape.into();
-            }
-        }
-        let address = self.address(dict, word::SHAPE);
-        self.code.push(Inst::LoadHalf(address))
+        let parts = Some(self.study.types.parts(dict.ty)).filter(|parts| parts.is_record())?;
+        let mut fields = parts.fields.clone();
+        fields.sort_compact_by_key(|field| field.position);
+        let keys: Vec<Word> = fields.iter().map(|field| field.key).collect();
+        let shape = self.study.heap.constant_shape(&keys);
+        self.study.made(shape)
+    }
+
+    pub fn shape(&mut self, dict: Val) -> Operand {
+        self.known_shape(dict).map(Operand::Pointer).unwrap_or_else(|| {
+            let word = self.load_part(dict, word::SHAPE);
+            if dict.ty.may(DISTRIBUTION) { self.op(Binary::And, word, !word::TAG) } else { word }
+        })
     }
 
     pub fn keys(&mut self, dict: Val) -> Val {
         let shape = self.shape(dict);
-        let keys = self.load(Address::heap(shape, word::SHAPE_KEYS));
+        let keys = self.load(shape_part(shape, word::SHAPE_KEYS));
         let length = match keys {
-            Operand::Const(keys) => known_length(self.study.heap.len(keys)),
+            Operand::Pointer(keys) => known_length(self.study.heap.len(keys)),
             _ => None,
         };
         let key = self.study.types.keys(dict.ty);
@@ -164,9 +177,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     pub fn offset_of_present(&mut self, dict: Val, key: Val) -> Flow<Operand> {
-        let offset = self.remembered_look_up(dict, key, true)?;
-        let is_present = self.op(Binary::Ne, offset, 0);
-        self.guard(is_present).map(|()| offset)
+        self.remembered_look_up(dict, key, true)
     }
 
     /// Where the value of `key` is from the start of a dictionary, or zero if it has none.
@@ -177,11 +188,19 @@ impl<'a> Lowering<'_, 'a> {
     /// `if k in d { d[k] += 1 }` looks once.
     fn remembered_look_up(&mut self, dict: Val, key: Val, is_expected: bool) -> Flow<Operand> {
         let names = self.local_holding(dict).zip(self.local_holding(key));
-        if let Some((_, offset)) = self.env.look_ups.iter().find(|known| Some(known.0) == names) {
-            return Ok(*offset);
+        if let Some(&(_, offset)) = self.env.look_ups.iter().find(|known| Some(known.0) == names) {
+            return self.found(offset, is_expected);
         }
         let offset = self.look_up(dict, key, is_expected)?;
         self.env.look_ups.extend(names.map(|names| (names, offset)));
+        Ok(offset)
+    }
+
+    fn found(&mut self, offset: Operand, is_expected: bool) -> Flow<Operand> {
+        if is_expected {
+            let is_present = self.op(Binary::Ne, offset, 0);
+            self.guard(is_present)?;
+        }
         Ok(offset)
     }
 
@@ -192,41 +211,51 @@ impl<'a> Lowering<'_, 'a> {
                 Field { position: Some(at), .. } => {
                     return Ok((word::ITEMS as u64 + word::count(at as usize)).into());
                 }
-                Field { ty: Ty::NEVER, .. } => return Ok(0.into()),
+                Field { ty: Ty::NEVER, .. } => return self.found(0.into(), is_expected),
                 _ => {}
             }
         }
-        let search = |this: &mut Self| this.helper(Helper::Find, &[dict.op, key.op]);
+        let search = |this: &mut Self| {
+            let offset = this.helper(Helper::Find, &[dict.op, key.op]);
+            this.found(offset, is_expected).map(Val::natural)
+        };
         if !key.ty.may(IMMEDIATE) {
-            return Ok(search(self));
+            return search(self).map(|offset| offset.op);
         }
         // This is the runtime's first probe.
         let shape = self.shape(dict);
-        let mask = self.load(Address::heap(shape, word::SHAPE_MASK));
+        let mask = self.load(shape_part(shape, word::SHAPE_MASK));
         let hash = self.op(Binary::Shl, key.op, 1);
         let entry = self.op(Binary::And, hash, mask);
-        let entry = self.offset(Address::heap(shape, word::SHAPE_ENTRIES), entry);
-        let (listed, offset) =
-            (self.code.load(entry), self.code.load(Address { offset: entry.offset + 8, ..entry }));
-        let flipped = self.op(Binary::Xor, key.op, !0);
+        let entry = self.offset(shape_part(shape, word::SHAPE_ENTRIES), entry);
+        let listed = self.load(entry);
         let (is_found, is_immediate) =
-            (self.op(Binary::Eq, listed, flipped), self.is(key, IMMEDIATE));
-        let (result, is_sure) = match shape {
-            _ if is_expected => (offset, is_found),
-            Operand::Const(shape) if self.study.heap.has_no_collisions(shape) => {
-                (self.code.select(is_found, offset, 0), is_immediate)
-            }
-            _ => {
-                let is_empty = self.op(Binary::Eq, offset, 0);
-                let is_absent = self.code.both(is_empty, is_immediate);
-                (offset, self.op(Binary::Or, is_found, is_absent))
-            }
+            (self.op(Binary::Eq, listed, key.op), self.is(key, IMMEDIATE));
+        let offset = |this: &mut Self| {
+            Val::natural(this.load(Address { offset: entry.offset + 8, ..entry }))
         };
-        let result = self.mostly(
-            is_sure,
-            |_| Ok(Val::natural(result)),
-            |this| Ok(Val::natural(search(this))),
-        );
+        let is_final =
+            matches!(shape, Operand::Pointer(shape) if self.study.heap.has_no_collisions(shape));
+        let result = if is_final && is_immediate == 1.into() {
+            let offset = offset(self).op;
+            return match is_expected {
+                true => self.guard(is_found).map(|()| offset),
+                false => Ok(self.code.select(is_found, offset, 0)),
+            };
+        } else if is_expected {
+            self.mostly(is_found, |this| Ok(offset(this)), search)
+        } else {
+            self.branch(
+                is_found,
+                |this| Ok(offset(this)),
+                |this| {
+                    let is_free =
+                        if is_final { 1.into() } else { this.op(Binary::Eq, listed, word::UNSET) };
+                    let is_absent = this.code.both(is_free, is_immediate);
+                    this.mostly(is_absent, |_| Ok(Val::natural(0.into())), search)
+                },
+            )
+        };
         result.map(|offset| offset.op)
     }
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::flow::{Join, LoopKind, Point};
-use super::streams::Lazy;
+use super::streams::{Lazy, size_of};
 use super::value::Val;
 use super::{Flow, Lowering, Unreachable};
 use crate::builtins::Primitive;
@@ -127,13 +127,12 @@ impl<'a> Lowering<'_, 'a> {
     pub fn while_loop(&mut self, node: &Node, condition: &'a Node, body: &'a Node) -> Flow<Val> {
         let mut exit = Join::at(Point::After(node.id));
         let head = Some((node.id, Point::Before(condition.id)));
-        let _ =
-            self.looping(LoopKind { head, is_large: true, rounds: None, collects: true }, |this| {
-                let mut start = Join::default();
-                this.test(condition, &mut start, &mut exit);
-                this.land(start)?;
-                this.round(body, &mut exit).map(|()| 1.into())
-            });
+        let _ = self.looping(LoopKind { head, collects: true, ..LoopKind::default() }, |this| {
+            let mut start = Join::default();
+            this.test(condition, &mut start, &mut exit);
+            this.land(start)?;
+            this.round(body, &mut exit).map(|()| 1.into())
+        });
         self.land(exit)
     }
 
@@ -160,9 +159,9 @@ impl<'a> Lowering<'_, 'a> {
         let mut exit = Join::at(Point::After(node.id));
         let kind = LoopKind {
             head: Some((node.id, Point::After(body.id))),
-            is_large: true,
+            size: size_of(body),
             collects: true,
-            rounds: None,
+            ..LoopKind::default()
         };
         let ran_out = self.each(&stream, kind, &mut |this, _, item| {
             this.assign_local(variable, item);

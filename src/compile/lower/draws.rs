@@ -3,21 +3,43 @@
 use super::flow::LoopKind;
 use super::value::Val;
 use super::{Assume, Flow, Lowering};
-use crate::compile::flat::{Address, Binary, Operand, Region, Unary};
+use crate::chance::SplitMix;
+use crate::compile::flat::{Address, Binary, Operand, Unary, region};
 use crate::compile::runtime::{Helper, Operation, Stop};
 use crate::compile::types::{INT, NATURAL, Ty};
-use crate::compile::word::{self, STREAM};
+use crate::compile::word::{self, COUNTER, IS_FIRST_ATTEMPT, STREAM};
 use crate::syntax::ast::{Dice, Keep};
 
 /// With more faces than this, a draw is redrawn too often to leave that to the evaluator.
 const MOST_FACES_IN_LINE: u64 = 1 << 12;
 
+fn state_address(at: usize) -> Address {
+    Address::new(Operand::Pointer(STREAM + word::count(at)), 0, region::STREAM)
+}
+
 impl Lowering<'_, '_> {
+    /// Gives a new trial its stream, by SplitMix64.
+    pub fn seed(&mut self) -> Flow<()> {
+        let is_first = self.code.load(Address::fixed(IS_FIRST_ATTEMPT));
+        let seed = |this: &mut Self| {
+            let counter = this.code.load(Address::fixed(COUNTER));
+            for at in 0..4 {
+                let mut z = this.op(Binary::Add, counter, SplitMix::STEP.wrapping_mul(at as u64));
+                for (shift, multiplier) in SplitMix::ROUNDS {
+                    let high = this.op(Binary::Shr, z, shift);
+                    let mixed = this.op(Binary::Xor, z, high);
+                    z = this.op(Binary::Mul, mixed, multiplier);
+                }
+                this.code.store(state_address(at), z);
+            }
+            Ok(Val::NULL)
+        };
+        self.mostly(is_first, seed, |_| Ok(Val::NULL)).map(drop)
+    }
+
     /// One step of Xoshiro256++.
     fn next_word(&mut self) -> Operand {
-        let address = |at: usize| Address::at(STREAM + word::count(at), Region::Stream);
-        let [s0, s1, s2, s3] =
-            self.code.stream.unwrap_or_else(|| [0, 1, 2, 3].map(|at| self.code.load(address(at))));
+        let [s0, s1, s2, s3] = [0, 1, 2, 3].map(|at| self.code.load(state_address(at)));
         let sum = self.op(Binary::Add, s0, s3);
         let rotated = self.op(Binary::Rotl, sum, 23);
         let result = self.op(Binary::Add, rotated, s0);
@@ -29,7 +51,9 @@ impl Lowering<'_, '_> {
             self.op(Binary::Xor, s2, shifted),
             self.op(Binary::Rotl, s3, 45),
         ];
-        self.code.stream = Some(next);
+        next.into_iter()
+            .enumerate()
+            .for_each(|(at, word)| self.code.store(state_address(at), word));
         result
     }
 
@@ -44,6 +68,12 @@ impl Lowering<'_, '_> {
         };
         let Some(least_kept) = least_kept else { return Ok(self.helper(Helper::Below, &[bound])) };
         let word = self.next_word();
+        if let Operand::Const(bound @ 2..) = bound
+            && bound.is_power_of_two()
+        {
+            let drawn = self.op(Binary::Shr, word, u64::from(64 - bound.ilog2()));
+            return Ok(self.op(Binary::Shl, drawn, 3));
+        }
         let high = self.op(Binary::Shr, word, 32);
         let product = self.op(Binary::Mul, high, bound);
         if least_kept != 0.into() {
@@ -86,11 +116,8 @@ impl Lowering<'_, '_> {
             LoopKind::default(),
             &mut |this, _| {
                 let face = this.below(word::count(dice.faces as usize).into())?;
-                for (var, op) in [(total, Binary::Add), (end, extreme)] {
-                    let so_far = this.code.get(var);
-                    let next = this.op(op, so_far, face);
-                    this.code.set(var, next);
-                }
+                this.update(total, Binary::Add, face);
+                this.update(end, extreme, face);
                 Ok(())
             },
         )?;

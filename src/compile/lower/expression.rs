@@ -69,7 +69,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     pub fn symbol(&mut self, text: &str) -> Val {
-        Val::constant((self.study.heap.texts.symbol(text), Ty::of(SYMBOL)))
+        Val::constant((self.study.heap.texts.symbol(text.as_bytes()), Ty::of(SYMBOL)))
     }
 
     fn by_kind(&mut self, node: &'a Node, is_used: bool) -> Flow<Lazy<'a>> {

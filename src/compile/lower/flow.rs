@@ -4,16 +4,19 @@ use std::rc::Rc;
 
 use super::ownership::Roots;
 use super::study::Assigned;
-use super::value::Val;
+use super::value::{Form, Val};
 use super::{Flow, Lowering, Unreachable};
 use crate::compile::flat::{Address, Binary, Inst, Label, Operand, Var};
 use crate::compile::runtime::{COLLECTION_BYTES, Helper};
-use crate::compile::types::{CODE, COLLECTION, Ty};
+use crate::compile::types::{BOOL, CODE, COLLECTION, Ty};
 use crate::compile::word::{self, ARGUMENTS, MOST_ARGUMENTS, TOP};
 use crate::tree::{LocalId, NodeId};
 
 /// A loop polls for an alarm if it may take more steps than this.
 const MOST_UNPOLLED_STEPS: u64 = 1 << 16;
+
+/// Most loops are short, so one that counts its rounds waits this many before it polls or collects.
+const QUIET_ROUNDS: u64 = 16;
 
 #[derive(Clone, Default)]
 pub(super) struct Env {
@@ -55,7 +58,8 @@ pub(super) struct Join {
     /// Known where a join is one of the script's own.
     point: Option<Point>,
     edges: Vec<(Label, Env)>,
-    value: Option<(Var, Val)>,
+    /// In one register as a word, and in another as a truth, for if all turn out to be booleans.
+    value: Option<([Var; 2], Val)>,
 }
 
 impl Join {
@@ -77,10 +81,12 @@ impl Join {
 pub(super) struct LoopKind {
     /// If the script's own code runs in it: what its types are kept under, and where its head is.
     pub head: Option<(NodeId, Point)>,
-    /// Whether a round is too much code to write out several times.
-    pub is_large: bool,
+    /// How many of the script's nodes a round has.
+    pub size: usize,
     /// About how many rounds it may have, unless there is no telling.
     pub rounds: Option<u64>,
+    /// The register that counts its rounds, as a word.
+    pub position: Option<Var>,
     /// Whether nothing but variables outlives a round, so that its garbage can be collected.
     pub collects: bool,
 }
@@ -138,14 +144,19 @@ impl Lowering<'_, '_> {
         }
         let word = self.word(val);
         let (var, known) = match join.value {
-            None => (self.code.var(), val),
+            None => ([self.code.var(), self.code.var()], val),
             Some((var, known)) => {
                 let slot = |val: Val| Slot { ty: val.ty, loan: val.loan, param: val.param };
                 let Slot { ty, loan, param } = self.merge(slot(known), slot(val), false);
                 (var, Val { loan, param, ..Val::new(word, ty) })
             }
         };
-        self.code.set(var, word);
+        self.code.set(var[0], word);
+        if known.ty.kinds == BOOL
+            && let Ok(truth) = self.truth(val)
+        {
+            self.code.set(var[1], truth);
+        }
         join.value = Some((var, known));
         self.jump(join);
     }
@@ -219,7 +230,11 @@ impl Lowering<'_, '_> {
         }
         self.code.place(label);
         self.env = env;
-        Ok(value.map_or(Val::NULL, |(var, val)| Val { op: self.code.get(var), ..val }))
+        Ok(match value {
+            None => Val::NULL,
+            Some(([_, truth], val)) if val.ty.kinds == BOOL => Val::truth(self.code.get(truth)),
+            Some(([word, _], val)) => Val { op: self.code.get(word), form: Form::Word, ..val },
+        })
     }
 
     /// Lowers `path` from `start`, and ends it at `end`.
@@ -301,7 +316,7 @@ impl Lowering<'_, '_> {
         }
         // The locals may change before the next round, so nothing read so far stands for them.
         self.env.look_ups.clear();
-        self.versions.iter_mut().for_each(|version| *version += 1);
+        self.loop_count += 1;
         let arena = kind.collects.then(|| {
             let mark = self.code.load(Address::fixed(TOP));
             let limit = self.op(Binary::Add, mark, COLLECTION_BYTES);
@@ -310,10 +325,13 @@ impl Lowering<'_, '_> {
         let (head, label) = (self.env.slots.clone(), self.code.start_loop());
         let (before, allocations) =
             (std::mem::take(&mut self.code.unpolled), self.code.allocations);
+        let changes = self.changes.clone();
         let goes_on = round(self);
         let steps = kind.rounds.map(|rounds| rounds * (1 + self.code.unpolled));
         let unpolled = steps.filter(|steps| *steps <= MOST_UNPOLLED_STEPS);
-        self.code.unpolled = before + unpolled.unwrap_or(1);
+        let quiet_steps = QUIET_ROUNDS * (1 + self.code.unpolled);
+        let position = kind.position.filter(|_| quiet_steps <= MOST_UNPOLLED_STEPS);
+        self.code.unpolled = before + unpolled.or(position.map(|_| quiet_steps)).unwrap_or(1);
         let (goes_on, has_allocated) = (goes_on?, self.code.allocations > allocations);
         if let Some((key, point)) = kind.head {
             let merged = self.merge_at_head(&head, point);
@@ -327,12 +345,22 @@ impl Lowering<'_, '_> {
                 self.set_slot(*local, Slot { loan: None, param: None, ..end[local.0 as usize] });
             }
             self.take_over(locals, &end);
-            if let Some((mark, limit)) = arena.filter(|_| has_allocated && unpolled.is_none()) {
-                self.collect_garbage(mark, limit, point)?;
-            }
         }
-        if unpolled.is_none() {
-            self.poll()?;
+        let pause = |this: &mut Self| {
+            if let (Some((mark, limit)), Some((_, point)), true) = (arena, kind.head, has_allocated)
+            {
+                this.collect_garbage(mark, limit, point, &changes)?;
+            }
+            this.poll()
+        };
+        match (unpolled, position) {
+            (Some(_), _) => {}
+            (None, None) => pause(self)?,
+            (None, Some(position)) => {
+                let position = self.code.get(position);
+                let is_early = self.op(Binary::Below, position, word::int(QUIET_ROUNDS as i64));
+                self.unless(is_early, pause)?;
+            }
         }
         match goes_on {
             Operand::Const(0) => Ok(()),
@@ -367,9 +395,17 @@ impl Lowering<'_, '_> {
         self.guard(is_quiet)
     }
 
-    fn collect_garbage(&mut self, mark: Operand, limit: Var, point: Point) -> Flow<()> {
+    /// A local that has not changed since `changes` were counted holds nothing that the loop made.
+    fn collect_garbage(
+        &mut self,
+        mark: Operand,
+        limit: Var,
+        point: Point,
+        changes: &[u32],
+    ) -> Flow<()> {
         let is_root = |local: &LocalId| {
-            self.env.slots[local.0 as usize].ty.may(COLLECTION | CODE)
+            self.changes[local.0 as usize] > changes[local.0 as usize]
+                && self.env.slots[local.0 as usize].ty.may(COLLECTION | CODE)
                 && self.is_live(point, *local)
         };
         let roots: Vec<LocalId> =

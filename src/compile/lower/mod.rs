@@ -12,12 +12,14 @@
     reason = "an `Err` gives an operand back, and is no rarer than `Ok`"
 )]
 
+mod arrays;
 mod builtins;
 mod calls;
 mod collections;
 mod control;
 mod delegate;
 mod draws;
+mod elements;
 mod expression;
 mod flow;
 mod operate;
@@ -118,12 +120,16 @@ struct Lowering<'s, 'a> {
     liveness: Rc<Liveness>,
     env: Env,
     /// How often each local has been changed so far in the walk.
-    versions: Vec<u32>,
+    changes: Vec<u32>,
+    /// How many loops have begun, each of which may come round to any change.
+    loop_count: u32,
     /// Where the walk is, for liveness and for messages.
     point: Point,
     span: Span,
     /// How many calls are running.
     depth: Operand,
+    /// How many times the loops around this point have been written out.
+    unrolled: usize,
     held: Vec<Held>,
     /// The bit that stands for each local that has lent a value.
     lenders: HashMap<LocalId, u32>,

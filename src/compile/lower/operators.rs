@@ -4,7 +4,7 @@ use super::flow::{Join, LoopKind, Point};
 use super::streams::{Lazy, Pairing, Source, Stream};
 use super::value::{Form, Val};
 use super::{Assume, Flow, Lowering};
-use crate::compile::flat::{Address, Binary, Inst, Operand};
+use crate::compile::flat::{Address, Binary, Inst, Label, Operand, UNKNOWN_STEPS};
 use crate::compile::runtime::{Helper, Operation, Stop};
 use crate::compile::types::*;
 use crate::compile::word::{self, ARGUMENTS, MOST_ARGUMENTS};
@@ -203,6 +203,7 @@ impl<'a> Lowering<'_, 'a> {
         operands: [Val; N],
         quick: impl FnOnce(&mut Self, [Val; N]) -> Flow<Val>,
     ) -> Flow<Val> {
+        let operands = operands.map(|operand| self.as_word_unless(operand, kinds));
         let mut holds = Operand::Const(1);
         for operand in operands {
             let is = self.is(operand, kinds);
@@ -237,6 +238,7 @@ impl<'a> Lowering<'_, 'a> {
             BinaryOp::NotIn => {
                 return self.contains(b, a).and_then(|is_in| self.unary(UnaryOp::Not, is_in));
             }
+            _ if let Some(result) = self.by_element(operation, &[a, b], 2) => return result,
             BinaryOp::Equal | BinaryOp::NotEqual => {
                 return self.when_all(SCALAR, operation, [a, b], |this, [a, b]| {
                     let are_equal = this.equals(a, b)?;
@@ -275,11 +277,11 @@ impl<'a> Lowering<'_, 'a> {
         let is_small = |n: u64| (n as i64).unsigned_abs() < 1 << 31;
         match (a, b) {
             (Operand::Const(x), Operand::Const(y)) if is_small(x) && is_small(y) => {
-                Ok(self.op(op, a, b))
+                Ok(self.op(if op == Binary::NaturalAdd { Binary::Add } else { op }, a, b))
             }
             (_, Operand::Const(0)) if op != Binary::Mul => Ok(a),
             _ => {
-                let overflow = self.code.exit(Some(Stop::Surprised));
+                let overflow = Label::exit(Some(Stop::Surprised));
                 Ok(self.code.push(Inst::Checked(op, a, b, overflow)))
             }
         }
@@ -293,9 +295,7 @@ impl<'a> Lowering<'_, 'a> {
         let whole = |op, kinds| Val::new(op, Ty::of(kinds));
         match op {
             Add if sign == NATURAL => {
-                let sum = self.op(Binary::Add, a.op, b.op);
-                let fits = self.op(Binary::LessEq, 0, sum);
-                return self.stop_unless(fits, Stop::Surprised).map(|()| whole(sum, NATURAL));
+                return Ok(whole(self.checked(Binary::NaturalAdd, a.op, b.op)?, sign));
             }
             Add if are_whole => return Ok(whole(self.checked(Binary::Add, a.op, b.op)?, sign)),
             Subtract if sign == NATURAL => return Ok(whole(self.op(Binary::Sub, a.op, b.op), INT)),
@@ -311,6 +311,9 @@ impl<'a> Lowering<'_, 'a> {
             }
             Remainder | Power => return self.operate(Operation::Binary(op), &[a, b]),
             _ => {}
+        }
+        if let Some(result) = self.on_quotients(op, a, b)? {
+            return Ok(result);
         }
         let (less, less_eq, x, y) = match are_whole && op != Divide {
             true => (Binary::Less, Binary::LessEq, a.op, b.op),
@@ -334,6 +337,43 @@ impl<'a> Lowering<'_, 'a> {
         }
     }
 
+    /// A whole number over a constant stays that for now, since rounding it or comparing it with
+    /// another needs no float. The quotient of floats is whole only if the true one is.
+    fn on_quotients(&mut self, op: BinaryOp, a: Val, b: Val) -> Flow<Option<Val>> {
+        // Only the reciprocal of a power of two is exact.
+        let inverse = |val: Val| {
+            let x = val.as_const().and_then(word::as_float)?;
+            Some(x.recip() as i64).filter(|n| n.count_ones() == 1 && *n as f64 * x == 1.0)
+        };
+        let scaled = |this: &mut Self, n: Val, by: u32| {
+            this.checked(Binary::Mul, n.op, u64::from(by).into())
+                .map(|op| Val::new(op, Ty::of(INT)))
+        };
+        let (top, divisor) = match (op, a.form, b.form) {
+            (BinaryOp::Divide, ..) => (a, b.as_const_int()),
+            (BinaryOp::Multiply, ..) if b.ty.is(INT) => (b, inverse(a)),
+            (BinaryOp::Multiply, ..) => (a, inverse(b)),
+            (_, Form::Quotient(by), _) if op.is_comparison() && b.ty.is(INT) => {
+                let b = scaled(self, b, by)?;
+                return self.arithmetic(op, Val::new(a.op, b.ty), b).map(Some);
+            }
+            (_, _, Form::Quotient(by)) if op.is_comparison() && a.ty.is(INT) => {
+                let a = scaled(self, a, by)?;
+                return self.arithmetic(op, a, Val::new(b.op, a.ty)).map(Some);
+            }
+            _ => return Ok(None),
+        };
+        let Some(divisor @ 1..0x100_0000) = divisor.filter(|_| top.ty.is(INT)) else {
+            return Ok(None);
+        };
+        let is_exact = self.is_exact(top);
+        self.stop_unless(is_exact, Stop::Surprised)?;
+        Ok(Some(Val {
+            form: Form::Quotient(divisor as u32),
+            ..Val::new(top.op, top.ty.or(NATURAL | FLOAT))
+        }))
+    }
+
     /// It has the sign of the divisor. The factor of eight in both words is in the result too.
     fn remainder(&mut self, a: Val, b: Val) -> Flow<Val> {
         let is_defined = self.op(Binary::Ne, b.op, 0);
@@ -344,6 +384,11 @@ impl<'a> Lowering<'_, 'a> {
                 self.op(Binary::And, a.op, divisor - 1)
             }
             _ if a.ty.is(NATURAL) && b.ty.is(NATURAL) => self.op(Binary::UnsignedRem, a.op, b.op),
+            Some(_) if b.ty.is(NATURAL) => {
+                let quotient = self.floor_quotient(a, b.op);
+                let whole = self.op(Binary::Mul, quotient, b.op);
+                self.op(Binary::Sub, a.op, whole)
+            }
             _ => {
                 let rest = self.op(Binary::Rem, a.op, b.op);
                 let signs = self.op(Binary::Xor, rest, b.op);
@@ -357,6 +402,20 @@ impl<'a> Lowering<'_, 'a> {
         Ok(Val::new(rest, ty))
     }
 
+    /// How often a positive word goes into a whole number, rounded down. It is a count, not a word.
+    pub fn floor_quotient(&mut self, a: Val, divisor: Operand) -> Operand {
+        if let Operand::Const(divisor) = divisor
+            && divisor.is_power_of_two()
+        {
+            return self.op(Binary::Sar, a.op, u64::from(divisor.ilog2()));
+        }
+        // Flipping the bits of a negative number before and after makes it round the right way.
+        let sign = if a.ty.is(NATURAL) { 0.into() } else { self.op(Binary::Sar, a.op, 63) };
+        let natural = self.op(Binary::Xor, a.op, sign);
+        let quotient = self.op(Binary::UnsignedDiv, natural, divisor);
+        self.op(Binary::Xor, quotient, sign)
+    }
+
     /// `=` on single values, to which a boolean is a number.
     fn equals(&mut self, a: Val, b: Val) -> Flow<Operand> {
         let mixes = |a: Val, b: Val| a.ty.may(BOOL) && b.ty.may(NATURAL);
@@ -366,7 +425,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     pub fn same(&mut self, a: Val, b: Val) -> Flow<Operand> {
-        if (a.form == Form::Float || b.form == Form::Float)
+        if [a, b].iter().any(|val| matches!(val.form, Form::Float | Form::Quotient(_)))
             && a.ty.is(INT | FLOAT)
             && b.ty.is(INT | FLOAT)
         {
@@ -387,6 +446,9 @@ impl<'a> Lowering<'_, 'a> {
         if !is_deep {
             return Ok(are_identical);
         }
+        if let Some(are_equal) = self.same_elements(a, b)? {
+            return Ok(are_equal);
+        }
         if !a.ty.may(IMMEDIATE) || !b.ty.may(IMMEDIATE) {
             let mut may_be_equal = Operand::Const(1);
             if a.ty.is(COLLECTION) && b.ty.is(COLLECTION) {
@@ -394,7 +456,9 @@ impl<'a> Lowering<'_, 'a> {
                 may_be_equal = self.op(Binary::Eq, a, b);
             }
             let compare = |this: &mut Self| Ok(Val::truth(this.helper(Helper::Equal, &[x, y])));
-            let are_equal = self.branch(may_be_equal, compare, |_| Ok(Val::truth(0.into())))?;
+            let are_apart = self.code.not(are_identical);
+            let is_open = self.code.both(may_be_equal, are_apart);
+            let are_equal = self.branch(is_open, compare, |_| Ok(Val::truth(are_identical)))?;
             return self.truth(are_equal);
         }
         let (together, result) = (self.op(Binary::Or, x, y), self.code.var_from(are_identical));
@@ -407,6 +471,38 @@ impl<'a> Lowering<'_, 'a> {
         Ok(self.code.get(result))
     }
 
+    /// `same` of two arrays or two dictionaries that hold only immediates.
+    fn same_elements(&mut self, a: Val, b: Val) -> Flow<Option<Operand>> {
+        let both = self.study.types.join(a.ty, b.ty);
+        if !(both.is(ARRAY) || both.is(DICT)) || !self.study.types.elements(both).is(IMMEDIATE) {
+            return Ok(None);
+        }
+        let (length, other) = (self.length(a), self.length(b));
+        let compare = |this: &mut Self| {
+            let differences = this.code.var_from(0);
+            let kind = LoopKind { rounds: Some(UNKNOWN_STEPS), ..LoopKind::default() };
+            this.count_to(length, kind, &mut |this, at| {
+                let [x, y] =
+                    [a, b].map(|all| this.item_address(all, at)).map(|it| this.code.load(it));
+                let difference = this.op(Binary::Xor, x, y);
+                this.update(differences, Binary::Or, difference);
+                Ok(())
+            })?;
+            let differences = this.code.get(differences);
+            Ok(Val::truth(this.op(Binary::Eq, differences, 0)))
+        };
+        let by_keys = |this: &mut Self| {
+            let shapes = both.is(DICT).then(|| [a, b].map(|dict| this.shape(dict)));
+            let are_aligned = shapes.map_or(1.into(), |[x, y]| this.op(Binary::Eq, x, y));
+            this.mostly(are_aligned, compare, |this| {
+                Ok(Val::truth(this.helper(Helper::Equal, &[a.op, b.op])))
+            })
+        };
+        let are_as_long = self.op(Binary::Eq, length, other);
+        let are_equal = self.branch(are_as_long, by_keys, |_| Ok(Val::truth(0.into())))?;
+        self.truth(are_equal).map(Some)
+    }
+
     fn contains(&mut self, place: Val, sought: Val) -> Flow<Val> {
         let (place, sought) = (self.expect(place, COLLECTION | TEXT)?, self.as_word(sought));
         if place.ty.is(DICT) && !sought.ty.may(CODE | DISTRIBUTION) {
@@ -414,15 +510,25 @@ impl<'a> Lowering<'_, 'a> {
             return Ok(Val::truth(self.op(Binary::Ne, offset, 0)));
         }
         if place.ty.is(ARRAY) && sought.ty.is(SCALAR | PLAIN_DICT) {
-            let position = self.position(place, sought)?;
-            return Ok(Val::truth(self.op(Binary::Ne, position.op, word::NULL)));
+            return self.search(place, sought, |_| Val::truth(1.into()), Val::truth(0.into()));
         }
         self.operate(Operation::Binary(BinaryOp::In), &[sought, place])
     }
 
     /// The first index of `sought` in an array, or null.
     pub fn position(&mut self, array: Val, sought: Val) -> Flow<Val> {
-        let (ty, sought) = (Ty::of(NATURAL | NULL), self.as_word(sought));
+        self.search(array, sought, Val::natural, Val::NULL)
+    }
+
+    /// What `found` makes of the first index of `sought` in an array, or else `absent`.
+    fn search(
+        &mut self,
+        array: Val,
+        sought: Val,
+        found: fn(Operand) -> Val,
+        absent: Val,
+    ) -> Flow<Val> {
+        let sought = self.as_word(sought);
         let constants =
             array.as_const().map(|array| self.study.heap.items(array)).filter(|items| {
                 items.len() <= MOST_COMPARED && items.iter().all(|item| word::is_immediate(*item))
@@ -432,22 +538,22 @@ impl<'a> Lowering<'_, 'a> {
             None => (0.into(), Vec::new()),
         };
         let compare = |this: &mut Self| {
-            let mut found = Operand::Const(word::NULL);
+            let mut result = Val { ty: absent.ty.or(found(0.into()).ty.kinds), ..absent };
             for (at, item) in constants.into_iter().enumerate().rev() {
                 let is_it = this.op(Binary::Eq, sought.op, item);
-                found = this.code.select(is_it, word::count(at), found);
+                result.op = this.code.select(is_it, found(word::count(at).into()).op, result.op);
             }
-            Ok(Val::new(found, ty))
+            Ok(result)
         };
         self.mostly(is_quick, compare, |this| {
             let (items, mut end) = (this.elements_of(array), Join::default());
             let ran_out = this.each(&items, LoopKind::default(), &mut |this, at, item| {
                 let (is_it, (mut yes, mut no)) = (this.same(item, sought)?, Default::default());
                 this.fork(is_it, &mut yes, &mut no);
-                this.follow(yes, &mut end, |_| Ok(Val::natural(at)));
+                this.follow(yes, &mut end, |_| Ok(found(at)));
                 this.land(no).map(drop)
             });
-            this.arrive(&mut end, ran_out.map(|()| Val::NULL));
+            this.arrive(&mut end, ran_out.map(|()| absent));
             this.land(end)
         })
     }

@@ -8,9 +8,9 @@
 use super::flow::Slot;
 use super::value::Val;
 use super::{Flow, Lowering};
-use crate::compile::flat::{Address, Binary, Operand, Var};
+use crate::compile::flat::{Address, Operand, Var};
 use crate::compile::types::COLLECTION;
-use crate::compile::word::{self, CAPACITY, SINK};
+use crate::compile::word::{CAPACITY, SINK};
 use crate::tree::{LocalId, Variable};
 
 /// A set of variables. Several may have one bit, which costs a needless mark and no more.
@@ -73,14 +73,13 @@ impl Lowering<'_, '_> {
             return;
         }
         let is_collection = self.is(val, COLLECTION);
-        let address = match self.code.both(is_collection, condition) {
-            Operand::Const(1) => self.address(val, CAPACITY),
-            is_due => {
-                let object = self.op(Binary::And, val.op, !word::TAG);
-                Address::heap(self.code.select(is_due, object, SINK), CAPACITY)
-            }
-        };
-        self.code.store(address, 0);
+        let (is_due, address) = (
+            self.code.both(is_collection, condition),
+            self.address(val.only(COLLECTION), CAPACITY),
+        );
+        let sink = Operand::Pointer(SINK.wrapping_add_signed(-i64::from(address.offset)));
+        let base = self.code.select(is_due, address.base, sink);
+        self.code.store(Address { base, ..address }, 0);
     }
 
     /// `val`, for any number of owners.

@@ -22,7 +22,7 @@ impl<'a> Lowering<'_, 'a> {
         Ok(self.elements_of(array))
     }
 
-    fn update(&mut self, var: Var, op: Binary, operand: Operand) {
+    pub fn update(&mut self, var: Var, op: Binary, operand: Operand) {
         let so_far = self.code.get(var);
         let next = self.op(op, so_far, operand);
         self.code.set(var, next);
@@ -131,14 +131,15 @@ impl<'a> Lowering<'_, 'a> {
         self.each(stream, LoopKind::default(), &mut |this, _, val| {
             if is_usual && val.ty.is(WHOLE) {
                 let (val, so_far) = (this.number(val), this.code.get(total));
-                let next = this.checked(Binary::Add, so_far, val.op)?;
-                this.code.set(total, next);
                 whole = whole.or(val.ty.kinds);
+                let op = if whole.is(NATURAL) { Binary::NaturalAdd } else { Binary::Add };
+                let next = this.checked(op, so_far, val.op)?;
+                this.code.set(total, next);
                 return Ok(());
             }
             this.study.types.widen(&mut other, val.ty);
             let (word, so_far) = (this.own(val), this.code.get(others));
-            let next = this.push(Val::new(so_far, empty.ty), word)?;
+            let next = this.push(so_far, word)?;
             this.code.set(others, next);
             Ok(())
         })?;
@@ -148,7 +149,7 @@ impl<'a> Lowering<'_, 'a> {
         }
         let mut others = self.code.get(others);
         if whole != Ty::NEVER {
-            others = self.push(Val::new(others, empty.ty), total.op)?;
+            others = self.push(others, total.op)?;
             other = other.or(total.ty.kinds);
         }
         let ty = self.study.types.array(other, None);
@@ -220,8 +221,7 @@ impl<'a> Lowering<'_, 'a> {
             if let Operand::Const(length) = length { Some(length as u32 / 8) } else { None };
         let ty = self.study.types.array(item, known);
         let array = self.object(ty, None, &words)?;
-        let address = self.address(array, word::LENGTH);
-        self.code.store(address, length);
+        self.store_part(array, word::LENGTH, length);
         Ok(array)
     }
 
@@ -268,7 +268,7 @@ impl<'a> Lowering<'_, 'a> {
                     let is_dict = self.is(all, DICT);
                     self.when(is_dict, |this| {
                         let shape = this.load_part(all.only(DICT), word::SHAPE);
-                        let is_plain = this.op(Binary::Below, shape, 1 << 32);
+                        let is_plain = this.has_tag(shape, word::TAG, 0);
                         this.guard(is_plain)
                     })?;
                 }
@@ -347,7 +347,7 @@ impl<'a> Lowering<'_, 'a> {
         let first = start.map_or(word::UNSET.into(), |start| self.share(start));
         let carried = self.code.var_from(first);
         let assumed = ty;
-        self.each(stream, function.loop_kind(), &mut |this, _, val| {
+        self.each(stream, function.loop_kind(0), &mut |this, _, val| {
             let so_far = Val::new(this.code.get(carried), assumed);
             let is_first = if start.is_some() {
                 0.into()

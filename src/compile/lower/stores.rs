@@ -5,10 +5,11 @@ use super::value::Val;
 use super::variables::Contents;
 use super::{Flow, Lowering};
 use crate::builtins::Primitive;
-use crate::compile::flat::{Address, Binary, Operand, Var};
+use crate::compile::flat::{Address, Binary, Callee, Inst, Operand, Var};
 use crate::compile::runtime::{Helper, Operation};
+use crate::compile::stubs::Stub;
 use crate::compile::types::*;
-use crate::compile::word::{self, CAPACITY};
+use crate::compile::word;
 use crate::tree::{self, Node, NodeId, NodeKind, Target, Variable};
 
 #[derive(Clone, Copy)]
@@ -29,7 +30,9 @@ pub(super) struct Destination {
 #[derive(Clone, Copy)]
 enum Cell {
     Register(Var),
-    Memory(Address),
+    Global(Address),
+    /// In a collection that has been opened.
+    Part(Val, Address),
 }
 
 impl<'a> Lowering<'_, 'a> {
@@ -41,7 +44,7 @@ impl<'a> Lowering<'_, 'a> {
         let path = self.path(&place.path)?;
         let calls = self.last_calls(value, place.variable);
         self.destinations.push(Destination { calls, variable: place.variable, path: path.clone() });
-        let val = self.value(value);
+        let val = self.value_to_keep(value);
         self.destinations.pop();
         self.point = Point::After(value.id);
         self.store(place.variable, &path, val?)
@@ -204,7 +207,7 @@ impl<'a> Lowering<'_, 'a> {
         match variable {
             Variable::Global(id) => {
                 let at = self.study.global(id);
-                Ok((Cell::Memory(self.global_address(at)), base))
+                Ok((Cell::Global(self.global_address(at)), base))
             }
             Variable::Local(local) => {
                 let slot = self.env.slots[local.0 as usize];
@@ -221,7 +224,7 @@ impl<'a> Lowering<'_, 'a> {
     fn put(&mut self, cell: Cell, word: Operand) {
         match cell {
             Cell::Register(var) => self.code.set(var, word),
-            Cell::Memory(address) => self.code.store(address, word),
+            Cell::Global(address) | Cell::Part(_, address) => self.code.store(address, word),
         }
     }
 
@@ -238,36 +241,40 @@ impl<'a> Lowering<'_, 'a> {
 
     /// The collection in `cell`, copied there first if it is shared.
     fn open(&mut self, cell: Cell, object: Val) -> Flow<Val> {
-        let address = self.address(object, CAPACITY);
-        let capacity = self.code.load(address);
-        let is_unique = self.op(Binary::Ne, capacity, 0);
+        let is_unique = self.is_unique(object);
         let copy = |this: &mut Self| {
-            let copy = this.helper(Helper::Copy, &[object.op]);
+            let copy =
+                this.copy(object, word::count(if object.ty.is(DICT) { 2 } else { 0 }).into());
             this.put(cell, copy);
             Ok(Val::new(copy, object.ty))
         };
-        self.mostly(is_unique, |_| Ok(Val::new(object.op, object.ty)), copy)
+        let opened = self.mostly(is_unique, |_| Ok(Val::new(object.op, object.ty)), copy)?;
+        // The next store then need not look again.
+        let parent = if let Cell::Part(parent, _) = cell { Some(parent) } else { None };
+        for object in parent.into_iter().chain([opened]) {
+            let is_unique = self.is_unique(object);
+            self.code.push(Inst::Assume(is_unique));
+        }
+        Ok(opened)
     }
 
-    /// Opens the collection in `cell`, and gives the cell of its part, which must be there.
-    fn descend(&mut self, cell: Cell, base: Val, step: Step) -> Flow<Address> {
+    /// Opens the collection in `cell`, and gives it with the place of its part, which must be there.
+    fn descend(&mut self, cell: Cell, base: Val, step: Step) -> Flow<(Val, Address)> {
         let base = self.expect(base, COLLECTION)?;
-        let (first, offset) = if base.ty.is(ARRAY) {
-            (word::ITEMS, self.checked_offset(base, step.key)?)
-        } else {
-            (0, self.offset_of_present(base, step.key)?)
-        };
-        let base = self.open(cell, base)?;
-        let address = self.address(base, first);
-        Ok(self.offset(address, offset))
+        if base.ty.is(ARRAY) {
+            let (at, array) = (self.checked_offset(base, step.key)?, self.open(cell, base)?);
+            return Ok((array, self.item_address(array, at)));
+        }
+        let (offset, dict) = (self.offset_of_present(base, step.key)?, self.open(cell, base)?);
+        Ok((dict, self.value_address(dict, offset)))
     }
 
     /// Opens all but the last step of `path`, and gives the collection that that step is into.
     fn walk(&mut self, mut cell: Cell, mut base: Val, path: &[Step]) -> Flow<(Cell, Val)> {
         for step in &path[..path.len() - 1] {
-            let address = self.descend(cell, base, *step)?;
+            let (parent, address) = self.descend(cell, base, *step)?;
             let ty = self.part_type(base.ty, step.key);
-            (cell, base) = (Cell::Memory(address), Val::new(self.code.load(address), ty));
+            (cell, base) = (Cell::Part(parent, address), Val::new(self.code.load(address), ty));
         }
         Ok((cell, self.expect(base, COLLECTION)?))
     }
@@ -275,7 +282,7 @@ impl<'a> Lowering<'_, 'a> {
     fn store_at(&mut self, cell: Cell, base: Val, path: &[Step], val: Val) -> Flow<()> {
         let ((cell, base), last) = (self.walk(cell, base, path)?, path[path.len() - 1]);
         if base.ty.is(ARRAY) {
-            let address = self.descend(cell, base, last)?;
+            let (_, address) = self.descend(cell, base, last)?;
             self.code.store(address, val.op);
             return Ok(());
         }
@@ -283,14 +290,16 @@ impl<'a> Lowering<'_, 'a> {
         let is_present = self.op(Binary::Ne, offset, 0);
         let replace = |this: &mut Self| {
             let dict = this.open(cell, base)?;
-            let address = this.address(dict, 0);
-            let address = this.offset(address, offset);
+            let address = this.value_address(dict, offset);
             this.code.store(address, val.op);
             Ok(Val::NULL)
         };
         let insert = |this: &mut Self| {
-            let helper = if last.key.ty.is(IMMEDIATE) { Helper::Add } else { Helper::Insert };
-            let dict = this.helper(helper, &[base.op, last.key.op, val.op]);
+            let (args, holds) = (vec![base.op, last.key.op, val.op], this.holds(base));
+            let dict = match last.key.ty.is(IMMEDIATE) {
+                true => this.call(Callee::Stub(Stub::Add(holds)), args),
+                false => this.helper(Helper::Insert, &args),
+            };
             this.put(cell, dict);
             Ok(Val::NULL)
         };
@@ -325,19 +334,18 @@ impl<'a> Lowering<'_, 'a> {
         self.release(val);
         let (cell, base) = self.open_variable(variable)?;
         let address = match (path.last(), cell) {
-            (None, Cell::Memory(address)) => address,
+            (None, Cell::Global(address) | Cell::Part(_, address)) => address,
             (None, Cell::Register(_)) => {
                 let is_elsewhere = self.op(Binary::Ne, base.op, val.op);
                 self.mark_if(val, is_elsewhere);
                 return Ok(true);
             }
             (Some(last), _) => match self.walk(cell, base, &path)? {
-                (cell, base) if base.ty.is(ARRAY) => self.descend(cell, base, *last)?,
+                (cell, base) if base.ty.is(ARRAY) => self.descend(cell, base, *last)?.1,
                 (cell, base) => {
                     // For a key that is not there this is the capacity, which is no collection.
                     let (offset, dict) = (self.offset_of(base, last.key)?, self.open(cell, base)?);
-                    let address = self.address(dict, CAPACITY);
-                    self.offset(address, offset)
+                    self.value_address(dict, offset)
                 }
             },
         };
@@ -347,8 +355,11 @@ impl<'a> Lowering<'_, 'a> {
         self.mark_if(val, is_elsewhere);
         if callee_uses.is_some() {
             // The collector must not find it here once it has changed.
-            let emptied = self.code.select(is_there, word::NULL, there);
-            self.code.store(address, emptied);
+            let empty = |this: &mut Self| {
+                this.code.store(address, word::NULL);
+                Ok(())
+            };
+            self.when(is_there, empty)?;
         }
         Ok(true)
     }

@@ -7,15 +7,26 @@ use super::flow::{Join, LoopKind, Point};
 use super::value::Val;
 use super::{Flow, Lowering};
 use crate::compile::flat::{Binary, Operand, UNKNOWN_STEPS};
-use crate::compile::runtime::Helper;
+use crate::compile::runtime::{Helper, Operation};
 use crate::compile::types::*;
 use crate::compile::word;
 use crate::limits::REPETITIONS;
 use crate::syntax::ast::{BinaryOp, LogicOp, UnaryOp};
 use crate::tree::{Node, NodeId, NodeKind};
 
-/// A small loop of up to so many rounds is written out.
-const MOST_UNROLLED: usize = 4;
+/// A loop with a known count of rounds is written out, up to so many rounds with those of the loops
+/// around it, and so many nodes in all.
+const MOST_UNROLLED_ROUNDS: usize = 16;
+const MOST_UNROLLED_NODES: usize = 160;
+
+/// What a round costs beside its nodes.
+const ROUND_NODES: usize = 10;
+
+pub(super) fn size_of(node: &Node) -> usize {
+    let mut nodes = 0;
+    node.walk(&mut |_| nodes += 1);
+    nodes
+}
 
 pub(super) enum Lazy<'a> {
     Value(Val),
@@ -37,6 +48,8 @@ pub(super) enum Source<'a> {
     Unary(UnaryOp, Box<Stream<'a>>),
     /// A side that is a value is the same for each element.
     Pair(Pairing, Box<[Lazy<'a>; 2]>),
+    /// On the elements of those operands that are collections.
+    Each(Operation, Vec<Val>),
     Repeat(&'a Node),
     Map(Box<Stream<'a>>, Function<'a>),
     Filter(Box<Stream<'a>>, Function<'a>),
@@ -61,12 +74,13 @@ pub(super) enum Function<'a> {
 }
 
 impl Function<'_> {
-    pub fn loop_kind(self) -> LoopKind {
-        let head = match self {
-            Self::Callback(node) => Some((node.id, Point::Before(node.id))),
-            Self::Value(_) => None,
+    /// For a loop that calls it, and does so many nodes of other `work`.
+    pub fn loop_kind(self, work: usize) -> LoopKind {
+        let (head, size) = match self {
+            Self::Callback(node) => (Some((node.id, Point::Before(node.id))), size_of(node)),
+            Self::Value(_) => (None, MOST_UNROLLED_NODES),
         };
-        LoopKind { head, is_large: true, ..LoopKind::default() }
+        LoopKind { head, size: size + work, ..LoopKind::default() }
     }
 }
 
@@ -99,7 +113,7 @@ impl<'a> Stream<'a> {
     pub fn is_counted(&self) -> bool {
         match &self.source {
             Source::Map(stream, _) => stream.is_counted(),
-            Source::Repeat(_) => true,
+            Source::Repeat(_) | Source::Each(..) => true,
             _ => self.is_indexed(),
         }
     }
@@ -172,6 +186,7 @@ impl<'s, 'a> Lowering<'s, 'a> {
                     Pairing::Logic(op) => self.logic(op, left, right),
                 }
             }
+            Source::Each(operation, operands) => self.on_elements(*operation, operands, at),
             Source::Repeat(body) => self.value(body),
             _ => self.fail(),
         }
@@ -196,13 +211,13 @@ impl<'s, 'a> Lowering<'s, 'a> {
     ) -> Flow<()> {
         match &stream.source {
             Source::Map(inner, function) => {
-                self.each(inner, function.loop_kind(), &mut |this, at, val| {
+                self.each(inner, function.loop_kind(kind.size), &mut |this, at, val| {
                     let mapped = this.invoke(*function, &[val])?;
                     visit(this, at, mapped, 1.into())
                 })
             }
             Source::Filter(inner, function) => {
-                self.each(inner, function.loop_kind(), &mut |this, at, val| {
+                self.each(inner, function.loop_kind(kind.size), &mut |this, at, val| {
                     let val = val.lent_by(val.loan.unwrap_or_default());
                     let passes = this.invoke(*function, &[val])?;
                     let is_kept = this.truth(passes)?;
@@ -226,7 +241,8 @@ impl<'s, 'a> Lowering<'s, 'a> {
                 if let Source::Repeat(body) = source
                     && !matches!(body.kind, NodeKind::Dice(_) | NodeKind::Const(_))
                 {
-                    (kind.head, kind.is_large) = (Some((body.id, Point::Before(body.id))), true);
+                    kind.head = Some((body.id, Point::Before(body.id)));
+                    kind.size += size_of(body);
                 }
                 kind.rounds = match (stream.length, source) {
                     (Operand::Const(length @ ..=1024), _) => Some(length / 8),
@@ -250,10 +266,15 @@ impl<'s, 'a> Lowering<'s, 'a> {
         round: &mut dyn FnMut(&mut Self, Operand) -> Flow<()>,
     ) -> Flow<()> {
         if let Operand::Const(length) = length
-            && length <= word::count(MOST_UNROLLED)
-            && !kind.is_large
+            && let rounds = length as usize / 8
+            && rounds.saturating_mul(self.unrolled) <= MOST_UNROLLED_ROUNDS
+            && rounds * (kind.size + ROUND_NODES) <= MOST_UNROLLED_NODES
         {
-            return (0..length).step_by(8).try_for_each(|at| round(self, at.into()));
+            let outer = self.unrolled;
+            self.unrolled *= rounds;
+            let ran_out = (0..length).step_by(8).try_for_each(|at| round(self, at.into()));
+            self.unrolled = outer;
+            return ran_out;
         }
         let mut start = Join::default();
         let mut end = kind.head.map_or_else(Join::default, |(_, point)| Join::at(point));
@@ -261,7 +282,7 @@ impl<'s, 'a> Lowering<'s, 'a> {
         self.fork(is_any, &mut start, &mut end);
         let held = self.held.clone();
         let ran_out = self.land(start).and_then(|_| {
-            self.looping(kind, |this| {
+            self.looping(LoopKind { position: Some(position), ..kind }, |this| {
                 let at = this.code.get(position);
                 round(this, at)?;
                 let next = this.op(Binary::Add, at, word::int(1));
@@ -307,37 +328,40 @@ impl<'s, 'a> Lowering<'s, 'a> {
     pub fn collect(&mut self, stream: &Stream<'a>, like: Option<Val>) -> Flow<Val> {
         let like = like.filter(|like| like.ty.may(DICT));
         let shape = like.map(|like| {
+            if let Some(shape) = like.ty.is(DICT).then(|| self.known_shape(like)).flatten() {
+                return Ok((word::DICT.into(), Operand::Pointer(shape)));
+            }
             let is_dict = self.is(like, DICT);
             let share =
                 |this: &mut Self| Ok(Val::natural(this.helper(Helper::SharedShape, &[like.op])));
             let shape = self.branch(is_dict, share, |_| Ok(Val::natural(0.into())))?;
-            Ok((self.op(Binary::And, like.op, word::TAG), shape.op))
+            let tag = self.code.select(is_dict, word::DICT, word::ARRAY);
+            Ok((tag, shape.op))
         });
-        let object = self.allocate(stream.length, shape.transpose()?)?;
-        let mut result = Val::new(object, like.map_or(Ty::of(ARRAY), |like| like.ty));
+        let kinds = like.map_or(ARRAY, |like| like.ty.kinds);
+        let mut result = self.allocate(kinds, stream.length, shape.transpose()?);
         let first = self.address(result, word::ITEMS);
         let (filled, mut item) = (self.code.var_from(0), Ty::NEVER);
         self.sift(stream, LoopKind::default(), &mut |this, at, val, is_kept| {
             this.study.types.widen(&mut item, val.ty);
-            let (word, at) = if stream.is_counted() {
-                (this.own(val), at)
-            } else {
-                // An element that is dropped is written too, and the next is written over it.
-                let (word, at) = (this.word(val), this.code.get(filled));
-                this.mark_if(val, is_kept);
-                let step = this.op(Binary::Shl, is_kept, 3);
-                let next = this.op(Binary::Add, at, step);
-                this.code.set(filled, next);
-                (word, at)
-            };
+            if stream.is_counted() {
+                let (word, address) = (this.own(val), this.offset(first, at));
+                this.code.store(address, word);
+                return Ok(());
+            }
+            // An element that is dropped is written too, and the next is written over it.
+            let (word, at) = (this.word(val), this.code.get(filled));
             let address = this.offset(first, at);
             this.code.store(address, word);
+            this.mark_if(val, is_kept);
+            let step = this.op(Binary::Shl, is_kept, 3);
+            this.update(filled, Binary::Add, step);
             Ok(())
         })?;
         let mut length = None;
         if !stream.is_counted() {
-            let (address, filled) = (self.address(result, word::LENGTH), self.code.get(filled));
-            self.code.store(address, filled);
+            let filled = self.code.get(filled);
+            self.store_part(result, word::LENGTH, filled);
         } else if let Operand::Const(bytes) = stream.length {
             length = super::study::known_length(bytes as usize / 8);
         }

@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::flow::Slot;
 use super::ownership::Roots;
 use super::{Assume, Lowered, Lowering, Untyped};
-use crate::compile::flat::Function;
+use crate::compile::flat::{Function, Operand};
 use crate::compile::runtime::{Delegate, Heap, Outcome, Site, Tables};
 use crate::compile::types::{self, Field, MOST_FIELDS, Parts, Ty, Types};
 use crate::compile::word::{self, Code, Word};
@@ -38,9 +38,12 @@ pub(super) struct Study<'a> {
     pub has_changed: bool,
     pub refusal: Option<String>,
     constants: HashMap<Source, (Word, Ty)>,
+    imported: HashMap<Value, (Word, Ty)>,
     liveness: HashMap<Option<UnitId>, Rc<Liveness>>,
     // These are made afresh in each walk.
     pub sites: Vec<Site>,
+    /// The site of each table of results, and those of its operands that are constant.
+    pub memos: IndexSet<(u64, [Option<Operand>; 2]), foldhash::fast::FixedState>,
     pub delegates: Vec<Delegate>,
     pub untyped: Vec<Untyped>,
 }
@@ -108,8 +111,10 @@ impl<'a> Study<'a> {
             has_changed: false,
             refusal: None,
             constants: HashMap::default(),
+            imported: HashMap::default(),
             liveness: HashMap::default(),
             sites: Vec::new(),
+            memos: IndexSet::default(),
             delegates: Vec::new(),
             untyped: Vec::new(),
         })
@@ -118,7 +123,7 @@ impl<'a> Study<'a> {
     pub fn walk(&mut self) {
         self.has_changed = false;
         self.instances.iter_mut().for_each(|instance| instance.function = None);
-        (self.sites, self.delegates, self.untyped) = Default::default();
+        (self.sites, self.memos, self.delegates, self.untyped) = Default::default();
         self.lower_instance(0);
     }
 
@@ -172,10 +177,17 @@ impl<'a> Study<'a> {
         if let Some(known) = self.constants.get(&source) {
             return *known;
         }
-        let word = self.heap.import(&value());
-        let word = self.made(word).unwrap_or(word::NULL);
-        let ty = self.type_of(word);
-        *self.constants.entry(source).or_insert((word, ty))
+        // The passes put a constant wherever it is mentioned, but it need only be in memory once.
+        let value = value();
+        let known =
+            self.imported.get_key_value(&value).filter(|(known, _)| known.is_identical(&value));
+        let constant = known.map(|(_, constant)| *constant).unwrap_or_else(|| {
+            let word = self.heap.import(&value);
+            let word = self.made(word).unwrap_or(word::NULL);
+            (word, self.type_of(word))
+        });
+        self.imported.entry(value).or_insert(constant);
+        *self.constants.entry(source).or_insert(constant)
     }
 
     fn type_of(&mut self, word: Word) -> Ty {

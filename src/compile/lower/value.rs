@@ -2,7 +2,7 @@
 
 use super::ownership::Roots;
 use super::{Flow, Lowering, Unreachable};
-use crate::compile::flat::{Address, Binary, Callee, Inst, Operand, Unary};
+use crate::compile::flat::{Address, Binary, Callee, Inst, Label, Operand, Unary, region};
 use crate::compile::runtime::{Helper, Stop};
 use crate::compile::types::*;
 use crate::compile::word::{self, Word};
@@ -35,6 +35,8 @@ pub(super) enum Form {
     Truth,
     /// Below 2^53 in size, and perhaps whole.
     Float,
+    /// The word of a whole number below 2^52 in size, which is yet to be divided by this.
+    Quotient(u32),
 }
 
 impl Val {
@@ -45,7 +47,7 @@ impl Val {
     }
 
     pub fn constant((word, ty): (Word, Ty)) -> Self {
-        Self::new(word.into(), ty).lent_by(Roots::NONE)
+        Self::new(Operand::word(word), ty).lent_by(Roots::NONE)
     }
 
     pub fn natural(op: Operand) -> Self {
@@ -54,6 +56,10 @@ impl Val {
 
     pub fn truth(op: Operand) -> Self {
         Self { form: Form::Truth, ..Self::new(op, Ty::of(BOOL)) }
+    }
+
+    pub fn float(op: Operand) -> Self {
+        Self { form: Form::Float, ..Self::new(op, Ty::of(INT | FLOAT)) }
     }
 
     pub fn lent_by(self, roots: Roots) -> Self {
@@ -71,7 +77,7 @@ impl Val {
 
     pub fn as_const(self) -> Option<Word> {
         match (self.op, self.form) {
-            (Operand::Const(word), Form::Word) => Some(word),
+            (Operand::Const(word) | Operand::Pointer(word), Form::Word) => Some(word),
             _ => None,
         }
     }
@@ -91,7 +97,7 @@ impl Lowering<'_, '_> {
     }
 
     pub fn stop<T>(&mut self, stop: Stop) -> Flow<T> {
-        let exit = self.code.exit(Some(stop));
+        let exit = Label::exit(Some(stop));
         self.code.push(Inst::Jump(exit));
         Err(Unreachable)
     }
@@ -105,7 +111,7 @@ impl Lowering<'_, '_> {
             Operand::Const(0) => return self.stop(stop),
             Operand::Const(_) => {}
             _ => {
-                let (fails, exit) = (self.code.not(holds), self.code.exit(Some(stop)));
+                let (fails, exit) = (self.code.not(holds), Label::exit(Some(stop)));
                 self.code.push(Inst::JumpIf(fails, exit));
             }
         }
@@ -124,8 +130,7 @@ impl Lowering<'_, '_> {
     /// Calls, and passes a stop on.
     pub fn call(&mut self, callee: Callee, args: Vec<Operand>) -> Operand {
         let result = self.code.call(callee, args);
-        let (has_stopped, exit) =
-            (self.op(Binary::Eq, result, word::STOPPED), self.code.exit(None));
+        let (has_stopped, exit) = (self.op(Binary::Eq, result, word::STOPPED), Label::exit(None));
         self.code.push(Inst::JumpIf(has_stopped, exit));
         result
     }
@@ -143,6 +148,9 @@ impl Lowering<'_, '_> {
     pub fn is(&mut self, val: Val, kinds: Kinds) -> Operand {
         if val.ty.is(kinds) || !val.ty.may(kinds) {
             return u64::from(val.ty.may(kinds)).into();
+        }
+        if let Some(word) = val.as_const() {
+            return u64::from(self.study.heap.kind(word) & kinds != 0).into();
         }
         // Each is a group of kinds, and the bits that tell it.
         let tests = [
@@ -181,6 +189,7 @@ impl Lowering<'_, '_> {
 
     /// `val`, if it is of one of `kinds`. Otherwise the trial stops.
     pub fn expect(&mut self, val: Val, kinds: Kinds) -> Flow<Val> {
+        let val = self.as_word_unless(val, kinds);
         let holds = self.is(val, kinds);
         self.guard(holds).map(|()| val.only(kinds))
     }
@@ -191,6 +200,10 @@ impl Lowering<'_, '_> {
             Form::Truth => {
                 let number = self.op(Binary::Shl, val.op, 3);
                 self.op(Binary::Add, number, word::FALSE)
+            }
+            Form::Quotient(divisor) => {
+                let float = self.divided(val.op, divisor);
+                self.word(Val { op: float, form: Form::Float, ..val })
             }
             Form::Float => {
                 let whole = self.code.unary(Unary::ToInt, val.op);
@@ -212,6 +225,11 @@ impl Lowering<'_, '_> {
 
     pub fn as_word(&mut self, val: Val) -> Val {
         Val { op: self.word(val), form: Form::Word, ..val }
+    }
+
+    /// A float that is about to be narrowed to a whole number must be a word first.
+    pub fn as_word_unless(&mut self, val: Val, kinds: Kinds) -> Val {
+        if val.ty.is(kinds) { val } else { self.as_word(val) }
     }
 
     /// `val` with a boolean as the number that it counts as.
@@ -237,14 +255,14 @@ impl Lowering<'_, '_> {
 
     /// The float for a value that is `REAL`.
     pub fn float(&mut self, val: Val) -> Flow<Operand> {
-        if val.form == Form::Float {
-            return Ok(val.op);
+        match val.form {
+            Form::Float => return Ok(val.op),
+            Form::Quotient(divisor) => return Ok(self.divided(val.op, divisor)),
+            Form::Word | Form::Truth => {}
         }
         let val = self.number(val);
-        let is_int = self.is(val, INT);
-        let shifted = self.op(Binary::Add, val.op, (1 << 56) - 8);
-        let (is_exact, is_float) =
-            (self.op(Binary::Below, shifted, (1 << 57) - 8), self.code.not(is_int));
+        let (is_int, is_exact) = (self.is(val, INT), self.is_exact(val));
+        let is_float = self.code.not(is_int);
         let fits =
             if is_float == 1.into() { is_float } else { self.op(Binary::Or, is_float, is_exact) };
         self.stop_unless(fits, Stop::Surprised)?;
@@ -256,12 +274,32 @@ impl Lowering<'_, '_> {
         Ok(self.code.select(is_int, whole, float))
     }
 
+    /// Whether a float holds a whole number, and each of its neighbours.
+    pub fn is_exact(&mut self, n: Val) -> Operand {
+        let excess = self.op(Binary::Sar, n.op, 55);
+        if !n.ty.may(NEGATIVE) {
+            return self.op(Binary::Eq, excess, 0);
+        }
+        let excess = self.op(Binary::Add, excess, 1);
+        self.op(Binary::Below, excess, 2)
+    }
+
+    fn divided(&mut self, word: Operand, divisor: u32) -> Operand {
+        let eightfold = self.code.unary(Unary::ToFloat, word);
+        let divisor = 8.0 * f64::from(divisor);
+        // Only the reciprocal of a power of two is exact.
+        match (divisor as u64).is_power_of_two() {
+            true => self.op(Binary::FloatMul, eightfold, divisor.recip().to_bits()),
+            false => self.op(Binary::FloatDiv, eightfold, divisor.to_bits()),
+        }
+    }
+
     /// A float that has just been computed. It must still be exact, if it is whole.
     pub fn checked_float(&mut self, op: Operand) -> Flow<Val> {
         let size = self.code.unary(Unary::Abs, op);
         let fits = self.op(Binary::FloatLess, size, FLOAT_LIMIT);
         self.stop_unless(fits, Stop::Surprised)?;
-        Ok(Val { form: Form::Float, ..Val::new(op, Ty::of(INT | FLOAT)) })
+        Ok(Val::float(op))
     }
 
     /// Its truth as a condition.
@@ -272,6 +310,7 @@ impl Lowering<'_, '_> {
                 let is_zero = self.op(Binary::FloatEq, val.op, 0);
                 return Ok(self.code.not(is_zero));
             }
+            Form::Quotient(_) => return Ok(self.op(Binary::Ne, val.op, 0)),
             Form::Word => {}
         }
         let val = self.expect(val, NUMERIC)?;
@@ -287,10 +326,18 @@ impl Lowering<'_, '_> {
 
     /// The address of a part of an array, a dictionary or a closure.
     pub fn address(&mut self, object: Val, offset: i32) -> Address {
+        let regions = match (object.ty.may(ARRAY), object.ty.may(!ARRAY)) {
+            _ if object.as_const().is_some() => region::CONSTANT,
+            (true, false) => region::of_part(word::ARRAY, offset),
+            (false, _) => region::of_part(word::DICT, offset),
+            (true, true) => {
+                region::of_part(word::ARRAY, offset) | region::of_part(word::DICT, offset)
+            }
+        };
         let tags = [(ARRAY, word::ARRAY), (DICT, word::DICT), (CODE, word::CLOSURE)];
         match tags.into_iter().find(|(kinds, _)| object.ty.is(*kinds)) {
-            Some((_, tag)) => Address::heap(object.op, offset - tag as i32),
-            None => Address::heap(self.op(Binary::And, object.op, !word::TAG), offset),
+            Some((_, tag)) => Address::new(object.op, offset - tag as i32, regions),
+            None => Address::new(self.op(Binary::And, object.op, !word::TAG), offset, regions),
         }
     }
 
@@ -299,15 +346,27 @@ impl Lowering<'_, '_> {
             Operand::Const(bytes @ ..0x1000_0000) => {
                 Address { offset: address.offset + bytes as i32, ..address }
             }
-            _ => Address { base: self.op(Binary::Add, address.base, bytes), ..address },
+            index => Address { index, ..address },
         }
+    }
+
+    /// The address of the element of a collection at a position.
+    pub fn item_address(&mut self, all: Val, at: Operand) -> Address {
+        let first = self.address(all, word::ITEMS);
+        self.offset(first, at)
+    }
+
+    /// The address of the value at an offset from the start of a dictionary.
+    pub fn value_address(&mut self, dict: Val, offset: Operand) -> Address {
+        let first = self.address(dict, word::ITEMS);
+        self.offset(Address { offset: first.offset - word::ITEMS, ..first }, offset)
     }
 
     /// Constants never change, so they are read now.
     pub fn load(&mut self, address: Address) -> Operand {
-        match address.base {
-            Operand::Const(base) => {
-                self.study.heap.get(base.wrapping_add_signed(address.offset.into())).into()
+        match (address.base, address.index) {
+            (Operand::Pointer(base), Operand::Const(0)) => {
+                Operand::word(self.study.heap.get(base.wrapping_add_signed(address.offset.into())))
             }
             _ => self.code.load(address),
         }
@@ -318,43 +377,58 @@ impl Lowering<'_, '_> {
         self.load(address)
     }
 
+    pub fn store_part(&mut self, object: Val, offset: i32, word: Operand) {
+        let address = self.address(object, offset);
+        self.code.store(address, word);
+    }
+
     /// The length of a collection, as a word.
     pub fn length(&mut self, object: Val) -> Operand {
-        match self.study.types.length(object.ty) {
+        match self.study.types.size(object.ty) {
             Some(length) => word::count(length as usize).into(),
             None => self.load_part(object, word::LENGTH),
         }
     }
 
-    /// A new object with room for `bytes` of items, which the caller fills in. `shape` is its tag
-    /// and its shape, unless it is an array.
-    pub fn allocate(&mut self, bytes: Operand, shape: Option<(Operand, Operand)>) -> Flow<Operand> {
-        let header = if shape.is_some() { 8 } else { 0 };
-        let start = self.code.load(Address::fixed(word::TOP));
+    /// A new object of one of `kinds`, with room for `bytes` of items, which the caller fills in.
+    /// `shape` is its tag and its shape, unless it is an array.
+    pub fn allocate(
+        &mut self,
+        kinds: Kinds,
+        bytes: Operand,
+        shape: Option<(Operand, Operand)>,
+    ) -> Val {
+        let (tag, header) = shape.map_or((word::ARRAY.into(), 0), |(tag, _)| (tag, 8));
         let size = self.op(Binary::Add, bytes, header + word::ITEMS as u64);
-        let (top, end) =
-            (self.op(Binary::Add, start, size), self.code.load(Address::fixed(word::END)));
-        let fits = self.op(Binary::BelowEq, top, end);
-        self.stop_unless(fits, Stop::Full)?;
-        self.code.store(Address::fixed(word::TOP), top);
         self.code.allocations += 1;
+        let word = match tag {
+            Operand::Const(tag) => self.code.push(Inst::Allocate(size, header + tag)),
+            _ => {
+                let untagged = self.code.push(Inst::Allocate(size, header));
+                self.op(Binary::Add, untagged, tag)
+            }
+        };
+        let object = Val::new(word, Ty::of(kinds));
         if let Some((_, shape)) = shape {
-            self.code.store(Address::heap(start, 0), shape);
+            self.store_part(object, word::SHAPE, shape);
         }
-        self.code.store(Address::heap(start, header as i32 + word::CAPACITY), bytes);
-        self.code.store(Address::heap(start, header as i32 + word::LENGTH), bytes);
-        let tag = self.op(Binary::Add, shape.map_or(word::ARRAY.into(), |(tag, _)| tag), header);
-        Ok(self.op(Binary::Add, start, tag))
+        self.store_part(object, word::CAPACITY, bytes);
+        self.store_part(object, word::LENGTH, bytes);
+        object
     }
 
     /// A new object of type `ty` that holds these owned words.
-    pub fn object(&mut self, ty: Ty, shape: Option<(Word, u64)>, items: &[Operand]) -> Flow<Val> {
-        let shape = shape.map(|(tag, shape)| (tag.into(), shape.into()));
-        let object = Val::new(self.allocate(word::count(items.len()).into(), shape)?, ty);
-        for (at, item) in items.iter().enumerate() {
-            let address = self.address(object, word::ITEMS + 8 * at as i32);
-            self.code.store(address, *item);
+    pub fn object(
+        &mut self,
+        ty: Ty,
+        shape: Option<(Word, Operand)>,
+        items: &[Operand],
+    ) -> Flow<Val> {
+        let shape = shape.map(|(tag, shape)| (tag.into(), shape));
+        let object = self.allocate(ty.kinds, word::count(items.len()).into(), shape);
+        for (at, item) in (0..).zip(items) {
+            self.store_part(object, word::ITEMS + 8 * at, *item);
         }
-        Ok(object)
+        Ok(Val { ty, ..object })
     }
 }

@@ -4,7 +4,7 @@ use super::flow::Slot;
 use super::study::Source;
 use super::value::Val;
 use super::{Flow, Looseness, Lowering, Untyped};
-use crate::compile::flat::{Address, Binary, Operand, Region, Var};
+use crate::compile::flat::{Address, Binary, Operand, Var, region};
 use crate::compile::types::{BOXED, CODE, COLLECTION, Ty};
 use crate::compile::word::{self, Code, UNSET};
 use crate::tree::{LocalId, NodeId, Role, UnitKind, Variable};
@@ -36,7 +36,7 @@ impl Lowering<'_, '_> {
 
     pub fn local(&mut self, local: LocalId, node: Option<NodeId>) -> Val {
         let Slot { ty, loan, param } = self.env.slots[local.0 as usize];
-        let origin = Some((local, self.versions[local.0 as usize]));
+        let origin = Some((local, self.version(local)));
         let val = Val { origin, ..Val::new(self.code.get(Var(local.0)), ty) };
         if !ty.may(COLLECTION) {
             return val;
@@ -50,15 +50,17 @@ impl Lowering<'_, '_> {
         }
     }
 
+    fn version(&self, local: LocalId) -> u32 {
+        self.changes[local.0 as usize] + self.loop_count
+    }
+
     /// The local that `val` was read from, if it has not changed since.
     pub fn local_holding(&self, val: Val) -> Option<LocalId> {
-        val.origin
-            .filter(|(local, version)| self.versions[local.0 as usize] == *version)
-            .map(|it| it.0)
+        val.origin.filter(|(local, version)| self.version(*local) == *version).map(|it| it.0)
     }
 
     pub fn note_change(&mut self, local: LocalId) {
-        self.versions[local.0 as usize] += 1;
+        self.changes[local.0 as usize] += 1;
         self.env.look_ups.retain(|((dict, key), _)| *dict != local && *key != local);
     }
 
@@ -77,7 +79,7 @@ impl Lowering<'_, '_> {
     }
 
     pub fn global_address(&self, at: usize) -> Address {
-        Address::at(self.study.globals[at].address, Region::Globals)
+        Address::new(Operand::Pointer(self.study.globals[at].address), 0, region::GLOBALS)
     }
 
     pub fn is_set(&mut self, contents: &Contents) -> Operand {
@@ -216,7 +218,7 @@ impl Lowering<'_, '_> {
             let global = &self.study.globals[at];
             if let Some(start) = global.start.or(global.ty.may(COLLECTION | CODE).then_some(UNSET))
             {
-                self.code.store(self.global_address(at), start);
+                self.code.store(self.global_address(at), Operand::word(start));
             }
         }
     }

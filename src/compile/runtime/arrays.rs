@@ -86,7 +86,10 @@ impl Runtime<'_> {
                 let (value, a) = (heap.share(value), heap.writable(a, owns, 0)?);
                 heap.store(a, &[at], 0, value)
             }
-            (RemoveAt, &[a, at]) if is_array(a) => heap.remove(a, position(at, heap.len(a))?, owns),
+            (RemoveAt, &[a, at]) if is_array(a) => {
+                let (at, a) = (position(at, heap.len(a))?, heap.writable(a, owns, 0)?);
+                Ok(heap.remove(a, at))
+            }
             (RemoveAt, &[a, key]) if a & TAG == DICT => {
                 let gone = heap.find(a, key)?.ok_or(Stop::Failed)?;
                 heap.entries_at(a, (0..heap.len(a)).filter(|at| *at != gone))
@@ -137,6 +140,25 @@ impl Runtime<'_> {
             (Tally, &[a]) if is_array(a) => {
                 let sorted = heap.sorted(a, a, false, program)?;
                 heap.tally(sorted)
+            }
+            (Median | Modes, &[a]) if is_array(a) && heap.len(a) > 0 && heap.has_only_ints(a) => {
+                let sorted = heap.sorted(a, a, false, program)?;
+                let middle = heap.item(sorted, (heap.len(a) - 1) / 2);
+                Ok(if which == Median { middle } else { heap.longest_runs(sorted) })
+            }
+            (Cumsum, &[a]) if is_array(a) && heap.has_only_ints(a) => {
+                let (totals, mut total) = (heap.copy(a, 0)?, 0_i64);
+                for item in heap.items_mut(totals) {
+                    total = total.checked_add(*item as i64).ok_or(Stop::Unhandled)?;
+                    *item = total as Word;
+                }
+                Ok(totals)
+            }
+            (Normal, &[mean, sd])
+                if (mean | sd) & 3 == 0
+                    && let (Some(mean), Some(sd @ 0.0..)) = (as_float(mean), as_float(sd)) =>
+            {
+                float(mean + sd * heap.drawing(|stream| stream.normal())).ok_or(Stop::Surprised)
             }
             (Keys, &[a]) if a & TAG == DICT => Ok(heap.share(heap.keys(a))),
             (Keys, &[a]) if is_array(a) => {
@@ -253,7 +275,7 @@ impl Heap {
         let len = self.len(a);
         let steps = n.rem_euclid(len.max(1) as i64) as usize;
         let a = self.writable(a, owns, steps)?;
-        let items = super::heap::slot(a, ITEMS);
+        let items = self.base.slot(a, ITEMS);
         self.words.copy_within(items..items + steps, items + len);
         Ok(self.narrow(a, steps..steps + len))
     }
@@ -273,16 +295,6 @@ impl Heap {
         Ok(flat)
     }
 
-    fn remove(&mut self, a: Word, at: usize, owns: bool) -> Outcome<Word> {
-        let (len, a) = (self.len(a), self.writable(a, owns, 0)?);
-        if at == 0 {
-            return Ok(self.narrow(a, 1..len));
-        }
-        self.items_mut(a).copy_within(at + 1.., at);
-        self.set_len(a, len - 1);
-        Ok(a)
-    }
-
     fn without(&mut self, mut a: Word, items: Word, owns: bool) -> Outcome<Word> {
         let wanted = match items & TAG {
             ARRAY if self.len(items) <= FEW_ITEMS && items != a => self.len(items),
@@ -293,7 +305,7 @@ impl Heap {
         for nth in 0..wanted {
             let item = if is_array(items) { self.item(items, nth) } else { items };
             let at = self.position(a, item)?.ok_or(Stop::Failed)?;
-            a = self.remove(a, at, true)?;
+            a = self.remove(a, at);
         }
         Ok(a)
     }
@@ -303,6 +315,18 @@ impl Heap {
             return Err(Stop::Unhandled);
         }
         let kept = self.array(self.len(a))?;
+        if self.items(a).iter().fold(0, |bits, item| bits | item) & !count(63) == 0 {
+            // Faces and ranks fit in a set of bits, which needs no branch.
+            let (mut seen, mut len) = (0_u64, 0);
+            for at in 0..self.len(a) {
+                let (item, before) = (self.item(a, at), seen);
+                self.set_item(kept, len, item);
+                seen |= 1 << (item >> 3);
+                len += usize::from(seen != before);
+            }
+            self.set_len(kept, len);
+            return Ok(kept);
+        }
         for at in 0..self.len(a) {
             if self.position(kept, self.item(a, at))?.is_none() {
                 let item = self.shared_item(a, at);
@@ -347,6 +371,22 @@ impl Heap {
             }
         }
         Ok(self.make_distribution(counts, Weights::Counts))
+    }
+
+    /// Cuts a sorted array of immediates, which has one owner, down to its commonest items.
+    fn longest_runs(&mut self, sorted: Word) -> Word {
+        let (items, mut run, mut longest, mut kept) = (self.items_mut(sorted), 0, 0, 0);
+        let mut last = UNSET;
+        for at in 0..items.len() {
+            run = if std::mem::replace(&mut last, items[at]) == last { run + 1 } else { 1 };
+            if run > longest {
+                (longest, kept) = (run, 0);
+            }
+            items[kept] = last;
+            kept += usize::from(run == longest);
+        }
+        self.set_len(sorted, kept);
+        sorted
     }
 
     fn pair_up(&mut self, keys: Word, values: Word) -> Outcome<Word> {

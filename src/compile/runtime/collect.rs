@@ -5,12 +5,12 @@
 
 use foldhash::HashMap;
 
-use super::heap::{Heap, slot};
+use super::heap::Heap;
 use super::{Outcome, Runtime};
 use crate::compile::word::*;
 
 /// A loop first collects when it has taken this much, which keeps its objects in the cache.
-pub const COLLECTION_BYTES: u64 = 256 << 10;
+pub const COLLECTION_BYTES: u64 = 384 << 10;
 
 /// It collects again after this many times the bytes that it had to look at.
 const PATIENCE: u64 = 8;
@@ -40,7 +40,7 @@ impl Runtime<'_> {
         self.heap.set(TOP, mark);
         self.heap.forget_totals_from(mark);
         self.heap.allocate(kept.len())?;
-        self.heap.words[mark as usize / 8..][..kept.len()].copy_from_slice(&kept);
+        self.heap.words[self.heap.base.slot(mark, 0)..][..kept.len()].copy_from_slice(&kept);
         let pause = COLLECTION_BYTES.max(PATIENCE * count(words_seen));
         Ok(self.heap.get(TOP) + pause)
     }
@@ -64,12 +64,12 @@ impl Collector<'_> {
         }
         if word & TAG == DICT {
             let (old, new) = (self.heap.shape(word), self.shape(self.heap.shape(word), depth)?);
-            self.heap.words[slot(word, SHAPE)] ^= old ^ new;
+            self.heap.words[self.heap.base.slot(word, SHAPE)] ^= old ^ new;
         }
         let mut new = word;
         if word > self.mark {
             let capacity = self.heap.capacity(word);
-            new = self.keep(slot(word, SHAPE), 3 + len) + 8 + (word & TAG);
+            new = self.keep(self.heap.base.slot(word, SHAPE), 3 + len) + 8 + (word & TAG);
             self.kept.resize(self.kept.len() + capacity.saturating_sub(len), 0);
         }
         Ok(*self.moved.entry(word).or_insert(new))
@@ -82,13 +82,14 @@ impl Collector<'_> {
         if let Some(known) = self.moved.get(&shape) {
             return Ok(*known);
         }
-        let old_keys = self.heap.get(shape);
+        let first = self.heap.base.slot(shape, 0);
+        let old_keys = self.heap.words[first];
         let keys = self.object(old_keys, depth + 1)?;
         let moved_keys = self.heap.items(old_keys).to_vec();
         self.heap.refresh_entries(shape, &moved_keys);
-        self.heap.set(shape, keys);
+        self.heap.words[first] = keys;
         let size = self.heap.shape_size(shape);
-        let new = if shape >= self.mark { self.keep(shape as usize / 8, size) } else { shape };
+        let new = if shape >= self.mark { self.keep(first, size) } else { shape };
         Ok(*self.moved.entry(shape).or_insert(new))
     }
 

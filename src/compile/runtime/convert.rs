@@ -32,18 +32,23 @@ impl Heap {
                 self.boxed.push(value.clone());
                 (self.boxed.len() as Word - 1) << 4 | BOXED
             }
-            Value::Text(text) if self.holds_only_constants => self.texts.symbol(text),
+            Value::Text(text) if self.holds_only_constants => self.texts.symbol(text.as_bytes()),
             Value::Text(text) => self.texts.computed(text)?,
             Value::Array(items) => self.import_all(ARRAY, 0, items.iter())?,
             Value::Dict(dict) => self.import_dict(dict, value)?,
             Value::Quote(closure) | Value::Function(closure) => {
                 let code = Code::new(closure.code, matches!(value, Value::Quote(_)));
-                let word = self.import_all(CLOSURE, code.0.into(), closure.captures().iter())?;
+                let word =
+                    self.import_all(CLOSURE, count(code.0 as usize), closure.captures().iter())?;
                 (0..self.len(word)).for_each(|at| _ = self.shared_item(word, at));
                 word
             }
         };
-        Ok(if self.holds_only_constants { self.share(word) } else { word })
+        if self.holds_only_constants && is_pointer(word) {
+            self.constant_objects.push(word);
+            self.share(word);
+        }
+        Ok(word)
     }
 
     fn import_all<'a>(

@@ -4,15 +4,10 @@
 //! that is remembered across trials, as hidden classes are in JavaScript engines. After a few such
 //! steps a dictionary gets a shape of its own, which is a plain hash table that grows in place.
 
-use super::heap::{Heap, slot};
+use super::heap::Heap;
 use super::{Outcome, Stop};
 use crate::compile::word::*;
 use crate::value::Weights;
-
-// A shape's state is one of these, or `LASTING` plus the remembered steps that it may still take.
-const OWNED: u64 = 0;
-const SHARED: u64 = 1;
-const LASTING: u64 = 2;
 
 const REMEMBERED_STEPS: u64 = 5;
 const FEWEST_ENTRIES: usize = 16;
@@ -23,27 +18,27 @@ const MOST_PERFECT_ENTRIES: usize = 256;
 impl Heap {
     #[inline(always)]
     pub fn shape(&self, dict: Word) -> u64 {
-        self.words[slot(dict, SHAPE)] & u64::from(u32::MAX)
+        self.words[self.base.slot(dict, SHAPE)] & !TAG
     }
 
     /// The shape of `dict`, for another dictionary to have as well.
     #[inline(always)]
     pub fn shared_shape(&mut self, dict: Word) -> u64 {
         let shape = self.shape(dict);
-        let state = &mut self.words[slot(shape, SHAPE_STATE)];
-        *state = (*state).max(SHARED);
+        let state = &mut self.words[self.base.slot(shape, SHAPE_STATE)];
+        *state = (*state).max(SHARED_SHAPE);
         shape
     }
 
     #[inline(always)]
     pub fn keys(&self, dict: Word) -> Word {
-        self.words[slot(self.shape(dict), SHAPE_KEYS)]
+        self.words[self.base.slot(self.shape(dict), SHAPE_KEYS)]
     }
 
     #[inline]
     pub fn weights(&self, word: Word) -> Option<Weights> {
         match word & TAG {
-            DICT if let mark @ 1.. = self.words[slot(word, SHAPE)] >> 32 => {
+            DICT if let mark @ 1.. = self.words[self.base.slot(word, SHAPE)] & TAG => {
                 Some(if mark == 1 { Weights::Counts } else { Weights::Shares })
             }
             _ => None,
@@ -57,7 +52,7 @@ impl Heap {
 
     /// A distribution is always shared, so that any change goes to a plain copy.
     pub fn make_distribution(&mut self, dict: Word, weights: Weights) -> Word {
-        self.words[slot(dict, SHAPE)] |= if weights == Weights::Counts { 1 << 32 } else { 2 << 32 };
+        self.words[self.base.slot(dict, SHAPE)] |= if weights == Weights::Counts { 1 } else { 2 };
         self.share(dict)
     }
 
@@ -98,7 +93,7 @@ impl Heap {
 
     #[inline(always)]
     fn entry_count(&self, shape: u64) -> usize {
-        self.words[slot(shape, SHAPE_MASK)] as usize / 16 + 1
+        self.words[self.base.slot(shape, SHAPE_MASK)] as usize / 16 + 1
     }
 
     /// The position of `key`, or else the free entry where it would go. The first probe is the one
@@ -108,8 +103,8 @@ impl Heap {
         let (hash, mask) = (self.hash(key)?, self.entry_count(shape) - 1);
         let mut at = hash as usize & mask;
         loop {
-            let entry = slot(shape, SHAPE_ENTRIES) + 2 * at;
-            let (found, offset) = (!self.words[entry], self.words[entry + 1]);
+            let entry = self.base.slot(shape, SHAPE_ENTRIES) + 2 * at;
+            let (found, offset) = (self.words[entry], self.words[entry + 1]);
             if offset == 0 {
                 return Ok(Err(entry));
             }
@@ -123,7 +118,7 @@ impl Heap {
     #[inline(always)]
     fn enter(&mut self, shape: u64, key: Word, position: usize) -> Outcome<()> {
         if let Err(free) = self.probe(shape, key)? {
-            self.words[free..][..2].copy_from_slice(&[!key, ITEMS as u64 + count(position)]);
+            self.words[free..][..2].copy_from_slice(&[key, ITEMS as u64 + count(position)]);
         }
         Ok(())
     }
@@ -131,9 +126,9 @@ impl Heap {
     /// Brings the keys in the table up to date, after those in the array of keys have moved.
     pub(super) fn refresh_entries(&mut self, shape: u64, moved_keys: &[Word]) {
         let size = 2 * self.entry_count(shape);
-        for entry in self.words[slot(shape, SHAPE_ENTRIES)..][..size].chunks_mut(2) {
+        for entry in self.words[self.base.slot(shape, SHAPE_ENTRIES)..][..size].chunks_mut(2) {
             if let Some(offset) = entry[1].checked_sub(ITEMS as u64) {
-                entry[0] = !moved_keys[offset as usize / 8];
+                entry[0] = moved_keys[offset as usize / 8];
             }
         }
     }
@@ -146,11 +141,12 @@ impl Heap {
 
     /// Whether one probe finds each key of a small shape.
     pub fn has_no_collisions(&self, shape: u64) -> bool {
-        let keys = self.items(self.words[slot(shape, SHAPE_KEYS)]);
+        let keys = self.items(self.words[self.base.slot(shape, SHAPE_KEYS)]);
         let entry = |key: &Word| {
-            slot(shape, SHAPE_ENTRIES) + 2 * ((key >> 3) as usize % self.entry_count(shape))
+            self.base.slot(shape, SHAPE_ENTRIES)
+                + 2 * ((key >> 3) as usize % self.entry_count(shape))
         };
-        keys.len() <= MOST_PERFECT_ENTRIES && keys.iter().all(|key| self.words[entry(key)] == !key)
+        keys.len() <= MOST_PERFECT_ENTRIES && keys.iter().all(|key| self.words[entry(key)] == *key)
     }
 
     pub(super) fn shape_size(&self, shape: u64) -> usize {
@@ -159,8 +155,8 @@ impl Heap {
 
     fn new_shape(&mut self, keys: Word, entries: usize, state: u64) -> Outcome<u64> {
         let shape = self.allocate(3 + 2 * entries)?;
-        let words = &mut self.words[shape as usize / 8..][..3 + 2 * entries];
-        words.fill(0);
+        let words = &mut self.words[self.base.slot(shape, 0)..][..3 + 2 * entries];
+        words[3..].as_chunks_mut().0.fill([UNSET, 0]);
         words[..3].copy_from_slice(&[keys, (entries as u64 - 1) * 16, state]);
         (0..self.len(keys)).try_for_each(|at| self.enter(shape, self.item(keys, at), at))?;
         Ok(shape)
@@ -182,7 +178,7 @@ impl Heap {
         }
         let array = self.array_of(keys)?;
         self.share(array);
-        let shape = self.new_shape(array, entries, LASTING + REMEMBERED_STEPS)?;
+        let shape = self.new_shape(array, entries, LASTING_SHAPE + REMEMBERED_STEPS)?;
         Ok(*self.constant_shapes.entry(keys.to_vec()).or_insert(shape))
     }
 
@@ -201,15 +197,14 @@ impl Heap {
     }
 
     /// As `insert`, for what is a key already, and is not in `dict`.
-    #[inline(always)]
     pub fn add(&mut self, dict: Word, key: Word, value: Word) -> Outcome<Word> {
-        let dict =
-            if self.capacity(dict) == 0 { self.copy(dict, 3)? } else { self.reserve(dict, 1)? };
+        let is_shared = self.capacity(dict) == 0;
+        let dict = if is_shared { self.copy(dict, 3)? } else { self.reserve(dict, 1)? };
         let shape = self.shape(dict);
-        let state = self.words[slot(shape, SHAPE_STATE)];
-        self.words[slot(dict, SHAPE)] = match state {
-            OWNED => self.extend_shape(shape, key)?,
-            _ if state > LASTING
+        let state = self.words[self.base.slot(shape, SHAPE_STATE)];
+        self.words[self.base.slot(dict, SHAPE)] = match state {
+            OWNED_SHAPE => self.extend_shape(shape, key)?,
+            _ if state > LASTING_SHAPE
                 && let Some(next) = self.next_shape(shape, key) =>
             {
                 next
@@ -223,8 +218,8 @@ impl Heap {
     /// The remembered shape that `key` leads to. Most are in a small table in front of the others.
     #[inline(always)]
     fn next_shape(&mut self, shape: u64, key: Word) -> Option<u64> {
-        let entry = memo_entry(shape / 8, key, 0) - MEMO;
-        let entry = (TRANSITIONS + entry) as usize / 8;
+        let hash = shape.wrapping_mul(TRANSITION_STRIDE).wrapping_add(key) & TRANSITION_MASK;
+        let entry = (TRANSITIONS + hash * TRANSITION_WORDS) as usize / 8;
         if self.words[entry..][..2] != [shape, key] {
             let next = *self.transitions.get(&(shape, key))?;
             self.words[entry..][..3].copy_from_slice(&[shape, key, next]);
@@ -233,26 +228,26 @@ impl Heap {
     }
 
     fn extend_shape(&mut self, shape: u64, key: Word) -> Outcome<u64> {
-        let keys = self.reserve(self.words[slot(shape, SHAPE_KEYS)], 1)?;
-        self.words[slot(shape, SHAPE_KEYS)] = keys;
+        let keys = self.reserve(self.words[self.base.slot(shape, SHAPE_KEYS)], 1)?;
+        self.words[self.base.slot(shape, SHAPE_KEYS)] = keys;
         let len = self.len(keys);
         self.push(keys, key);
         if 2 * len >= self.entry_count(shape) {
-            return self.new_shape(keys, entries_for(len + 1), OWNED);
+            return self.new_shape(keys, entries_for(len + 1), OWNED_SHAPE);
         }
         self.enter(shape, key, len).map(|()| shape)
     }
 
     #[inline(never)]
     fn derive_shape(&mut self, shape: u64, key: Word, state: u64) -> Outcome<u64> {
-        let old_keys = self.words[slot(shape, SHAPE_KEYS)];
+        let old_keys = self.words[self.base.slot(shape, SHAPE_KEYS)];
         let len = self.len(old_keys) + 1;
         let room = self.shape_zone.end - self.shape_zone.start;
-        let lasts = state > LASTING && is_immediate(key) && count(10 * len + 64) < room;
+        let lasts = state > LASTING_SHAPE && is_immediate(key) && count(10 * len + 64) < room;
         if !lasts {
-            let keys = self.copy(old_keys, len + 16)?;
+            let keys = self.copy(old_keys, len + 24)?;
             self.push(keys, key);
-            return self.new_shape(keys, entries_for(2 * len + 8), OWNED);
+            return self.new_shape(keys, entries_for(2 * len + 8), OWNED_SHAPE);
         }
         let top = self.get(TOP);
         self.set(TOP, self.shape_zone.start);

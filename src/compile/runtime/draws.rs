@@ -8,9 +8,6 @@ use crate::compile::word::*;
 /// Finding the cards is quadratic in their number, so more than this are left to the built-in.
 const MOST_DRAWN: usize = 2048;
 
-/// So many places of one byte are worked on at once.
-const LANES: usize = 8;
-
 /// The running totals of more weights than this are kept for the next draw.
 const FEW_WEIGHTS: usize = 64;
 
@@ -42,36 +39,73 @@ impl Heap {
         let wanted = wanted.ok_or(Stop::Unhandled)?;
         let hand = self.array(wanted)?;
         self.set_len(hand, wanted);
-        if size <= i8::MAX as usize {
-            let places = self.drawing(|stream| small_places(stream, size, wanted));
-            self.pick(hand, deck, places.as_flattened()[..wanted].iter().map(|at| *at as usize));
-        } else {
-            let places = self.drawing(|stream| places(stream, size, wanted));
-            self.pick(hand, deck, places.into_iter().map(|at| at as usize));
+        match wanted {
+            _ if size > i8::MAX as usize => {
+                let places = self.drawing(|stream| places(stream, size, wanted));
+                self.pick(hand, deck, places.into_iter().map(|at| at as usize));
+            }
+            ..=16 => self.draw_few::<16>(hand, deck, size),
+            17..=32 => self.draw_few::<32>(hand, deck, size),
+            33..=64 => self.draw_few::<64>(hand, deck, size),
+            _ => self.draw_few::<128>(hand, deck, size),
         }
         Ok(hand)
     }
 
+    #[inline(never)]
+    fn draw_few<const MOST: usize>(&mut self, hand: Word, deck: Word, size: usize) {
+        let wanted = self.len(hand).min(MOST);
+        let places = self.drawing(|stream| small_places::<MOST>(stream, size, wanted));
+        self.pick(hand, deck, places[..wanted].iter().map(|at| *at as u8 as usize));
+    }
+
     #[inline(always)]
     fn pick(&mut self, hand: Word, deck: Word, places: impl Iterator<Item = usize>) {
-        for (at, place) in places.enumerate() {
-            let card = if deck & TAG == ARRAY {
-                self.shared_item(deck, place)
-            } else {
+        let cards = if deck & TAG == ARRAY { deck } else { self.keys(deck) };
+        // The hand is the newest object.
+        let (older, slots) = self.words.split_at_mut(self.base.slot(hand, ITEMS));
+        let items = |all| {
+            &older[self.base.slot(all, ITEMS)..][..older[self.base.slot(all, LENGTH)] as usize / 8]
+        };
+        let (copies, cards, mut tags) = (items(deck), items(cards), 0);
+        for (slot, mut place) in slots.iter_mut().zip(places) {
+            if deck & TAG == DICT {
                 let mut passed = 0;
                 let is_before = |copies: &&Word| {
                     passed += **copies;
                     passed <= count(place)
                 };
-                let kind = self.items(deck).iter().filter(is_before).count();
-                self.shared_item(self.keys(deck), kind)
-            };
-            self.set_item(hand, at, card);
+                place = copies.iter().filter(is_before).count();
+            }
+            *slot = cards[place];
+            tags |= *slot;
+        }
+        if !is_immediate(tags) {
+            (0..self.len(hand)).for_each(|at| _ = self.shared_item(hand, at));
         }
     }
 
     /// A key of a dictionary, by the weight of its value.
     pub(super) fn choose_by_weight(&mut self, weights: Word) -> Outcome<Word> {
+        let few = Some(self.items(weights)).filter(|all| all.len() <= FEW_WEIGHTS);
+        // Small whole weights add up to what the floats would.
+        if few.is_some_and(|all| {
+            all.iter().fold(0, |bits, weight| bits | weight) & !((1 << 43) - 8) == 0
+        }) {
+            let total = self.items(weights).iter().sum::<Word>() as i64 / 8;
+            let target = (self.drawing(Stream::unit) * total as f64) as i64;
+            let (target, mut passed) = (int(target.min(total - 1)), 0);
+            let is_before = |weight: &&Word| {
+                passed += **weight;
+                passed <= target
+            };
+            let chosen = self.items(weights).iter().filter(is_before).count();
+            return if total == 0 {
+                Err(Stop::Failed)
+            } else {
+                Ok(self.shared_item(self.keys(weights), chosen))
+            };
+        }
         let mut totals = std::mem::take(&mut self.totals);
         let is_kept = self.len(weights) > FEW_WEIGHTS;
         if let Some(known) = self.kept_totals.get_mut(&weights).filter(|_| is_kept) {
@@ -114,26 +148,26 @@ fn places(stream: &mut Stream, size: usize, wanted: usize) -> Vec<u32> {
     places
 }
 
-/// As [`places`], on the eight bytes of a word at once. The top bit of each byte is spare.
-#[inline]
-fn small_places(stream: &mut Stream, size: usize, wanted: usize) -> [[u8; LANES]; 16] {
-    const ONES: u64 = u64::MAX / 255;
-    let (mut drawn, mut places) = ([0; 16 * LANES], [[0; LANES]; 16]);
-    for (first, places) in (0..wanted).step_by(LANES).zip(&mut places) {
-        let end = wanted.min(first + LANES);
-        let mut held = 0;
-        for (at, drawn) in (first..end).zip(&mut drawn[first..end]) {
-            let place = stream.below((size - at) as u64);
-            (*drawn, held) = (place as u8, held | place << (8 * (at - first)));
+/// As [`places`], in a fixed array of bytes, which makes each step a few vector instructions.
+#[inline(always)]
+fn small_places<const MOST: usize>(stream: &mut Stream, size: usize, wanted: usize) -> [i8; MOST] {
+    /// Its windows are masks for the places after one.
+    static LATER: [i8; 256] = {
+        let (mut masks, mut at) = ([0; 256], 128);
+        while at < 256 {
+            (masks[at], at) = (-1, at + 1);
         }
-        let reach = |held: u64, place: u8| ((held | ONES << 7) - u64::from(place) * ONES) >> 7;
-        for (lane, place) in drawn[first..end - 1].iter().enumerate().rev() {
-            held += reach(held, *place) & ONES << (8 * (lane + 1));
+        masks
+    };
+    let mut drawn = [0; MOST];
+    for (at, place) in drawn[..wanted].iter_mut().enumerate() {
+        *place = stream.below(u64::from((size - at) as u8)) as i8;
+    }
+    let mut places = drawn;
+    for (at, place) in drawn[..wanted].iter().enumerate().rev() {
+        for (later, mask) in places.iter_mut().zip(&LATER[127 - at..][..MOST]) {
+            *later = later.wrapping_sub(-i8::from(*later > *place - 1) & mask);
         }
-        for place in drawn[..first].iter().rev() {
-            held += reach(held, *place) & ONES;
-        }
-        *places = held.to_le_bytes();
     }
     places
 }

@@ -7,28 +7,24 @@
 //! copied before it changes. A copy marks what it holds, since that then has two owners as well.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use super::text::Texts;
 use super::{Outcome, Stop};
 use crate::compile::word::*;
-use crate::value::{Datum, Value};
-
-const SHAPE_ZONE_BYTES: u64 = 1 << 20;
+use crate::value::Value;
 
 /// A study whose constants take more than this is left to the evaluator, which shares them.
 const MOST_CONSTANT_BYTES: u64 = 256 << 20;
 
-/// A growing array starts with room for this many items.
-const FIRST_CAPACITY: usize = 8;
-
 #[derive(Default)]
 pub struct Heap {
     pub(super) words: Vec<Word>,
+    pub(super) base: Base,
     /// While a study is lowered, everything made is a constant, and the memory grows to fit.
     pub(super) holds_only_constants: bool,
+    pub(super) constant_objects: Vec<Word>,
     pub texts: Texts,
     pub(super) boxed: Vec<Value>,
     pub(super) constant_boxes: usize,
@@ -48,77 +44,43 @@ pub struct Heap {
     pub(super) work: usize,
 }
 
-/// A heap of constants, in a form that every thread can start from.
-pub struct Image {
-    words: Vec<Word>,
-    symbols: Vec<Arc<str>>,
-    boxed: Vec<Datum>,
-    exported: Vec<(Word, Datum)>,
-    empty_shape: u64,
-}
+/// The address of the first word. It is zero while a study is lowered, when the memory still moves.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Base(pub u64);
 
-impl Image {
-    pub fn set(&mut self, address: u64, word: Word) {
-        self.words[address as usize / 8] = word;
+impl Base {
+    /// The position among the words of a part of an object or a shape.
+    #[inline(always)]
+    pub fn slot(self, object: Word, offset: i32) -> usize {
+        ((object.wrapping_sub(self.0) >> 3) as usize).wrapping_add_signed(offset as isize / 8)
     }
-}
-
-#[inline(always)]
-pub(super) fn slot(object: Word, offset: i32) -> usize {
-    ((object >> 3) as usize).wrapping_add_signed(offset as isize / 8)
 }
 
 impl Heap {
     pub fn for_constants() -> Outcome<Self> {
-        let mut heap = Self::new(vec![0; FIRST_FREE as usize / 8], Texts::default(), 0);
-        heap.holds_only_constants = true;
+        let words = vec![0; FIRST_FREE as usize / 8];
+        let mut heap = Self { words, holds_only_constants: true, ..Self::default() };
         heap.set(TOP, FIRST_FREE);
         heap.empty_shape = heap.constant_shape(&[])?;
         Ok(heap)
     }
 
-    fn new(words: Vec<Word>, texts: Texts, empty_shape: u64) -> Self {
-        Self { words, texts, empty_shape, ..Self::default() }
-    }
-
-    pub fn into_image(mut self) -> Image {
-        self.words.truncate(self.get(TOP) as usize / 8);
-        Image {
-            symbols: self.texts.symbols().cloned().collect(),
-            boxed: self.boxed.iter().map(Datum::from).collect(),
-            exported: self.exported.iter().map(|(word, value)| (*word, value.into())).collect(),
-            empty_shape: self.empty_shape,
-            words: self.words,
-        }
-    }
-
-    /// A heap to run trials in, or none if the system has no room for it.
-    pub fn from_image(image: &Image, arena_bytes: u64) -> Option<Self> {
-        let constants_end = count(image.words.len());
-        let arena = constants_end + SHAPE_ZONE_BYTES;
-        let size = (arena + arena_bytes) as usize / 8;
-        // Zeroed memory costs nothing until it is used, but asking for it cannot fail gracefully.
-        Vec::<Word>::new().try_reserve_exact(size).ok()?;
-        let mut words = vec![0; size];
-        words[..image.words.len()].copy_from_slice(&image.words);
-        let mut heap = Self::new(words, Texts::new(&image.symbols), image.empty_shape);
-        heap.boxed = image.boxed.iter().map(Value::from).collect();
-        heap.constant_boxes = heap.boxed.len();
-        heap.exported = image.exported.iter().map(|(word, datum)| (*word, datum.into())).collect();
-        heap.shape_zone = constants_end..arena;
-        heap.set(END, arena + arena_bytes);
-        Some(heap)
-    }
-
-    /// Forgets everything that a trial made.
-    #[inline]
-    pub fn reset(&mut self) {
-        self.set(TOP, self.shape_zone.end);
+    /// Forgets what helpers made in a trial, beside the arena.
+    pub fn forget(&mut self) {
         self.texts.reset();
         self.forget_totals_from(self.shape_zone.end);
         if self.boxed.len() > self.constant_boxes {
             self.boxed.truncate(self.constant_boxes);
         }
+    }
+
+    /// Empties the arena. A new trial also has a `counter` to seed its stream from.
+    #[inline(always)]
+    pub fn restart(&mut self, counter: Option<u64>) {
+        let fixed = &mut self.words[..ARGUMENTS as usize / 8];
+        fixed[TOP as usize / 8] = self.shape_zone.end;
+        fixed[IS_FIRST_ATTEMPT as usize / 8] = counter.is_some().into();
+        fixed[COUNTER as usize / 8] = counter.unwrap_or(0);
     }
 
     /// For when the addresses from `first` on are about to mean something else.
@@ -133,6 +95,7 @@ impl Heap {
         self.words.as_mut_ptr()
     }
 
+    /// The word so many bytes into the memory.
     #[inline(always)]
     pub fn get(&self, address: u64) -> Word {
         self.words[address as usize / 8]
@@ -160,7 +123,7 @@ impl Heap {
         if !self.holds_only_constants || end > MOST_CONSTANT_BYTES {
             return Err(Stop::Full);
         }
-        self.words.resize(end as usize / 8, 0);
+        self.words.resize((end + SLACK_BYTES) as usize / 8, 0);
         Ok(())
     }
 
@@ -170,7 +133,7 @@ impl Heap {
         // Room for none would mean that it is shared.
         let capacity = capacity.max(1);
         let start = self.allocate(capacity.saturating_add(3))?;
-        self.words[start as usize / 8..][..3].copy_from_slice(&[shape, count(capacity), 0]);
+        self.words[self.base.slot(start, 0)..][..3].copy_from_slice(&[shape, count(capacity), 0]);
         Ok(start + 8 + tag)
     }
 
@@ -187,42 +150,42 @@ impl Heap {
 
     #[inline(always)]
     pub fn len(&self, object: Word) -> usize {
-        self.words[slot(object, LENGTH)] as usize / 8
+        self.words[self.base.slot(object, LENGTH)] as usize / 8
     }
 
     #[inline(always)]
     pub fn set_len(&mut self, object: Word, len: usize) {
-        self.words[slot(object, LENGTH)] = count(len);
+        self.words[self.base.slot(object, LENGTH)] = count(len);
     }
 
     #[inline(always)]
     pub fn capacity(&self, object: Word) -> usize {
-        self.words[slot(object, CAPACITY)] as usize / 8
+        self.words[self.base.slot(object, CAPACITY)] as usize / 8
     }
 
     #[inline(always)]
     pub fn item(&self, object: Word, at: usize) -> Word {
-        self.words[slot(object, ITEMS) + at]
+        self.words[self.base.slot(object, ITEMS) + at]
     }
 
     #[inline(always)]
     pub fn set_item(&mut self, object: Word, at: usize, item: Word) {
-        self.words[slot(object, ITEMS) + at] = item;
+        self.words[self.base.slot(object, ITEMS) + at] = item;
     }
 
     #[inline(always)]
     pub fn items(&self, object: Word) -> &[Word] {
-        &self.words[slot(object, ITEMS)..][..self.len(object)]
+        &self.words[self.base.slot(object, ITEMS)..][..self.len(object)]
     }
 
     #[inline(always)]
     pub fn items_mut(&mut self, object: Word) -> &mut [Word] {
         let len = self.len(object);
-        &mut self.words[slot(object, ITEMS)..][..len]
+        &mut self.words[self.base.slot(object, ITEMS)..][..len]
     }
 
     pub fn code(&self, closure: Word) -> Code {
-        Code(self.words[slot(closure, SHAPE)] as u32)
+        Code((self.words[self.base.slot(closure, SHAPE)] >> 3) as u32)
     }
 
     /// Adds an item that has no other owner or is marked shared. There must be room.
@@ -238,7 +201,7 @@ impl Heap {
     #[inline(always)]
     pub fn share(&mut self, word: Word) -> Word {
         if is_collection(word) {
-            self.words[slot(word, CAPACITY)] = 0;
+            self.words[self.base.slot(word, CAPACITY)] = 0;
         }
         word
     }
@@ -248,44 +211,83 @@ impl Heap {
         self.share(self.item(object, at))
     }
 
-    /// Adds some items of `source` to `target`, which must have room.
+    /// Copies `count` words to a lower place or one apart, and overwrites up to a chunk more.
     #[inline(always)]
-    pub fn extend(&mut self, target: Word, source: Word, positions: Range<usize>) {
-        let (len, added) = (self.len(target), positions.len());
-        debug_assert!(len + added <= self.capacity(target));
-        let (from, to) = (slot(source, ITEMS) + positions.start, slot(target, ITEMS) + len);
-        let words = &mut self.words[..];
-        words[slot(target, LENGTH)] = count(len + added);
-        if added > 4 {
-            words.copy_within(from..from + added, to);
-            if is_immediate(words[from..][..added].iter().fold(0, |bits, item| bits | item)) {
+    fn copy_chunks(&mut self, from: usize, to: usize, count: usize) {
+        let (words, mut done) = (&mut self.words[..], 0);
+        loop {
+            let chunk: [Word; CHUNK] = words[from + done..][..CHUNK].try_into().unwrap_or_default();
+            words[to + done..][..CHUNK].copy_from_slice(&chunk);
+            done += CHUNK;
+            if done >= count {
                 return;
             }
         }
-        for at in 0..added {
-            let item = words[from + at];
-            words[to + at] = item;
-            if is_collection(item) {
-                words[slot(item, CAPACITY)] = 0;
-            }
+    }
+
+    /// As `copy_chunks`, and puts back what lies after them.
+    #[inline(always)]
+    pub(super) fn copy_words(&mut self, from: usize, to: usize, count: usize) {
+        let after: [Word; CHUNK] = self.words[to + count..][..CHUNK].try_into().unwrap_or_default();
+        self.copy_chunks(from, to, count);
+        self.words[to + count..][..CHUNK].copy_from_slice(&after);
+    }
+
+    /// Marks the collections among `count` words.
+    #[inline(always)]
+    fn share_words(&mut self, first: usize, count: usize) {
+        let words = &mut self.words[..];
+        for at in first..first + count {
+            let item = words[at];
+            words[if is_collection(item) {
+                self.base.slot(item, CAPACITY)
+            } else {
+                SINK as usize / 8
+            }] = 0;
         }
     }
 
-    #[inline]
+    /// Adds some items of `source` to `target`, which must have room.
+    pub fn extend(&mut self, target: Word, source: Word, positions: Range<usize>) {
+        let (len, added) = (self.len(target), positions.len());
+        debug_assert!(len + added <= self.capacity(target));
+        let from = self.base.slot(source, ITEMS) + positions.start;
+        self.copy_words(from, self.base.slot(target, ITEMS) + len, added);
+        self.set_len(target, len + added);
+        self.share_words(from, added);
+    }
+
+    /// A new object with `len` words from the position `from` on, and room for `spare` more.
+    #[inline(always)]
+    fn filled(
+        &mut self,
+        tag: Word,
+        shape: u64,
+        from: usize,
+        len: usize,
+        spare: usize,
+    ) -> Outcome<Word> {
+        let capacity = len.saturating_add(spare).max(1);
+        let start = self.allocate(capacity.saturating_add(3))?;
+        let header = [shape, count(capacity), count(len)];
+        self.words[self.base.slot(start, 0)..][..3].copy_from_slice(&header);
+        // Nothing lies after the newest object.
+        self.copy_chunks(from, self.base.slot(start, 24), len);
+        Ok(start + 8 + tag)
+    }
+
     pub fn slice(&mut self, array: Word, positions: Range<usize>) -> Outcome<Word> {
-        let slice = self.array(positions.len())?;
-        self.extend(slice, array, positions);
-        Ok(slice)
+        let (from, len) = (self.base.slot(array, ITEMS) + positions.start, positions.len());
+        self.share_words(from, len);
+        self.filled(ARRAY, 0, from, len, 0)
     }
 
     /// A copy of an array or a dictionary, with room for `spare` more items. It is no distribution.
-    #[inline(always)]
     pub fn copy(&mut self, object: Word, spare: usize) -> Outcome<Word> {
-        let len = self.len(object);
+        let (from, len) = (self.base.slot(object, ITEMS), self.len(object));
         let shape = if object & TAG == DICT { self.shared_shape(object) } else { 0 };
-        let copy = self.object(object & TAG, shape, len + spare)?;
-        self.extend(copy, object, 0..len);
-        Ok(copy)
+        self.share_words(from, len);
+        self.filled(object & TAG, shape, from, len, spare)
     }
 
     /// `object`, which the caller owns, or a copy if it is shared.
@@ -303,24 +305,35 @@ impl Heap {
         self.grow(object, more)
     }
 
+    /// What takes the place of `object`, with room for `more` items and then some.
     fn grow(&mut self, object: Word, more: usize) -> Outcome<Word> {
         let len = self.len(object);
-        let spare = more + len.max(FIRST_CAPACITY);
         if self.capacity(object) == 0 {
-            return self.copy(object, spare);
+            return self.copy(object, more + FIRST_CAPACITY);
         }
         // Its items move, so they keep their one owner.
         let shape = if object & TAG == DICT { self.shape(object) } else { 0 };
-        let moved = self.object(object & TAG, shape, len + spare)?;
-        let from = slot(object, LENGTH);
-        self.words.copy_within(from..=from + len, slot(moved, LENGTH));
-        Ok(moved)
+        let spare = more + len.max((3 * len).clamp(FIRST_CAPACITY, 128));
+        self.filled(object & TAG, shape, self.base.slot(object, ITEMS), len, spare)
+    }
+
+    /// Takes an item out of an array that has one owner.
+    #[inline(always)]
+    pub fn remove(&mut self, array: Word, at: usize) -> Word {
+        let (len, place) = (self.len(array), self.base.slot(array, ITEMS) + at);
+        if at == 0 && len > CHUNK {
+            return self.narrow(array, 1..len);
+        }
+        self.copy_words(place + 1, place, len - at - 1);
+        self.set_len(array, len - 1);
+        array
     }
 
     /// Cuts an array that has one owner down to `positions`. Its header moves, and no item does.
     pub fn narrow(&mut self, array: Word, positions: Range<usize>) -> Word {
         let narrowed = array + count(positions.start);
-        self.words[slot(narrowed, CAPACITY)] = count(self.capacity(array) - positions.start);
+        self.words[self.base.slot(narrowed, CAPACITY)] =
+            count(self.capacity(array) - positions.start);
         self.set_len(narrowed, positions.len());
         narrowed
     }

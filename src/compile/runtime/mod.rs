@@ -14,6 +14,7 @@ mod delegate;
 mod dict;
 mod draws;
 mod heap;
+mod image;
 mod operators;
 mod order;
 mod site;
@@ -22,9 +23,11 @@ mod text;
 
 pub use collect::COLLECTION_BYTES;
 pub use delegate::Delegate;
-pub use heap::{Heap, Image};
-pub use site::{Operation, Site};
+pub use heap::Heap;
+pub use image::Image;
+pub use site::{MOST_REMEMBERED_BYTES, Operation, Site};
 
+use super::flat::{Regions, region};
 use super::types::Types;
 use super::word::*;
 use crate::chance::Key;
@@ -100,16 +103,25 @@ pub struct Runtime<'a> {
     /// Whether the machine has this trial's keys, and this attempt's globals.
     pub has_keys: bool,
     pub has_globals: bool,
+    /// Whether a helper has run in this attempt, and so may have left something behind.
+    pub was_called: bool,
 }
 
 macro_rules! helpers {
-    ($($(#[$doc:meta])* $name:ident($runtime:ident $(, $arg:ident)*) => $body:expr;)*) => {
+    ($($(#[$doc:meta])* $name:ident($runtime:ident $(, $arg:ident)*) $(changes $changes:expr)? => $body:expr;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Helper {
             $($(#[$doc])* $name,)*
         }
 
         impl Helper {
+            /// What it may write. Any helper may allocate, and mark what is shared.
+            pub fn changes(self) -> Regions {
+                match self {
+                    $(Self::$name => region::FIXED | region::CAPACITIES $(| $changes)?,)*
+                }
+            }
+
             pub fn address(self) -> u64 {
                 match self {
                     $(Self::$name => {
@@ -118,6 +130,7 @@ macro_rules! helpers {
                             fn body($runtime: &mut Runtime $(, $arg: Word)*) -> Outcome<Word> {
                                 $body
                             }
+                            $runtime.was_called = true;
                             body($runtime $(, $arg)*).unwrap_or_else(|stop| {
                                 $runtime.heap.set(STATUS, stop as Word);
                                 STOPPED
@@ -134,21 +147,29 @@ macro_rules! helpers {
 helpers! {
     /// Operands past the third are at [`ARGUMENTS`].
     Operate(runtime, site, a, b, c) => runtime.operate(site as usize, [a, b, c]);
-    /// As `Operate`, and remembers the result at [`MEMO`].
+    /// As `Operate`, for a site that owns its first operand.
+    Change(runtime, site, a, b, c) changes region::OBJECTS => runtime.operate(site as usize, [a, b, c]);
+    /// As `Change`, for a site that may draw.
+    Draw(runtime, site, a, b, c) changes region::OBJECTS | region::STREAM => {
+        runtime.operate(site as usize, [a, b, c])
+    };
+    /// As `Operate`, for a result that may be remembered.
     Memoise(runtime, site, a, b) => runtime.memoise(site, a, b);
-    Delegate(runtime, delegate, values) => runtime.delegate(delegate as usize, values);
+    Delegate(runtime, delegate, values) changes region::ALL => {
+        runtime.delegate(delegate as usize, values)
+    };
     Poll(runtime) => Ok(runtime.machine.shared.guard.check().map(|()| NULL)?);
-    Collect(runtime, mark, roots) => runtime.collect(mark, roots as usize);
-    /// A dictionary that is copied to be changed often gains a key.
-    Copy(runtime, object) => runtime.heap.copy(object, if object & TAG == DICT { 2 } else { 0 });
-    /// Owns the array.
-    Grow(runtime, array) => runtime.heap.reserve(array, 1);
-    /// A copy of a borrowed array, with room for one more.
-    CopyToGrow(runtime, array) => runtime.heap.copy(array, 4);
+    Collect(runtime, mark, roots) changes region::OBJECTS | region::GLOBALS => {
+        runtime.collect(mark, roots as usize)
+    };
+    /// Takes the item at an offset out of an array that is not shared.
+    Remove(runtime, array, at) changes region::LENGTHS | region::ITEMS => {
+        Ok(runtime.heap.remove(array, at as usize / 8))
+    };
     /// Owns all three.
-    Insert(runtime, dict, key, value) => runtime.heap.insert(dict, key, value);
+    Insert(runtime, dict, key, value) changes region::OBJECTS => runtime.heap.insert(dict, key, value);
     /// As `Insert`, for an immediate key that is not there.
-    Add(runtime, dict, key, value) => runtime.heap.add(dict, key, value);
+    Add(runtime, dict, key, value) changes region::OBJECTS => runtime.heap.add(dict, key, value);
     /// The offset of the key's value, or zero.
     Find(runtime, dict, key) => {
         Ok(runtime.heap.find(dict, key)?.map_or(0, |at| ITEMS as Word + count(at)))
@@ -171,13 +192,21 @@ helpers! {
     /// Joins so many values at [`ARGUMENTS`] as text.
     Join(runtime, terms) => runtime.join_arguments(terms as usize);
     /// A bounded draw, as a word.
-    Below(runtime, bound) => Ok(runtime.heap.drawing(|stream| stream.below(bound)) << 3);
+    Below(runtime, bound) changes region::STREAM => Ok(runtime.heap.drawing(|stream| stream.below(bound)) << 3);
 }
 
 impl Runtime<'_> {
     #[inline]
     fn argument(&self, at: usize) -> Word {
         self.heap.get(ARGUMENTS + count(at))
+    }
+
+    /// Makes ready for another trial, or for another attempt at this one, unless there is an alarm.
+    pub fn clear(&mut self, is_same_trial: bool) -> Outcome<()> {
+        self.heap.forget();
+        self.has_keys &= is_same_trial;
+        (self.has_globals, self.was_called) = (false, self.has_keys);
+        Ok(self.machine.shared.guard.check()?)
     }
 
     pub fn export(&mut self, word: Word) -> Outcome<Value> {

@@ -87,7 +87,7 @@ impl Runtime<'_> {
         let (heap, depth) = (&mut self.heap, depth + 1);
         match (is_single(a), is_single(b)) {
             (true, true) if is_text(a) && is_text(b) && op.is_comparison() => {
-                Ok(boolean(ops::holds(op, heap.texts.get(a).cmp(heap.texts.get(b)))))
+                Ok(boolean(ops::holds(op, heap.texts.bytes(a).cmp(heap.texts.bytes(b)))))
             }
             (true, true) if matches!(op, Equal | NotEqual) => {
                 Ok(boolean((a == b) == (op == Equal)))
@@ -136,9 +136,7 @@ impl Heap {
         match place & TAG {
             DICT => Ok(self.find(place, sought)?.is_some()),
             ARRAY if sought & TAG != ARRAY => Ok(self.position(place, sought)?.is_some()),
-            _ if is_text(place) && is_text(sought) => {
-                Ok(self.texts.get(place).contains(self.texts.get(sought)))
-            }
+            _ if is_text(place) && is_text(sought) => self.has_part(place, sought),
             _ => Err(Stop::Unhandled),
         }
     }

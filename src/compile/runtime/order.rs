@@ -7,8 +7,8 @@ use super::{Outcome, Stop};
 use crate::compile::word::*;
 use crate::tree::Program;
 
-/// Up to this length, whole numbers are sorted without a branch.
-const RANKED_LEN: usize = 8;
+/// Up to this length, whole numbers are sorted without a branch, by counting those that come first.
+const RANKED_LEN: usize = 12;
 
 impl Heap {
     #[inline(always)]
@@ -25,7 +25,7 @@ impl Heap {
         let tag = a & TAG;
         if tag != b & TAG || tag == TEXT {
             if is_text(a) && is_text(b) {
-                return Ok(self.texts.get(a) == self.texts.get(b));
+                return Ok(self.texts.bytes(a) == self.texts.bytes(b));
             }
             return Ok(self.compare_boxed(a, b).is_some_and(Ordering::is_eq));
         }
@@ -59,6 +59,11 @@ impl Heap {
         Some(number(a)?.cmp(&number(b)?))
     }
 
+    #[inline]
+    pub fn has_only_ints(&self, all: Word) -> bool {
+        self.items(all).iter().fold(0, |tags, item| tags | item) & TAG == INT
+    }
+
     /// The first position of `sought` among the items of `array`.
     #[inline]
     pub fn position(&mut self, array: Word, sought: Word) -> Outcome<Option<usize>> {
@@ -89,7 +94,7 @@ impl Heap {
             return Ok((a as i64).cmp(&(b as i64)));
         }
         if is_text(a) && is_text(b) {
-            return Ok(self.texts.get(a).cmp(self.texts.get(b)));
+            return Ok(self.texts.bytes(a).cmp(self.texts.bytes(b)));
         }
         if (a | b) & TAG == FLOAT
             && let (Some(a), Some(b)) = (as_float(a), as_float(b))
@@ -132,19 +137,20 @@ impl Heap {
         let len = self.len(array);
         let sorted = self.array(len)?;
         self.set_len(sorted, len);
-        let are_ints = self.items(keys).iter().fold(0, |tags, key| tags | key) & TAG == INT;
+        let are_ints = self.has_only_ints(keys);
         let flip = if is_descending { -1 } else { 0 };
         if are_ints && len <= RANKED_LEN {
-            // The tag's bits have room for the position, which keeps ties in order.
-            let mut held = [i64::MAX; RANKED_LEN];
-            for (at, key) in self.items(keys).iter().enumerate() {
-                let mut next = (*key as i64 ^ flip) & !(TAG as i64) | at as i64;
-                for leader in &mut held[..=at] {
-                    (*leader, next) = (next.min(*leader), next.max(*leader));
-                }
+            let mut held = [0; RANKED_LEN];
+            let held = &mut held[..len];
+            for (held, key) in held.iter_mut().zip(self.items(keys)) {
+                *held = (*key as i64 ^ flip) >> 3;
             }
-            for (rank, key) in held[..len].iter().enumerate() {
-                let item = self.shared_item(array, *key as usize % RANKED_LEN);
+            for (at, key) in held.iter().enumerate() {
+                let mut rank = 0;
+                for (other, rival) in held.iter().enumerate() {
+                    rank += usize::from(*rival < key + i64::from(other < at));
+                }
+                let item = self.shared_item(array, at);
                 self.set_item(sorted, rank, item);
             }
             return Ok(sorted);

@@ -12,7 +12,7 @@ use crate::value::index::{self, Part};
 use crate::value::{Value, ops};
 
 /// A computed text up to this long is interned when it is remembered, as the name of a card is.
-const MOST_REMEMBERED_BYTES: usize = 32;
+pub const MOST_REMEMBERED_BYTES: usize = 64;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Operation {
@@ -91,18 +91,10 @@ impl Runtime<'_> {
     }
 
     pub(super) fn memoise(&mut self, site: u64, a: Word, b: Word) -> Outcome<Word> {
-        let mut result = self.operate(site as usize, [a, b, 0])?;
-        if !is_immediate(a | b) {
-            return Ok(result);
-        }
-        if result & HANDLE_TAG == TEXT && self.heap.texts.get(result).len() <= MOST_REMEMBERED_BYTES
-        {
-            result = self.heap.texts.intern(result)?;
-        }
-        if is_immediate(result) {
-            let entry = memo_entry(site, a, b) as usize / 8;
-            // An entry that is all zeros must match no site.
-            self.heap.words[entry..][..4].copy_from_slice(&[site + 1, a, b, result]);
+        let result = self.operate(site as usize, [a, b, 0])?;
+        let is_short = |text| self.heap.texts.bytes(text).len() <= MOST_REMEMBERED_BYTES;
+        if is_immediate(a | b) && result & HANDLE_TAG == TEXT && is_short(result) {
+            return self.heap.texts.intern(result);
         }
         Ok(result)
     }

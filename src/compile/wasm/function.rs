@@ -6,7 +6,7 @@ use super::Callees;
 use super::locals::{Kind, Locals};
 use super::nesting::{Nesting, Scope};
 use crate::compile::flat::{Address, Binary, Callee, Function, Inst, Label, Operand, Unary};
-use crate::compile::word::{ALARM, RUNTIME};
+use crate::compile::word::{ALARM, CHUNK, RUNTIME};
 
 /// The local that holds the address of the flat memory.
 const MEMORY: u32 = 0;
@@ -70,14 +70,18 @@ impl Emitter<'_> {
                 let place = self.address(address, 3);
                 self.code().i64_load(place);
             }
-            Inst::LoadHalf(address) => {
-                let place = self.address(address, 2);
-                self.code().i64_load32_u(place);
+            Inst::CopyChunk(from, to) => {
+                for at in (0..8 * CHUNK as i32).step_by(8) {
+                    let written = self.address(Address { offset: to.offset + at, ..to }, 3);
+                    let read = self.address(Address { offset: from.offset + at, ..from }, 3);
+                    self.code().i64_load(read).i64_store(written);
+                }
             }
             Inst::Store(address, value) => {
                 let place = self.address(address, 3);
                 self.words([value]).code().i64_store(place);
             }
+            Inst::Allocate(..) | Inst::Assume(_) => unreachable!("the passes leave none"),
             Inst::Call(callee, ref args) => self.call(callee, args),
             Inst::IsAlarmed => {
                 let place = self.address(Address::fixed(ALARM), 2);
@@ -129,6 +133,9 @@ impl Emitter<'_> {
         let kind = self.locals.kind_of(operand);
         match operand {
             Operand::Const(word) => _ = self.code().i64_const(word as i64),
+            Operand::Pointer(bytes) => {
+                self.code().local_get(MEMORY).i64_extend_i32_u().i64_const(bytes as i64).i64_add();
+            }
             Operand::Setting(address) => self.inst(&Inst::Load(Address::fixed(address))),
             Operand::Temp(at) => {
                 let (local, _) =
@@ -156,11 +163,16 @@ impl Emitter<'_> {
     }
 
     /// Pushes the part of an address that the instruction cannot hold, which has no sign.
-    fn address(&mut self, Address { base, mut offset, .. }: Address, align: u32) -> MemArg {
-        self.code().local_get(MEMORY);
+    fn address(&mut self, Address { base, index, mut offset, .. }: Address, align: u32) -> MemArg {
         match base {
-            Operand::Const(base) => offset = offset.wrapping_add(base as i32),
-            _ => _ = self.words([base]).code().i32_wrap_i64().i32_add(),
+            Operand::Pointer(bytes) => {
+                self.code().local_get(MEMORY);
+                offset = offset.wrapping_add(bytes as i32);
+            }
+            _ => _ = self.words([base]).code().i32_wrap_i64(),
+        }
+        if index != Operand::Const(0) {
+            self.words([index]).code().i32_wrap_i64().i32_add();
         }
         if offset < 0 {
             self.code().i32_const(offset).i32_add();
@@ -180,7 +192,7 @@ impl Emitter<'_> {
             return;
         };
         match callee {
-            Callee::Function(_) => _ = self.code().local_get(MEMORY),
+            Callee::Function(_) | Callee::Stub(_) => _ = self.code().local_get(MEMORY),
             Callee::Helper(_) => {
                 let place = self.address(Address::fixed(RUNTIME), 2);
                 self.code().i32_load(place);
@@ -222,7 +234,7 @@ impl Emitter<'_> {
         }
         let mut code = self.push(a, kind).push(b, kind).code();
         match op {
-            Add => code.i64_add(),
+            Add | NaturalAdd => code.i64_add(),
             Sub => code.i64_sub(),
             Mul => code.i64_mul(),
             Rem => code.i64_rem_s(),

@@ -67,8 +67,10 @@ impl Locals {
                 }
                 _ => Kind::Word,
             },
-            Inst::Param(_) | Inst::Get(_) | Inst::Load(_) | Inst::LoadHalf(_) => Kind::Word,
+            Inst::Param(_) | Inst::Get(_) | Inst::Load(_) => Kind::Word,
             Inst::Checked(..) | Inst::Select(..) | Inst::Call(..) => Kind::Word,
+            Inst::Allocate(..) => Kind::Word,
+            Inst::CopyChunk(..) | Inst::Assume(_) => return None,
             Inst::Set(..) | Inst::Store(..) | Inst::Label { .. } | Inst::Return(_) => return None,
             Inst::Jump(_) | Inst::JumpIf(..) | Inst::Branch(..) => return None,
         })

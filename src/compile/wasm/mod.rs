@@ -34,9 +34,9 @@ unsafe extern "C" {
 /// The index in the module of each callee.
 type Callees = IndexSet<Callee, foldhash::fast::FixedState>;
 
-/// Compiles the functions that are present. The first is the trial. Each takes the address of the
-/// memory before its own parameters, as a helper takes that of the runtime.
-pub fn emit(functions: &[Option<Function>]) -> Result<MachineCode, String> {
+/// Each function takes the address of the memory before its own parameters, as a helper takes that
+/// of the runtime.
+pub fn emit(functions: &[(Callee, Function)]) -> Result<MachineCode, String> {
     let (mut imports, mut callees) = (ImportSection::new(), Callees::default());
     let memory = MemoryType {
         minimum: 0,
@@ -48,7 +48,7 @@ pub fn emit(functions: &[Option<Function>]) -> Result<MachineCode, String> {
     imports.import("engine", "memory", memory);
     // The type for each count of words has that count as its index.
     let mut most_words = 0;
-    for inst in functions.iter().flatten().flat_map(|function| &function.insts) {
+    for inst in functions.iter().flat_map(|(_, function)| &function.insts) {
         if let Inst::Call(callee @ Callee::Helper(helper), args) = inst
             && callees.insert(*callee)
         {
@@ -58,9 +58,8 @@ pub fn emit(functions: &[Option<Function>]) -> Result<MachineCode, String> {
         }
     }
     let mut declared = FunctionSection::new();
-    for (at, function) in functions.iter().enumerate() {
-        let Some(function) = function else { continue };
-        callees.insert(Callee::Function(at as u32));
+    for (callee, function) in functions {
+        callees.insert(*callee);
         declared.function(function.param_count as u32);
         most_words = most_words.max(function.param_count);
     }
@@ -71,7 +70,7 @@ pub fn emit(functions: &[Option<Function>]) -> Result<MachineCode, String> {
             .function([vec![ValType::I32], vec![ValType::I64; words]].concat(), [ValType::I64]);
     }
     let mut code = CodeSection::new();
-    for function in functions.iter().flatten() {
+    for (_, function) in functions {
         code.function(&function::emit(function, &callees)?);
     }
     let trial = callees.get_index_of(&Callee::Function(0)).ok_or("there is no code")?;

@@ -1,19 +1,20 @@
-//! Two passes over the flat form that Cranelift lacks: jump threading, and dropping registers that
-//! nothing reads.
+//! Jump threading, which is done before the registers become SSA.
 //!
 //! A condition that is a value, such as that of a small function, sets a register on each path and
 //! then tests it. Threading moves the test on to each path, where its answer is often a constant.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 
-use super::flat::{Builder, Function, Inst, Label, Operand};
+use crate::compile::flat::{Builder, Function, Inst, Label, Operand, Var};
 
 /// A block that computes at most this much before it branches is copied to the jumps that reach it.
-const MOST_COPIED: usize = 6;
+const MOST_COPIED: usize = 8;
 
-pub fn tidy(mut function: Function) -> Function {
+pub fn run(mut function: Function) -> Function {
     // Threading leaves registers unread, and brings further tests within reach.
-    for _ in 0..3 {
+    for _ in 0..2 {
         function = rebuild(function);
     }
     function
@@ -37,7 +38,7 @@ fn needed(insts: &mut [Inst]) -> Vec<bool> {
     for (at, inst) in insts.iter().enumerate() {
         match inst {
             Inst::Set(var, _) => sets.entry(*var).or_default().push(at),
-            Inst::Load(_) | Inst::LoadHalf(_) => {}
+            Inst::Load(_) => {}
             _ => unvisited.extend((!only_computes(inst)).then_some(at)),
         }
     }
@@ -53,30 +54,44 @@ fn needed(insts: &mut [Inst]) -> Vec<bool> {
     is_needed
 }
 
-/// The instructions of each block that only tests registers, and whose results nothing else uses.
-fn tests(insts: &mut [Inst]) -> HashMap<Label, std::ops::Range<usize>> {
-    let mut last_use = vec![0; insts.len()];
-    for (at, inst) in insts.iter_mut().enumerate() {
-        each_temp(inst, |used| last_use[used] = at);
-    }
+/// The instructions of each block that does little but test registers, or pass them on.
+fn tests(insts: &[Inst]) -> HashMap<Label, Range<usize>> {
     let test = |(at, inst): (usize, &Inst)| {
         let Inst::Label { label, is_loop: false, .. } = inst else { return None };
-        let end = at
-            + 1
-            + insts[at + 1..].iter().take(MOST_COPIED).take_while(|it| only_computes(it)).count();
-        let is_closed = last_use[at + 1..end].iter().all(|used| *used <= end);
-        (is_closed && matches!(insts.get(end), Some(Inst::Branch(..))))
+        let is_slight = |inst: &&Inst| only_computes(inst) || matches!(inst, Inst::Set(..));
+        let end = at + 1 + insts[at + 1..].iter().take(MOST_COPIED).take_while(is_slight).count();
+        matches!(insts.get(end), Some(Inst::Branch(..) | Inst::Jump(_)))
             .then_some((*label, at + 1..end + 1))
     };
     insts.iter().enumerate().filter_map(test).collect()
 }
 
+/// A result that has copies must be in a register for whatever uses it after its test. This gives
+/// those registers, and where each test ends.
+fn registers(
+    insts: &mut [Inst],
+    tests: &HashMap<Label, Range<usize>>,
+    code: &mut Builder,
+) -> Vec<Option<(Var, usize)>> {
+    let (mut ends, mut registers) = (vec![usize::MAX; insts.len()], vec![None; insts.len()]);
+    tests.values().for_each(|test| ends[test.clone()].fill(test.end));
+    for (at, inst) in insts.iter_mut().enumerate() {
+        each_temp(inst, |used| {
+            if at >= ends[used] {
+                registers[used].get_or_insert_with(|| (code.var(), ends[used]));
+            }
+        });
+    }
+    registers
+}
+
 fn rebuild(mut function: Function) -> Function {
     let mut insts = std::mem::take(&mut function.insts);
-    let (is_needed, tests) = (needed(&mut insts), tests(&mut insts));
+    let (is_needed, tests) = (needed(&mut insts), tests(&insts));
     let labels = function.labels.clone();
     let mut is_reached = vec![false; labels.len()];
     let mut code = Builder::resume(function);
+    let registers = registers(&mut insts, &tests, &mut code);
     let (mut results, mut known) = (vec![Operand::Const(0); insts.len()], HashMap::default());
     let (mut copied, mut next, mut is_open) = (0..0, 0..insts.len(), true);
     while let Some(at) = copied.next().or_else(|| next.next()) {
@@ -90,7 +105,10 @@ fn rebuild(mut function: Function) -> Function {
         }
         inst.each_operand(&mut |operand| {
             if let Operand::Temp(used) = *operand {
-                *operand = results[used as usize];
+                *operand = match registers[used as usize] {
+                    Some((var, end)) if at >= end => code.get(var),
+                    _ => results[used as usize],
+                };
             }
         });
         let inst = match inst {
@@ -109,7 +127,7 @@ fn rebuild(mut function: Function) -> Function {
                 if let Some(test) = tests.get(&labels[label.0 as usize])
                     && insts[test.clone()]
                         .iter()
-                        .any(|it| matches!(it, Inst::Get(var) if known.contains_key(var))) =>
+                        .any(|it| matches!(it, Inst::Get(var) if matches!(known.get(var), Some(Operand::Const(_))))) =>
             {
                 copied = test.clone();
                 continue;
@@ -132,6 +150,9 @@ fn rebuild(mut function: Function) -> Function {
                 code.push(inst)
             }
         };
+        if let Some((var, _)) = registers[at] {
+            code.set(var, results[at]);
+        }
     }
     code.finish()
 }
