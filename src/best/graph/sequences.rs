@@ -47,7 +47,7 @@ impl SequenceForm {
         while let Some((sequences, edges)) = waiting.pop() {
             progress();
             let arrivals = flow.carry(edges)?;
-            if flow.work > 20 * BEST_MOVES || form.payoffs.len() > BEST_MOVES / 8 {
+            if flow.work / 8 > BEST_MOVES || form.payoffs.len() > BEST_MOVES / 8 {
                 return Err(Refusal::TooMuchWork.into());
             }
             if arrivals.rewards.iter().any(|reward| *reward != 0.0) {
