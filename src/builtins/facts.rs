@@ -237,6 +237,8 @@ pub enum Primitive {
     IndexOf,
     Where,
     Unique,
+    Subsets,
+    Permutations,
     Map,
     Filter,
     Find,

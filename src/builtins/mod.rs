@@ -25,6 +25,8 @@ mod text;
 pub use args::Args;
 pub use declare::{Builtin, Code, Fold, Module, Study, count_arguments};
 pub use facts::{ByElement, Effect, InStudy, Order, Primitive, Type};
+#[cfg(feature = "compile")]
+pub use numbers::{DEFAULT_PLACES, round_clear_case};
 pub use statistics::Outcomes;
 
 /// The groups, under their headings in the reference.

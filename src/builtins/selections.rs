@@ -1,6 +1,6 @@
 //! Every way to pick from an array. Each list is counted before it is made.
 
-use super::{Args, Builtin, Type};
+use super::{Args, Builtin, Primitive, Type};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::guard;
 use crate::limits::VALUE_ITEMS;
@@ -16,6 +16,7 @@ pub const BUILTINS: &[Builtin] = &[
         ("subsets([1, 2, 3], 2)", "[[1, 2], [1, 3], [2, 3]]"),
         subsets,
     )
+    .primitive(Primitive::Subsets)
     .yielding()
     .giving(Type::Array),
     Builtin::pure(
@@ -24,6 +25,7 @@ pub const BUILTINS: &[Builtin] = &[
         ("permutations([1, 2, 3], 2)", "[[1, 2], [1, 3], [2, 1], [2, 3], [3, 1], [3, 2]]"),
         permutations,
     )
+    .primitive(Primitive::Permutations)
     .yielding()
     .giving(Type::Array),
 ];

@@ -7,7 +7,10 @@ mod steps;
 
 pub(super) use counting::product_of_wholes;
 pub(super) use real::{sqrt, square_root};
-pub(super) use rounding::{DEFAULT_PLACES, as_written, ten_to};
+pub use rounding::DEFAULT_PLACES;
+#[cfg(feature = "compile")]
+pub use rounding::round_clear_case;
+pub(super) use rounding::{as_written, ten_to};
 
 use super::{Args, Builtin, ByElement, Primitive, Type};
 use crate::diagnostic::{Diagnostic, Result};

@@ -52,7 +52,7 @@ pub fn round(x: Value, places: i64) -> Result<Value> {
 }
 
 /// Rounds in floats, unless `x` is so near a half that their error could decide it.
-fn round_clear_case(x: f64, places: i64) -> Option<f64> {
+pub fn round_clear_case(x: f64, places: i64) -> Option<f64> {
     let scale = 10_i64.checked_pow(u32::try_from(places).ok()?)?;
     let scaled = x * scale as f64;
     let from_half = (scaled.abs().fract() - 0.5).abs();

@@ -154,12 +154,6 @@ impl Runtime<'_> {
                 }
                 Ok(totals)
             }
-            (Normal, &[mean, sd])
-                if (mean | sd) & 3 == 0
-                    && let (Some(mean), Some(sd @ 0.0..)) = (as_float(mean), as_float(sd)) =>
-            {
-                float(mean + sd * heap.drawing(|stream| stream.normal())).ok_or(Stop::Surprised)
-            }
             (Keys, &[a]) if a & TAG == DICT => Ok(heap.share(heap.keys(a))),
             (Keys, &[a]) if is_array(a) => {
                 let indices = heap.array(heap.len(a))?;
@@ -193,43 +187,16 @@ impl Runtime<'_> {
             (Split, &[text, by]) if is_text(text) && is_text(by) => heap.split(text, Some(by)),
             (Trim, &[text]) if is_text(text) => heap.trim(text),
             (Join, &[a, between]) if is_array(a) && is_text(between) => self.join_items(a, between),
-            (Exp, &[x]) => as_float(x).map(libm::exp).and_then(float).ok_or(Stop::Unhandled),
-            (Log, &[x]) => as_float(x).map(libm::log).and_then(float).ok_or(Stop::Unhandled),
-            (Abs | Floor | Ceil, &[x]) if let Some(x) = as_float(x) => {
-                let near = if which == Floor { x.floor() } else { x.ceil() };
-                float(if which == Abs { x.abs() } else { near }).ok_or(Stop::Unhandled)
+            (Stringify, &[a]) if a & TAG == INT || is_array(a) && heap.has_only_ints(a) => {
+                self.join(1, |_, _| a)
             }
-            _ => Err(Stop::Unhandled),
+            (Number, &[text]) if is_text(text) => heap.read_digits(text),
+            (Subsets | Permutations, &[a]) if is_array(a) => self.select_all(which, a, None),
+            (Subsets | Permutations, &[a, size]) if is_array(a) && size & TAG == INT => {
+                self.select_all(which, a, as_int(size))
+            }
+            _ => self.on_numbers(which, args).unwrap_or(Err(Stop::Unhandled)),
         }
-    }
-
-    /// Floats are added exactly and rounded once, as long as two floats can hold the total.
-    fn sum(&mut self, all: Word) -> Outcome<Word> {
-        let items = self.heap.items(all);
-        if let Some(total) =
-            items.iter().try_fold(0_i64, |total, x| total.checked_add(as_whole(*x)?))
-        {
-            return checked_int(total).ok_or(Stop::Unhandled);
-        }
-        let are_wholes =
-            |row: &Word| is_array(*row) && self.heap.items(*row).iter().all(|x| x & TAG == INT);
-        if items.len() > 1 && items.iter().all(are_wholes) {
-            let first = items[0];
-            return (1..items.len()).try_fold(first, |total, at| {
-                self.binary(BinaryOp::Add, total, self.heap.item(all, at), 0)
-            });
-        }
-        let two_sum = |a: f64, b: f64| {
-            let (sum, b_part) = (a + b, a + b - a);
-            (sum, (a - (sum - b_part)) + (b - b_part))
-        };
-        let add = |(high, low): (f64, f64), x: &Word| {
-            let (high, error) = two_sum(high, as_float(*x)?);
-            let (low, lost) = two_sum(low, error);
-            (lost == 0.0).then_some((high, low))
-        };
-        let total = items.iter().try_fold((0.0, 0.0), add);
-        total.and_then(|(high, low)| float(high + low)).ok_or(Stop::Unhandled)
     }
 }
 

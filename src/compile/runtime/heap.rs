@@ -40,6 +40,9 @@ pub struct Heap {
     pub(super) totals: Vec<f64>,
     /// Those of large dictionaries.
     pub(super) kept_totals: HashMap<Word, Vec<f64>>,
+    pub(super) selections: super::selections::Selections,
+    /// The lasting shape that was last compared, and the positions of its keys in their order.
+    pub(super) key_order: (u64, Vec<usize>),
     /// Counts the work of long walks, so that they can poll.
     pub(super) work: usize,
 }

@@ -10,6 +10,19 @@ use crate::tree::Program;
 /// Up to this length, whole numbers are sorted without a branch, by counting those that come first.
 const RANKED_LEN: usize = 12;
 
+/// Seven bytes, and then the length.
+fn text_rank(bytes: &[u8]) -> Option<i64> {
+    let packed = bytes.iter().take(7).fold(0, |packed, byte| packed << 8 | i64::from(*byte));
+    (bytes.len() <= 7).then(|| packed << (8 * (7 - bytes.len()) + 3) | bytes.len() as i64)
+}
+
+/// The bits of a float are in the order of its size, and an immediate needs only sixty of them.
+fn number_rank(word: Word) -> Option<i64> {
+    let x = as_float(word).filter(|_| word & 3 == 0)?;
+    let size = x.abs().to_bits().saturating_sub(LEAST_FLOAT >> 1) as i64;
+    (size > 0 || x == 0.0).then_some(if x < 0.0 { -size } else { size })
+}
+
 impl Heap {
     #[inline(always)]
     pub fn equal(&mut self, a: Word, b: Word) -> Outcome<bool> {
@@ -101,6 +114,9 @@ impl Heap {
         {
             return Ok(a.total_cmp(&b));
         }
+        if a & TAG == DICT && b & TAG == DICT {
+            return self.compare_dicts(a, b, program);
+        }
         if a & TAG != ARRAY || b & TAG != ARRAY {
             return Ok(self.export(a, program)?.cmp(&self.export(b, program)?));
         }
@@ -112,6 +128,48 @@ impl Heap {
             }
         }
         Ok(self.len(a).cmp(&self.len(b)))
+    }
+
+    /// Dictionaries go by their entries, in the order of their keys.
+    fn compare_dicts(&mut self, a: Word, b: Word, program: &Program) -> Outcome<Ordering> {
+        self.step(0)?;
+        let (first, is_aligned) =
+            (self.take_key_order(a, program)?, self.shape(a) == self.shape(b));
+        let second = if is_aligned { None } else { Some(self.take_key_order(b, program)?) };
+        let mut order = Ordering::Equal;
+        for (i, j) in first.iter().zip(second.as_ref().unwrap_or(&first)) {
+            for (a, b) in [(self.keys(a), self.keys(b)), (a, b)] {
+                if order.is_eq() {
+                    order = self.compare(self.item(a, *i), self.item(b, *j), program)?;
+                }
+            }
+        }
+        // Another shape may later have the address of one that does not last.
+        if self.words[self.base.slot(self.shape(a), SHAPE_STATE)] >= LASTING_SHAPE {
+            self.key_order = (self.shape(a), first);
+        }
+        Ok(order.then(self.len(a).cmp(&self.len(b))))
+    }
+
+    /// The positions of a dictionary's keys, in their order.
+    fn take_key_order(&mut self, dict: Word, program: &Program) -> Outcome<Vec<usize>> {
+        if self.key_order.0 == self.shape(dict) {
+            return Ok(std::mem::take(&mut self.key_order).1);
+        }
+        self.merge_sorted((0..self.len(dict)).collect(), self.keys(dict), false, program)
+    }
+
+    /// Whole numbers in the order of `keys`, if those are all numbers or all short texts.
+    fn as_ranks(&mut self, keys: Word) -> Outcome<Option<Word>> {
+        let (ranks, are_texts) =
+            (self.array(self.len(keys))?, self.items(keys).iter().all(|key| is_text(*key)));
+        for at in 0..self.len(keys) {
+            let key = self.item(keys, at);
+            let rank = if are_texts { text_rank(self.texts.bytes(key)) } else { number_rank(key) };
+            let Some(rank) = rank else { return Ok(None) };
+            self.push(ranks, int(rank));
+        }
+        Ok(Some(ranks))
     }
 
     /// The position of the first element that no other is `wanted` of.
@@ -137,7 +195,8 @@ impl Heap {
         let len = self.len(array);
         let sorted = self.array(len)?;
         self.set_len(sorted, len);
-        let are_ints = self.has_only_ints(keys);
+        let ranks = if self.has_only_ints(keys) { Some(keys) } else { self.as_ranks(keys)? };
+        let (are_ints, keys) = (ranks.is_some(), ranks.unwrap_or(keys));
         let flip = if is_descending { -1 } else { 0 };
         if are_ints && len <= RANKED_LEN {
             let mut held = [0; RANKED_LEN];

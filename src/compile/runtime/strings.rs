@@ -39,6 +39,15 @@ impl Runtime<'_> {
     }
 
     fn write_other(&mut self, run: &mut Run, word: Word) -> Outcome<()> {
+        if word & TAG == ARRAY && self.heap.has_only_ints(word) {
+            self.heap.texts.write_str(run, "[")?;
+            for at in 0..self.heap.len(word) {
+                let n = self.heap.item(word, at) as i64 >> 3;
+                self.heap.texts.write_str(run, if at > 0 { "," } else { "" })?;
+                self.heap.texts.write_int(run, n)?;
+            }
+            return self.heap.texts.write_str(run, "]");
+        }
         let mut string = String::new();
         ops::append_operand(&self.export(word)?, &mut string)?;
         self.heap.texts.write_str(run, &string)
@@ -121,6 +130,14 @@ impl Heap {
         let pieces = self.array(len)?;
         self.set_len(pieces, len);
         Ok(pieces)
+    }
+
+    /// `number` of a text that is only a few digits.
+    pub(super) fn read_digits(&self, text: Word) -> Outcome<Word> {
+        let digits = Some(self.texts.bytes(text)).filter(|digits| (1..16).contains(&digits.len()));
+        let add =
+            |n: i64, digit: &u8| digit.is_ascii_digit().then(|| 10 * n + i64::from(digit - b'0'));
+        digits.and_then(|digits| digits.iter().try_fold(0, add)).map(int).ok_or(Stop::Unhandled)
     }
 
     pub(super) fn trim(&mut self, text: Word) -> Outcome<Word> {
