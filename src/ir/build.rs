@@ -43,6 +43,17 @@ pub fn apply(builtin: &'static Builtin, args: Vec<Node>, span: Span) -> Node {
     Node::new(NodeKind::Builtin { builtin, args }, span)
 }
 
+pub fn callback(param: LocalId, body: Node) -> Node {
+    let (span, params, body) = (body.span, vec![param], Box::new(body));
+    Node::new(NodeKind::Callback { name: "for".into(), params, body }, span)
+}
+
+/// A call of a built-in, at the place of its first argument.
+pub fn call<const N: usize>(primitive: Primitive, args: [Node; N]) -> Node {
+    let span = args[0].span;
+    apply(primitive.builtin(), args.into(), span)
+}
+
 pub fn inlined(name: &Arc<str>, body: Node, span: Span) -> Node {
     Node::new(NodeKind::Inlined { name: name.clone(), body: Box::new(body) }, span)
 }
@@ -130,6 +141,15 @@ pub fn as_whole(target: &Target) -> Option<Variable> {
 pub fn as_store(node: &Node) -> Option<(Variable, &Node)> {
     let NodeKind::Set { target, value } = &node.kind else { return None };
     Some((as_whole(target)?, value))
+}
+
+/// The statements of `node` that are not constants.
+pub fn working_statements(node: &Node) -> Vec<&Node> {
+    match &node.kind {
+        NodeKind::Block(statements) => statements.iter().flat_map(working_statements).collect(),
+        NodeKind::Const(_) => Vec::new(),
+        _ => vec![node],
+    }
 }
 
 /// A well-formed call of a built-in that has an id.

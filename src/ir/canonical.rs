@@ -5,16 +5,21 @@
 //! | `1 + t`, `3 < t` | `t + 1`, `t > 3`: a constant is on the right |
 //! | `not a < b` | `a >= b` |
 //! | `a[where(a > 1)]`, `remove_at(a, argmax(a))` | `a[a > 1]`, `without(a, max(a))`: no positions are made |
+//! | `index_of(a, max(a))` | `argmax(a)` |
+//! | `a[a = 1] set 6` | `a set map(a, x -> if[x = 1, 6, x])`, which needs no order |
 //! | `(5 # d1000000) > 9` | `5 # (d1000000 > 9)`: a large die is compared as it is rolled |
 //! | `t set if[c, t + 1, t]`, `t set f(t)` | A store is as deep as it can go: `if[c, t set t + 1, t set t]` |
 
 use super::Module;
 use super::analysis::{Analysis, Shape};
-use super::build::{apply, as_int, as_primitive, as_read, as_whole, binary, bottom_up, take};
+use super::build::{
+    apply, as_int, as_primitive, as_read, as_whole, binary, bottom_up, branch, call, callback,
+    new_local, read, sequence, take,
+};
 use super::passes::Context;
 use crate::builtins::Primitive;
 use crate::syntax::ast::{BinaryOp, UnaryOp};
-use crate::tree::{Node, NodeKind, Place, Step, Target, Variable};
+use crate::tree::{Local, Node, NodeKind, Place, Role, Step, Target, Variable};
 use crate::value::Datum;
 
 /// A pool of dice with more faces than this is slow even to describe.
@@ -23,11 +28,13 @@ const LARGE_DIE: u64 = 1_000;
 pub(super) fn run(module: &mut Module, Context { analysis, .. }: Context) -> bool {
     let mut has_changed = false;
     for owner in analysis.owners() {
-        bottom_up(module.frame_mut(owner).0, &mut |node| {
+        let (body, locals) = module.frame_mut(owner);
+        bottom_up(body, &mut |node| {
             has_changed |= order_operands(node, analysis)
                 | negate(node)
                 | sink_store(node, analysis)
                 | drop_positions(node, analysis)
+                | map_masked_store(node, analysis, locals)
                 | fuse_roll(node);
         });
     }
@@ -71,14 +78,17 @@ fn negate(node: &mut Node) -> bool {
 }
 
 fn drop_positions(node: &mut Node, analysis: &Analysis) -> bool {
-    use Primitive::{Argmax, Argmin, Max, Min, RemoveAt, Where, Without};
+    use Primitive::{Argmax, Argmin, IndexOf, Max, Min, RemoveAt, Where, Without};
     let is_pool = |node: &Node, pool: Option<Variable>| {
-        let (shapes, shape) = (&analysis.shapes, analysis.shape(node));
-        pool.is_some()
-            && as_read(node) == pool
-            && shapes.is_array(shape)
-            && shapes.items(shape).is(Shape::WHOLE)
+        pool.is_some() && as_read(node) == pool && analysis.is_array_of(node, Shape::WHOLE)
     };
+    if let Some((IndexOf, [items, sought])) = as_primitive(node)
+        && let Some((end @ (Min | Max), [same])) = as_primitive(sought)
+        && is_pool(same, as_read(items))
+    {
+        node.kind = call(if end == Min { Argmin } else { Argmax }, [items.clone()]).kind;
+        return true;
+    }
     if let Some((RemoveAt, [items, index])) = as_primitive(node)
         && let Some((search @ (Argmin | Argmax), [same])) = as_primitive(index)
         && is_pool(same, as_read(items))
@@ -118,6 +128,35 @@ fn drop_positions(node: &mut Node, analysis: &Analysis) -> bool {
         *index = flags.clone();
     }
     is_mask
+}
+
+fn map_masked_store(node: &mut Node, analysis: &Analysis, locals: &mut Vec<Local>) -> bool {
+    let NodeKind::Set { target: Target::Place(Place { variable, path, .. }), value } = &node.kind
+    else {
+        return false;
+    };
+    let [Step::Index(Node { kind: NodeKind::Binary(op, items, bound), .. })] = &path[..] else {
+        return false;
+    };
+    let is_plain = |it: &Node| {
+        (as_int(it).is_some() || as_read(it).is_some())
+            && analysis.shape(it).is(Shape::WHOLE)
+            && analysis.only_computes(it)
+    };
+    if !op.is_comparison()
+        || as_read(items) != Some(*variable)
+        || !(analysis.is_array_of(items, Shape::WHOLE) && analysis.only_computes(items))
+        || !(is_plain(bound) && is_plain(value))
+    {
+        return false;
+    }
+    let (span, value) = (node.span, Node::clone(value));
+    let each = new_local(locals, "", Role::Temporary, span);
+    let test = binary(*op, read(each, span), Node::clone(bound));
+    let function = callback(each, branch(test, value.clone(), read(each, span)));
+    let all = call(Primitive::Map, [Node::clone(items), function]);
+    node.kind = sequence([Node::set(*variable, all, span)], value, span).kind;
+    true
 }
 
 fn fuse_roll(node: &mut Node) -> bool {

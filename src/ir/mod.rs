@@ -12,7 +12,11 @@ mod coalesce;
 mod decisions;
 mod dispatch;
 mod expand;
+mod fusion;
+mod histograms;
 mod histories;
+mod intervals;
+mod invariants;
 mod liveness;
 mod module;
 mod passes;
@@ -29,11 +33,13 @@ mod tail_calls;
 mod tallies;
 #[cfg(test)]
 mod tests;
+mod totals;
 
 use std::sync::Arc;
 
 pub use analysis::{Analysis, Cell, Effects};
 pub use backward::{Backward, Flow};
+pub use intervals::{Interval, Intervals};
 pub use liveness::Liveness;
 pub use module::{Module, Owner};
 pub use passes::{Pass, Passes, lower};

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::analysis::Analysis;
 use super::build::as_store;
+use super::passes::Context;
 use super::{Reach, Source};
 use crate::diagnostic::Span;
 use crate::sorted::{SortedMap, SortedSet};
@@ -188,6 +189,34 @@ impl Module {
         let has_study = body.any(|node| node.study().is_some());
         plain.retain(|it| !has_study && !others.contains(it) && it.as_global().is_none_or(is_seen));
         plain
+    }
+
+    /// The locals that no code captures, and for all of whose values `form` gives one answer.
+    pub(super) fn always_stored_as<T: Copy + PartialEq>(
+        &self,
+        Context { source, analysis, .. }: Context,
+        owner: Owner,
+        form: &dyn Fn(&Node) -> Option<T>,
+    ) -> SortedMap<Variable, T> {
+        let (mut forms, mut captured) = (SortedMap::new(), Vec::new());
+        self.body_of(owner).walk(&mut |node| {
+            captured.extend(node.deferred().iter().flat_map(|it| &it.captures));
+            if let Some((variable, value)) = as_store(node) {
+                let own = form(value);
+                forms.entry(variable).or_insert(own).take_if(|known| Some(*known) != own);
+            }
+        });
+        let mut kept: SortedMap<_, _> =
+            forms.into_iter().filter_map(|(it, form)| Some((it, form?))).collect();
+        if !kept.is_empty() {
+            let plain = self.plainly_stored(source, analysis, owner);
+            kept.retain(|it, _| {
+                it.as_local().is_some_and(|local| !captured.contains(&local))
+                    && plain.contains(it)
+                    && !self.has_start(source, owner, *it)
+            });
+        }
+        kept
     }
 
     /// Whether the value that a global, or a local of the study's frame, starts with may be read.

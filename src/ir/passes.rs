@@ -2,8 +2,9 @@
 
 use super::analysis::Analysis;
 use super::{
-    Module, Purpose, Source, canonical, coalesce, dispatch, expand, histories, promote, prune,
-    reductions, remainders, specialise, split, tail_calls, tallies,
+    Module, Purpose, Source, canonical, coalesce, dispatch, expand, fusion, histograms, histories,
+    invariants, promote, prune, reductions, remainders, specialise, split, tail_calls, tallies,
+    totals,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,11 +17,15 @@ pub enum Pass {
     Quotes,
     Dispatch,
     TailCalls,
+    Fusion,
     Split,
+    Invariants,
+    Histograms,
     Tallies,
     Reductions,
     Canonical,
     Histories,
+    Totals,
     Remainders,
 }
 
@@ -34,9 +39,10 @@ pub(super) const TO_SIMULATE: &[Pass] = &[Specialise, Expand, Specialise, Prune,
 pub(super) const TO_SOLVE: &[Pass] = &[
     Specialise, Expand, Specialise, Promote,
     Quotes, Specialise, Dispatch, Specialise, TailCalls, Specialise,
-    Prune, Promote, Split, Prune,
-    Tallies, Reductions, Canonical, Coalesce,
-    Histories, Remainders, Prune,
+    Prune, Promote, Fusion, Split, Prune,
+    Canonical, Invariants, Canonical, Coalesce,
+    Histograms, Tallies, Reductions, Canonical, Coalesce,
+    Histories, Totals, Remainders, Prune,
 ];
 
 /// What a pass has to go on.
@@ -49,9 +55,9 @@ pub(super) struct Context<'a> {
 }
 
 impl Pass {
-    pub const ALL: [Self; 14] = [
-        Specialise, Expand, Prune, Promote, Coalesce, Quotes, Dispatch, TailCalls, Split, Tallies,
-        Reductions, Canonical, Histories, Remainders,
+    pub const ALL: [Self; 18] = [
+        Specialise, Expand, Prune, Promote, Coalesce, Quotes, Dispatch, TailCalls, Fusion, Split,
+        Invariants, Histograms, Tallies, Reductions, Canonical, Histories, Totals, Remainders,
     ];
 
     pub fn name(self) -> &'static str {
@@ -71,6 +77,10 @@ impl Pass {
             Dispatch => ("dispatch", 1, dispatch::calls),
             TailCalls => ("tail-calls", 1, tail_calls::run),
             Split => ("split", 5, split::run),
+            Fusion => ("fusion", 2, fusion::run),
+            Invariants => ("invariants", 3, invariants::run),
+            Histograms => ("histograms", 4, histograms::run),
+            Totals => ("totals", 4, totals::run),
             Reductions => ("reductions", 2, reductions::run),
             Canonical => ("canonical", 1, canonical::run),
             Tallies => ("tallies", 1, tallies::run),
@@ -82,23 +92,23 @@ impl Pass {
 
 /// A choice of passes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Passes(u16);
+pub struct Passes(u32);
 
 impl Passes {
-    pub const ALL: Self = Self(u16::MAX);
+    pub const ALL: Self = Self(u32::MAX);
 
     pub fn chosen(is_chosen: impl Fn(Pass) -> bool) -> Self {
         Self(
             Pass::ALL
                 .into_iter()
                 .filter(|pass| is_chosen(*pass))
-                .map(|pass| 1 << pass as u16)
+                .map(|pass| 1 << pass as u32)
                 .sum(),
         )
     }
 
     fn contains(self, pass: Pass) -> bool {
-        self.0 >> pass as u16 & 1 == 1
+        self.0 >> pass as u32 & 1 == 1
     }
 }
 

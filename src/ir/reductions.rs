@@ -8,21 +8,22 @@
 //! | `for x in a { if c { n += e } }` | `n += sum(map(a, x -> if[c, e, 0]))` |
 //! | `for x in a { m set max(m, e) }`, or `if x > m { m set x }` | `m set max(append(map(a, x -> e), m))` |
 //! | `for x in a { if c { found set true } }` | `if any(map(a, x -> c)) { found set true }` |
-//! | `reduce(a, (x, y) -> max(x, y))` | `max(a)` |
-//! | `all(a < x)`, where a loop or a function goes through many an `x` | `len(a) = 0 or max(a) < x` |
+//! | `for i in 0..len(a) - 1 { n += a[i] }` | As for the loop over its elements |
+//! | `reduce(a, (x, y) -> max(x, y))`, or with `+` | `max(a)`, `sum(a)` |
+//! | `all(a < x)` or `count(a >= x) = 0`, where a loop or a function goes through many an `x` | `len(a) = 0 or max(a) < x` |
 //!
 //! Only whole numbers are reduced, since they give the same in any order.
 
 use super::Module;
 use super::analysis::{Analysis, Shape};
 use super::build::{
-    apply, as_primitive, as_read, as_store, binary, bottom_up, branch, constant, int, jumps_out,
-    read,
+    array, as_int, as_primitive, as_read, as_store, binary, bottom_up, branch, call, callback,
+    constant, int, read, working_statements,
 };
 use super::passes::Context;
-use crate::builtins::Primitive::{self, All, Any, Append, Len, Map, Max, Min, Reduce, Sum};
+use crate::builtins::Primitive::{self, All, Any, Append, Count, Len, Map, Max, Min, Reduce, Sum};
 use crate::sorted::SortedSet;
-use crate::syntax::ast::{BinaryOp, LogicOp};
+use crate::syntax::ast::{BinaryOp, LogicOp, UnaryOp};
 use crate::tree::{LocalId, Node, NodeKind, Variable};
 use crate::value::Datum;
 
@@ -39,7 +40,9 @@ pub(super) fn run(module: &mut Module, Context { analysis, .. }: Context) -> boo
         });
         let finder = Finder { analysis, elements };
         bottom_up(body, &mut |node| {
-            let found = finder.of_loop(node).or_else(|| finder.of_reduce(node));
+            let by_element = finder.without_positions(node);
+            let found = finder.of_loop(by_element.as_ref().unwrap_or(node));
+            let found = found.or_else(|| finder.of_reduce(node));
             if let Some(found) = found.or_else(|| finder.of_quantifier(node)) {
                 (node.kind, has_changed) = (found.kind, true);
             }
@@ -68,11 +71,6 @@ enum Operation {
     Set(Datum),
 }
 
-fn call<const N: usize>(primitive: Primitive, args: [Node; N]) -> Node {
-    let span = args[0].span;
-    apply(primitive.builtin(), args.into(), span)
-}
-
 /// The operands of a comparison of sizes, the lesser first.
 fn in_order(node: &Node) -> Option<[&Node; 2]> {
     match &node.kind {
@@ -86,9 +84,7 @@ fn in_order(node: &Node) -> Option<[&Node; 2]> {
 
 /// The one statement in `node` that is not a constant.
 fn only_statement(node: &Node) -> Option<&Node> {
-    let NodeKind::Block(statements) = &node.kind else { return Some(node) };
-    let mut working = statements.iter().filter(|it| !matches!(it.kind, NodeKind::Const(_)));
-    working.next().filter(|_| working.next().is_none()).and_then(only_statement)
+    if let [only] = working_statements(node)[..] { Some(only) } else { None }
 }
 
 impl Finder<'_> {
@@ -97,24 +93,58 @@ impl Finder<'_> {
     }
 
     fn are_whole(&self, node: &Node) -> bool {
-        let (shapes, shape) = (&self.analysis.shapes, self.analysis.shape(node));
-        shapes.is_array(shape) && shapes.items(shape).is(Shape::WHOLE)
+        self.analysis.is_array_of(node, Shape::WHOLE)
     }
 
     /// Whether it only computes, and from anything but `total`.
     fn is_apart(&self, node: &Node, total: Variable) -> bool {
-        let acts = |node: &Node| {
-            let mut acts = self.analysis.site(node).is_some() || node.deferred().is_some();
-            node.each_own_read(&mut |variable| acts |= variable == total);
-            match &node.kind {
-                NodeKind::Builtin { builtin, .. } => {
-                    acts || !builtin.effect.is_pure() && builtin.callback.is_none()
-                }
-                NodeKind::Dice(_) | NodeKind::Set { .. } | NodeKind::Define { .. } => true,
-                _ => acts,
+        self.analysis.only_computes(node) && !node.any(|it| as_read(it) == Some(total))
+    }
+
+    /// A loop over all the positions of an array, as one over its elements, if that is all they are for.
+    fn without_positions(&self, node: &Node) -> Option<Node> {
+        let NodeKind::For { variable, items: positions, body } = &node.kind else { return None };
+        let NodeKind::Binary(BinaryOp::Range, first, last) = &positions.kind else { return None };
+        let is_position = |it: &Node| as_read(it) == Some((*variable).into());
+        let (mut body, mut looked_up, mut uses) = (body.clone(), Vec::new(), 0);
+        let mut indices = 0;
+        body.walk(&mut |it| {
+            uses += usize::from(is_position(it));
+            indices += usize::from(
+                matches!(&it.kind, NodeKind::Index { index, .. } if is_position(index)),
+            );
+        });
+        bottom_up(&mut body, &mut |it| {
+            if let NodeKind::Index { base, index } = &it.kind
+                && is_position(index)
+            {
+                looked_up.push(base.clone());
+                it.kind = NodeKind::Read((*variable).into());
+            }
+        });
+        let items = looked_up.first()?.clone();
+        let array = as_read(&items)?;
+        let is_last = match &last.kind {
+            NodeKind::Binary(BinaryOp::Subtract, length, one) if as_int(one) == Some(1) => {
+                matches!(as_primitive(length), Some((Len, [it])) if as_read(it) == Some(array))
+            }
+            _ => {
+                as_int(last).is_some_and(|it| self.length(&items).map(|n| n as i64 - 1) == Some(it))
             }
         };
-        !node.any(acts) && !jumps_out(node)
+        let written = self.analysis.writes(&body);
+        (is_last
+            && as_int(first) == Some(0)
+            && [uses, indices] == [looked_up.len(); 2]
+            && looked_up.iter().all(|it| as_read(it) == Some(array))
+            && self.analysis.only_computes(&items)
+            && !written.contains(&array)
+            && !written.contains(&(*variable).into()))
+        .then(|| Node::new(NodeKind::For { variable: *variable, items, body }, node.span))
+    }
+
+    fn length(&self, node: &Node) -> Option<usize> {
+        self.analysis.shapes.length(self.analysis.shape(node))
     }
 
     fn of_loop(&self, node: &Node) -> Option<Node> {
@@ -141,7 +171,8 @@ impl Finder<'_> {
                 Node::set(total, call(end, [all]), span)
             }
             Operation::Set(value) => {
-                let any = self.beyond_an_end(items, *variable, &term);
+                let side = self.side_of(*variable, &term, items);
+                let any = side.and_then(|side| self.by_end(Any, &term, side, items));
                 let any = any.unwrap_or_else(|| call(Any, [mapped(items, *variable, term)]));
                 branch(any, Node::set(total, constant(value, span), span), Node::null(span))
             }
@@ -210,28 +241,78 @@ impl Finder<'_> {
     }
 
     fn of_reduce(&self, node: &Node) -> Option<Node> {
-        let (Reduce, [items, function]) = as_primitive(node)? else { return None };
+        let (Reduce, [items, function, start @ ..]) = as_primitive(node)? else { return None };
         let NodeKind::Callback { params, body, .. } = &function.kind else { return None };
-        let (end @ (Max | Min), [a, b]) = as_primitive(only_statement(body)?)? else { return None };
-        let is_read = |param: &LocalId| [a, b].map(as_read).contains(&Some((*param).into()));
-        (params.len() == 2
-            && params.iter().all(is_read)
-            && self.are_whole(items)
-            && !matches!(body.kind, NodeKind::Block(_)))
-        .then(|| call(end, [items.clone()]))
+        let (name, operands) = match (&body.kind, as_primitive(body)) {
+            (NodeKind::Binary(BinaryOp::Add, a, b), _) => (Sum, [&**a, &**b]),
+            (_, Some((end @ (Max | Min), [a, b]))) => (end, [a, b]),
+            _ => return None,
+        };
+        let is_read = |param: &LocalId| operands.map(as_read).contains(&Some((*param).into()));
+        if params.len() != 2 || !params.iter().all(is_read) || !self.are_whole(items) {
+            return None;
+        }
+        let all = call(name, [items.clone()]);
+        match start {
+            [start] => self
+                .is_whole(start)
+                .then(|| call(name, [call(Append, [items.clone(), start.clone()])])),
+            _ if name != Sum || self.length(items) > Some(0) => Some(all),
+            // Unlike a sum, it fails if there is nothing to add.
+            _ => as_read(items).filter(|_| self.analysis.only_computes(items)).map(|_| {
+                let none = node.rebuilt(vec![array(Vec::new(), items.span), function.clone()]);
+                branch(call(Len, [items.clone()]), all, none)
+            }),
+        }
     }
 
+    /// For `any` and `all`, and a count that is compared with nothing or with everything.
     fn of_quantifier(&self, node: &Node) -> Option<Node> {
-        let (quantifier @ (Any | All), [flags]) = as_primitive(node)? else { return None };
-        let side = in_order(flags)?.iter().position(|it| self.are_whole(it))?;
-        self.by_end(quantifier, flags, side, in_order(flags)?[side])
+        use BinaryOp::{Equal, Greater, GreaterEqual, Less, LessEqual, NotEqual};
+        if let Some((quantifier @ (Any | All), asked @ [_])) = as_primitive(node) {
+            return self.quantified(quantifier, asked);
+        }
+        let NodeKind::Binary(op, count, bound) = &node.kind else { return None };
+        let (Count, asked) = as_primitive(count)? else { return None };
+        match (op, as_int(bound), as_primitive(bound)) {
+            (Greater | NotEqual, Some(0), _) | (GreaterEqual, Some(1), _) => {
+                self.quantified(Any, asked)
+            }
+            (LessEqual | Equal, Some(0), _) | (Less, Some(1), _) => {
+                let any = Box::new(self.quantified(Any, asked)?);
+                Some(Node::new(NodeKind::Unary(UnaryOp::Not, any), node.span))
+            }
+            (Equal, _, Some((Len, [all]))) if as_read(all) == as_read(self.compared(asked)?.2) => {
+                self.quantified(All, asked)
+            }
+            _ => None,
+        }
     }
 
-    /// Whether any of `items` passes `test`, if that compares `element` with a bound.
-    fn beyond_an_end(&self, items: &Node, element: LocalId, test: &Node) -> Option<Node> {
-        let side = in_order(test)?.iter().position(|it| as_read(it) == Some(element.into()))?;
-        let is_bound = as_read(in_order(test)?[1 - side]) != Some(element.into());
-        self.by_end(Any, test, side, items).filter(|_| is_bound && self.are_whole(items))
+    fn quantified(&self, quantifier: Primitive, asked: &[Node]) -> Option<Node> {
+        let (test, side, items) = self.compared(asked)?;
+        self.by_end(quantifier, test, side, items)
+    }
+
+    /// A comparison, the side of it that has the elements of an array, and that array, if `asked` is
+    /// the flags of such a comparison, or the array and a function that makes it.
+    fn compared<'n>(&self, asked: &'n [Node]) -> Option<(&'n Node, usize, &'n Node)> {
+        match asked {
+            [flags] => {
+                let side = in_order(flags)?.iter().position(|it| self.are_whole(it))?;
+                Some((flags, side, in_order(flags)?[side]))
+            }
+            [items, Node { kind: NodeKind::Callback { params, body, .. }, .. }] => {
+                Some((body, self.side_of(*params.first()?, body, items)?, items))
+            }
+            _ => None,
+        }
+    }
+
+    /// Where `test` has `element`, if it compares that, as one of `items`, with something else.
+    fn side_of(&self, element: LocalId, test: &Node, items: &Node) -> Option<usize> {
+        let sides = in_order(test)?.map(|it| as_read(it) == Some(element.into()));
+        (sides[0] != sides[1] && self.are_whole(items)).then_some(usize::from(sides[1]))
     }
 
     /// `test`, with one end of `items` as its lesser side or its greater. The end is the same for
@@ -268,9 +349,5 @@ fn mapped(items: &Node, element: LocalId, term: Node) -> Node {
     if as_read(&term) == Some(element.into()) {
         return items.clone();
     }
-    let (span, params, body) = (term.span, vec![element], Box::new(term));
-    call(
-        Map,
-        [items.clone(), Node::new(NodeKind::Callback { name: "for".into(), params, body }, span)],
-    )
+    call(Map, [items.clone(), callback(element, term)])
 }

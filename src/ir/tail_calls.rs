@@ -1,4 +1,4 @@
-//! Turning a recursion that draws into a loop, where its calls are in tail position.
+//! Turning a recursion that draws, or goes through an array, into a loop, where its calls are in tail position.
 //!
 //! A game that ends by calling itself is then a chain like any other, and can be inlined. Functions
 //! that call one another share a loop, which switches on whose turn is next. A call that is only
@@ -6,11 +6,12 @@
 
 use super::analysis::{Analysis, Cell, Shape};
 use super::build::{
-    self, as_read, binary, block, branch, constant, each_operand_mut, int, jumps_out, new_local,
-    read, sequence, take,
+    self, as_primitive, as_read, binary, block, branch, constant, each_operand_mut, int, jumps_out,
+    new_local, read, sequence, take,
 };
 use super::passes::Context;
 use super::{Module, Purpose};
+use crate::builtins::Primitive;
 use crate::diagnostic::Span;
 use crate::sorted::SortedSet;
 use crate::syntax::ast::BinaryOp;
@@ -22,7 +23,10 @@ pub(super) fn run(module: &mut Module, context: Context) -> bool {
     let (mut waiting, mut seen, mut loops) = (vec![None], SortedSet::new(), Vec::new());
     // Only the functions that are still called get a loop, so a group of them is not copied for each.
     while let Some(owner) = waiting.pop() {
-        let is_worthwhile = |it: &UnitId| analysis.may_recur(*it) && analysis.effects_of(*it).draws;
+        let is_worthwhile = |it: &UnitId| {
+            analysis.may_recur(*it)
+                && (analysis.effects_of(*it).draws || goes_through_array(module, analysis, *it))
+        };
         let looped = owner.filter(is_worthwhile).and_then(|unit| {
             let with_total = |zero| Builder::build(module, context, unit, Some(zero));
             (zero_of(context, unit).and_then(with_total))
@@ -40,6 +44,16 @@ pub(super) fn run(module: &mut Module, context: Context) -> bool {
         (*frame.0, *frame.1) = (body, locals);
     }
     has_changed
+}
+
+/// Whether it passes on the rest of an array. That may be a pool, which a call would need in full.
+fn goes_through_array(module: &Module, analysis: &Analysis, unit: UnitId) -> bool {
+    let is_rest = |arg: &Node| {
+        matches!(as_primitive(arg), Some((Primitive::Drop, _)))
+            && analysis.shapes.is_array(analysis.shape(arg))
+    };
+    let calls_itself = |node: &Node| analysis.site(node).is_some_and(|it| it.units.contains(&unit));
+    module.unit(unit).body.any(|it| calls_itself(it) && it.children().into_iter().any(is_rest))
 }
 
 /// What adds nothing to the results of `unit`, if adding to them is associative.

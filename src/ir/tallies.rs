@@ -8,15 +8,16 @@
 //! | `t set tally(pool)`, and later `t` | `t set pool`, and later `tally(t)` |
 //! | `tally(pool)[face]`, `get(tally(pool), face, 0)` | `count(pool, face)` |
 //! | `face in tally(pool)` | `face in pool` |
+//! | `max(tally(pool))` | `max(pool)` |
 //! | `argmax(tally(pool))` | A loop over `keys(tally(pool))` |
 
+use super::Module;
 use super::analysis::{Analysis, Shape};
 use super::build::{
-    apply, as_int, as_primitive, as_read, as_store, bottom_up, read, sequence, take,
+    apply, array, as_int, as_primitive, as_read, as_store, binary, block, bottom_up, branch, hold,
+    int, new_local, read, sequence, take,
 };
-use super::build::{array, binary, block, branch, hold, int, new_local};
 use super::passes::Context;
-use super::{Module, Owner};
 use crate::builtins::Primitive;
 use crate::sorted::SortedMap;
 use crate::syntax::ast::BinaryOp;
@@ -25,7 +26,7 @@ use crate::tree::{Local, LocalId, Node, NodeKind, Role, Variable};
 pub(super) fn run(module: &mut Module, context: Context) -> bool {
     let mut has_changed = false;
     for owner in context.analysis.owners() {
-        let kept = kept_as_pools(module, context, owner);
+        let kept = module.always_stored_as(context, owner, &|it| tallied(it, context.analysis));
         let asking = Asking { analysis: context.analysis, kept };
         let (body, locals) = module.frame_mut(owner);
         bottom_up(body, &mut |node| {
@@ -39,40 +40,7 @@ pub(super) fn run(module: &mut Module, context: Context) -> bool {
 /// The kind of all the elements, if `node` tallies an array of whole numbers or one of texts.
 fn tallied(node: &Node, analysis: &Analysis) -> Option<Shape> {
     let (Primitive::Tally, [pool]) = as_primitive(node)? else { return None };
-    let (shapes, shape) = (&analysis.shapes, analysis.shape(pool));
-    [Shape::WHOLE, Shape::TEXT]
-        .into_iter()
-        .find(|kind| shapes.is_array(shape) && shapes.items(shape).is(*kind))
-}
-
-/// The variables that only ever hold such a tally, each with that kind.
-fn kept_as_pools(
-    module: &Module,
-    Context { source, analysis, .. }: Context,
-    owner: Owner,
-) -> SortedMap<Variable, Shape> {
-    let mut kinds = SortedMap::new();
-    module.body_of(owner).walk(&mut |node| {
-        if let Some((variable, value)) = as_store(node) {
-            let kind = tallied(value, analysis);
-            kinds.entry(variable).or_insert(kind).take_if(|known| Some(*known) != kind);
-        }
-    });
-    let mut kept: SortedMap<_, _> =
-        kinds.into_iter().filter_map(|(it, kind)| Some((it, kind?))).collect();
-    if !kept.is_empty() {
-        let plain = module.plainly_stored(source, analysis, owner);
-        kept.retain(|it, _| {
-            it.as_local().is_some() && plain.contains(it) && !module.has_start(source, owner, *it)
-        });
-        module.body_of(owner).walk(&mut |node| {
-            node.deferred()
-                .iter()
-                .flat_map(|it| &it.captures)
-                .for_each(|it| _ = kept.remove(&(*it).into()));
-        });
-    }
-    kept
+    [Shape::WHOLE, Shape::TEXT].into_iter().find(|kind| analysis.is_array_of(pool, *kind))
 }
 
 struct Asking<'a> {
@@ -135,6 +103,13 @@ impl Asking<'_> {
     }
 
     fn ask_pool(&self, node: &mut Node) -> bool {
+        if let Some((end @ (Primitive::Min | Primitive::Max), [tally])) = as_primitive(node)
+            && self.kind(tally).is_some()
+        {
+            let pool = only_argument(&mut only_argument(node));
+            node.kind = apply(end.builtin(), vec![pool], node.span).kind;
+            return true;
+        }
         let is_count = matches!(as_primitive(node), Some((Primitive::Get, [.., none])) if as_int(none) == Some(0));
         let (tally, face) = match &mut node.kind {
             NodeKind::Binary(BinaryOp::In | BinaryOp::NotIn, face, tally)

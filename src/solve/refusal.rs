@@ -34,6 +34,13 @@ pub fn spreading(games: usize) -> Diagnostic {
     ))
 }
 
+pub fn drifting(states: usize, share: Wide) -> Diagnostic {
+    let share = brief(share.to_f64());
+    Diagnostic::limit("this game has too many states to solve exactly").note(format!(
+        "the loop goes beyond its first {states} with probability {share}, and no end to them is in sight"
+    ))
+}
+
 pub fn too_much_work() -> Diagnostic {
     Diagnostic::limit("this game would take too long to solve exactly")
 }

@@ -3,4 +3,5 @@
 mod games;
 mod large;
 mod properties;
+mod questions;
 mod spellings;

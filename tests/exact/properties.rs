@@ -11,20 +11,20 @@ pub fn games_to_try(usual: u64) -> std::ops::Range<u64> {
     0..std::env::var("GELT_GAMES").map_or(usual, |count| count.parse().expect("a number"))
 }
 
-fn interpreter_with(script: &str) -> Interpreter {
+pub fn interpreter_with(script: &str) -> Interpreter {
     let mut interpreter = Interpreter::with_seed(1);
     interpreter.eval(script).unwrap_or_else(|error| panic!("{error}\n{script}"));
     interpreter
 }
 
-fn holds(interpreter: &mut Interpreter, claim: &str) -> bool {
+pub fn holds(interpreter: &mut Interpreter, claim: &str) -> bool {
     let truth = interpreter.eval(claim).unwrap_or_else(|error| panic!("{error}"));
     truth.as_bool().expect("a claim is true or false")
 }
 
 /// Replaces every draw with a read from a tape, and plays `game` once for each tape that there is.
 /// It leaves the weight of each outcome in `weights`, or null if there are too many tapes.
-const BRUTE_FORCE: &str = r#"
+pub const BRUTE_FORCE: &str = r#"
 d(n) gets {
   if head = len(tape) { tape set append(tape, 1); sizes set append(sizes, n) }
   head += 1

@@ -24,7 +24,8 @@ const QUESTIONS: &[&str] = &[
     "«$x set sum(pool)¦$x set reduce(pool, (a, b) -> b + a)¦for v in pool { $x set v + $x }¦for i in 0..len(pool) - 1 { $x += pool[i] }»",
     "«$x set max(pool)¦$x set last(sort(pool))¦$x set highest(pool, 1)[0]¦for v in pool { $x set max(v, $x) }»",
     "$x set sum(«highest(pool, 3)¦take(sort(pool), -3)¦take(reverse(sort(pool)), 3)»)",
-    "$x set «max(values(tally(pool)))¦last(sort(values(tally(pool))))¦max(map(1..9, v -> count(pool, v)))»",
+    "$x set «max(values(tally(pool)))¦last(sort(values(tally(pool))))¦max(map(1..9, v -> count(pool, v)))¦max(map(values(group_by(pool, v -> v)), len))¦{ c set 10 # 0; for v in pool { c[v] += 1 }; max(c) }»",
+    "$x set «count(1..6, s -> all((s..s + 2) in pool))¦count(1..6, s -> all(s..s + 2, v -> v in pool))¦len(filter(1..6, s -> s in pool and s + 1 in pool and 2 + s in pool))»",
 ];
 
 /// Each plays on from `$x`, and leaves its result in `$y`.
@@ -39,13 +40,13 @@ const ROUNDS: &str =
 
 /// How many times the states of one spelling may outnumber those of another, once there are enough
 /// of them to matter. A loop holds a few more than a built-in; listing the pools would take millions.
-const MOST_RATIO: usize = 10;
-const FEW_STATES: usize = 400;
+const MOST_RATIO: usize = 5;
+const FEW_STATES: usize = 200;
 
-struct Random(u64);
+pub struct Random(pub u64);
 
 impl Random {
-    fn pick<'a>(&mut self, options: &[&'a str]) -> &'a str {
+    pub fn pick<T: Copy>(&mut self, options: &[T]) -> T {
         self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
         options[(self.0 >> 33) as usize % options.len()]
     }

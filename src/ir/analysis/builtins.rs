@@ -71,13 +71,22 @@ impl Shapes {
                 let values = self.values(first).or_single(text_of(first));
                 vec![self.array(values, None)]
             }
+            (Merge, [more], _)
+                if let (Some(old), Some(new)) = (self.record(first), self.record(*more))
+                    && new.iter().all(|(name, _)| old.iter().any(|it| it.0 == *name)) =>
+            {
+                let new = new.to_vec();
+                let put = |all, (name, value)| self.put(all, &Part::Field(name), value);
+                vec![new.into_iter().fold(first, put)]
+            }
             (Merge, [more], _) => {
                 let both = self.parts(first).dict.clone().zip(self.parts(*more).dict.clone());
                 let both = both.map(|(a, b)| self.join_dicts(&a, &b));
                 both.map(|it| self.dict(DictShape { is_record: false, ..it })).into_iter().collect()
             }
             (Dict, [values], _) => {
-                let values = self.join(*values, self.items(*values));
+                let each = self.items(*values);
+                let values = if self.is_array(*values) { each } else { self.join(*values, each) };
                 vec![self.dict(DictShape::of(items, values))]
             }
             (Tally | Freq, _, _) => {

@@ -92,6 +92,24 @@ impl Analysis {
         writes
     }
 
+    /// Whether `node` itself draws, makes or runs other code, or calls a built-in that has an effect.
+    pub fn acts(&self, node: &Node) -> bool {
+        self.site(node).is_some()
+            || node.deferred().is_some()
+            || match &node.kind {
+                NodeKind::Builtin { builtin, .. } => {
+                    !builtin.effect.is_pure() && builtin.callback.is_none()
+                }
+                kind => matches!(kind, NodeKind::Dice(_)),
+            }
+    }
+
+    /// Whether all that `node` can do is to give a value or fail.
+    pub fn only_computes(&self, node: &Node) -> bool {
+        !node.any(|it| self.acts(it) || matches!(it.kind, NodeKind::Set { .. }))
+            && !crate::ir::build::jumps_out(node)
+    }
+
     /// `unit` must be one that may run.
     pub fn effects_of(&self, unit: UnitId) -> &Effects {
         &self.closure(unit).0

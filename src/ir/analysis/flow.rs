@@ -471,6 +471,11 @@ impl<'a> Flow<'a> {
                 let unit = UnitId(unit as u32);
                 self.read(Cell::Local(Some(unit), self.module.unit(unit).captures[at as usize]))
             }
+            _ if builtin.is(Primitive::Update)
+                && let [_, _, Node { kind: NodeKind::Const(Datum::Text(name)), .. }] = args =>
+            {
+                self.shapes.put(shapes[0], &Part::Index(Shape::TEXT, Some(name.clone())), shapes[1])
+            }
             _ if std::ptr::eq(builtin, &dispatch::NO_QUOTE) => {
                 let module = self.module;
                 let was_quote = |unit| module.unit(unit).kind == UnitKind::Quote;

@@ -107,6 +107,11 @@ impl Analysis {
         self.values[node.id.0 as usize]
     }
 
+    /// Whether it is always an array of single values of these `kinds`.
+    pub fn is_array_of(&self, node: &Node, kinds: Shape) -> bool {
+        self.shapes.is_array(self.shape(node)) && self.shapes.items(self.shape(node)).is(kinds)
+    }
+
     /// What is there, before any quote is run.
     pub fn held(&self, cell: Cell) -> Shape {
         self.cells.get(&cell).map_or(Shape::NEVER, |(shape, _)| *shape)

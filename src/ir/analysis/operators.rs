@@ -173,6 +173,7 @@ impl Shapes {
             let spread = self.join(value, self.items(value));
             let stored = match part {
                 Part::Field(_) => self.put(array.items, part, spread),
+                Part::Index(index, _) if self.are_flat_arrays([*index, value]) => self.items(value),
                 Part::Index(index, _) if self.parts(*index).array.is_some() => spread,
                 Part::Index(..) => value,
             };
@@ -184,6 +185,10 @@ impl Shapes {
             self.dict(dict)
         });
         self.join_all([array, dict, text_of(base)])
+    }
+
+    fn are_flat_arrays(&self, shapes: [Shape; 2]) -> bool {
+        shapes.iter().all(|it| self.is_array(*it) && self.is_flat_of(*it, Shape::SINGLE))
     }
 
     fn insert(&mut self, mut dict: DictShape, part: &Part, value: Shape) -> DictShape {

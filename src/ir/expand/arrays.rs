@@ -3,11 +3,13 @@
 use super::{Expander, call};
 use crate::builtins::Primitive::{self, *};
 use crate::diagnostic::{Diagnostic, Span};
+use crate::ir::Purpose;
 use crate::ir::analysis::Shape;
 use crate::ir::build::{
-    as_primitive, as_read, binary, block, branch, constant, inlined, int, read, take,
+    as_primitive, as_read, binary, block, branch, callback, constant, inlined, int, jumps_out,
+    read, take,
 };
-use crate::syntax::ast::BinaryOp;
+use crate::syntax::ast::{BinaryOp, UnaryOp};
 use crate::tree::{LocalId, Node, NodeKind, Place, Step, Target};
 use crate::value::Datum;
 
@@ -40,6 +42,16 @@ impl Expander<'_> {
                 Any => binary(BinaryOp::Greater, call(Count, args, span), int(0, span)),
                 _ => call(Sum, [call(Map, args, span)], span),
             });
+        }
+        if primitive == All
+            && matches!(items.kind, NodeKind::Binary(BinaryOp::Range, ..))
+            && let NodeKind::Callback { body, .. } = &mut function.kind
+            && self.analysis.shape(body).is(Shape::BOOLEAN)
+            && !jumps_out(body)
+        {
+            **body = Node::new(NodeKind::Unary(UnaryOp::Not, Box::new(take(body))), span);
+            let failures = call(Count, [take(items), take(function)], span);
+            return Some(binary(BinaryOp::Equal, failures, int(0, span)));
         }
         let whole = self.hold("items", items);
         let whole = || read(whole, span);
@@ -110,6 +122,32 @@ impl Expander<'_> {
             ),
         };
         (element, result)
+    }
+
+    /// Groups that are only measured need not be made. To a solver, making them would show the order.
+    pub(super) fn sizes_of_groups(&mut self, node: &mut Node) -> Option<Node> {
+        let (Map, [groups, measure]) = as_primitive(node)? else { return None };
+        let (Values, [groups]) = as_primitive(groups)? else { return None };
+        let (GroupBy, [items, key]) = as_primitive(groups)? else { return None };
+        let (NodeKind::Callback { params, body, .. }, NodeKind::Callback { body: of_one, .. }) =
+            (&measure.kind, &key.kind)
+        else {
+            return None;
+        };
+        let (&[group], (Len, [measured])) = (&params[..], as_primitive(body)?) else { return None };
+        if self.purpose == Purpose::Simulate
+            || as_read(measured) != Some(group.into())
+            || !self.analysis.shapes.is_array(self.analysis.shape(items))
+            || !self.is_loopable(items)
+            || ![Shape::WHOLE, Shape::TEXT].iter().any(|it| self.analysis.shape(of_one).is(*it))
+            || !self.analysis.only_computes(key)
+        {
+            return None;
+        }
+        let span = node.span;
+        let keys = self.hold("keys", &mut call(Map, [items.clone(), key.clone()], span));
+        let size = call(Count, [read(keys, span), read(group, span)], span);
+        Some(call(Map, [call(Unique, [read(keys, span)], span), callback(group, size)], span))
     }
 
     pub(super) fn zip(&mut self, arrays: &mut [Node], span: Span) -> Option<Node> {

@@ -5,10 +5,8 @@
 mod arrays;
 mod rolls;
 
-use super::analysis::Analysis;
-use super::analysis::Shape;
-use super::build::{apply, as_primitive, new_local, sequence, take};
-use super::build::{branch, constant};
+use super::analysis::{Analysis, Shape};
+use super::build::{apply, as_primitive, branch, constant, new_local, sequence, take};
 use super::passes::Context;
 use super::{Module, Purpose};
 use crate::builtins::Primitive;
@@ -48,7 +46,18 @@ fn may_expand(primitive: Primitive) -> bool {
     use Primitive::*;
     matches!(
         primitive,
-        Sum | Min | Max | Argmin | Argmax | Any | All | Find | GroupBy | Zip | Trunc | Roll
+        Sum | Min
+            | Max
+            | Argmin
+            | Argmax
+            | Any
+            | All
+            | Find
+            | GroupBy
+            | Zip
+            | Transpose
+            | Trunc
+            | Roll
     )
 }
 
@@ -64,8 +73,9 @@ struct Expander<'a> {
 impl Expander<'_> {
     /// Says whether anything was expanded.
     fn visit(&mut self, node: &mut Node) -> bool {
-        let mut has_changed =
-            self.replace(node, Self::loop_over_zip) | self.replace(node, Self::short_circuit);
+        let mut has_changed = self.replace(node, Self::loop_over_zip)
+            | self.replace(node, Self::short_circuit)
+            | self.replace(node, Self::sizes_of_groups);
         if node.study().is_none() {
             node.each_child_mut(&mut |child| has_changed |= self.visit(child));
         }
@@ -93,6 +103,12 @@ impl Expander<'_> {
             (Primitive::Zip, arrays) => self.zip(arrays, span),
             // The compiler fuses the other reductions with whatever makes their arrays.
             _ if self.purpose == Purpose::Simulate && primitive != Primitive::Find => None,
+            (Primitive::Transpose, [Node { kind: NodeKind::Array(rows), .. }])
+                if rows.len() > 1
+                    && rows.iter().all(|row| self.analysis.is_array_of(row, Shape::SINGLE)) =>
+            {
+                self.zip(rows, span)
+            }
             (_, [items, function]) if may_expand(primitive) => {
                 self.with_function(primitive, items, function, span)
             }

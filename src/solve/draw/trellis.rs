@@ -188,7 +188,8 @@ impl<W: Weight> Trellis<W> {
             }
 
             let (mut moves, mut pairs) = (vec![UNSEEN; states * counts], Vec::new());
-            for edge in edges() {
+            for (step, edge) in edges().enumerate() {
+                guard::poll_every(step)?;
                 for Reached { state, .. } in &front[sources(edge)] {
                     let known = &mut moves[*state as usize * counts + edge.count as usize];
                     if *known == UNSEEN {

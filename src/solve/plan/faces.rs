@@ -5,12 +5,12 @@
 
 use super::effects::reads_here;
 use super::flatten::{Flattener, Sink};
-use super::passed::offset;
 use super::shapes::{self, apply, as_read, binary, branch, call, int, named, read};
 use super::step::Sweep;
 use super::{Doubt, intrinsics};
 use crate::builtins::Primitive;
 use crate::diagnostic::Span;
+use crate::ir::{Interval, Intervals};
 use crate::syntax::ast::BinaryOp;
 use crate::tree::{Node, NodeKind, Variable};
 
@@ -37,39 +37,46 @@ pub fn looks_at(nodes: &[&Node], array: Variable) -> usize {
 /// The least and the greatest `k` of the faces `face + k` that `nodes` seek in `array`, if they do
 /// nothing else with it.
 pub fn reach(nodes: &[&Node], array: Variable, face: Variable) -> Option<(i64, i64)> {
-    let sought: Vec<i64> = nodes.iter().filter_map(|it| seeks(it, array, face)).flatten().collect();
-    let (least, greatest) = (*sought.iter().min()?, *sought.iter().max()?);
-    (sought.len() == 2 * looks_at(nodes, array) && -FARTHEST <= least && greatest <= FARTHEST)
+    let intervals = Intervals::within(nodes, Some(face));
+    let one = |sought: &Node| {
+        // Adding 0 to a text makes another.
+        let is_moved = |it: &Interval| (it.least, it.greatest) != (0, 0);
+        intervals.of_number(sought).filter(|it| as_read(sought) == Some(face) || is_moved(it))
+    };
+    let several = |sought: &Node| intervals.of_elements(sought);
+    let sought = nodes.iter().filter_map(|it| seeks(it, array, (&one, &several)));
+    let sought: Vec<Interval> = sought.filter(|it| it.is_relative).collect();
+    let Interval { least, greatest, .. } =
+        sought.iter().try_fold(*sought.first()?, |all, it| all.hull(*it))?;
+    (sought.len() == looks_at(nodes, array) && -FARTHEST <= least && greatest <= FARTHEST)
         .then_some((least, greatest))
 }
 
-/// The same for one node, which reads `array` once itself.
-fn seeks(node: &Node, array: Variable, face: Variable) -> Option<[i64; 2]> {
-    use BinaryOp::{Equal, In, NotEqual, NotIn, Range};
+type Bound<'a> = &'a dyn Fn(&Node) -> Option<Interval>;
+
+/// What one node seeks, if it reads `array` once itself. `bounds` are those of a face and of several.
+fn seeks(
+    node: &Node,
+    array: Variable,
+    bounds @ (one, several): (Bound, Bound),
+) -> Option<Interval> {
+    use BinaryOp::{Equal, In, NotEqual, NotIn};
     use Primitive::{Any, Count, Filter};
     let is_array = |node: &Node| as_read(node) == Some(array);
-    let one = |sought: &Node| offset(sought, face).map(|k| [k, k]);
     let is_equality = |node: &Node| matches!(node.kind, NodeKind::Binary(Equal, ..));
     match (&node.kind, named(node)) {
         (NodeKind::Binary(Equal | NotEqual, a, b), _) if is_array(a) => one(b),
         (NodeKind::Binary(Equal | NotEqual, a, b), _) if is_array(b) => one(a),
-        (NodeKind::Binary(In | NotIn, sought, among), _) if is_array(among) => match &sought.kind {
-            NodeKind::Binary(Range, first, last) => {
-                Some([offset(first, face)?, offset(last, face)?])
-            }
-            NodeKind::Array(all) => {
-                let all = all.iter().map(|it| offset(it, face)).collect::<Option<Vec<i64>>>()?;
-                Some([*all.iter().min()?, *all.iter().max()?])
-            }
-            _ => one(sought),
-        },
+        (NodeKind::Binary(In | NotIn, sought, among), _) if is_array(among) => {
+            one(sought).or_else(|| several(sought))
+        }
         (NodeKind::Index { base, index }, _) if is_array(base) && is_equality(index) => {
-            seeks(index, array, face)
+            seeks(index, array, bounds)
         }
         (_, Some((name @ (Count | Any | Filter), [items, sought]))) if is_array(items) => {
             match &sought.kind {
                 NodeKind::Callback { params, body, .. } if is_equality(body) => {
-                    seeks(body, (*params.first()?).into(), face)
+                    seeks(body, (*params.first()?).into(), bounds)
                 }
                 _ => one(sought).filter(|_| name == Count),
             }

@@ -183,6 +183,9 @@ impl Flattener<'_> {
             NodeKind::Repeat { count, body } if !shapes::gives_bare_quote(body) => {
                 self.repeat(count, body, sink, span);
             }
+            NodeKind::Dice(dice) if let Some(throws) = self.explosions(dice, span) => {
+                self.lower(&throws, sink);
+            }
             NodeKind::Break | NodeKind::Continue => {
                 let (end, again) = *self.loops.last().expect("the resolver has checked this");
                 let is_break = matches!(node.kind, NodeKind::Break);

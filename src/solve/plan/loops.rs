@@ -6,10 +6,10 @@ use super::shapes::{
     self, add_to, apply, as_int, as_read, as_store, binary, block, call, int, named, read,
 };
 use super::step::{Action, Countdown, Label, Operation, Pace, Quantifier, StepKind, Sweep};
-use super::{Doubt, intrinsics, passed};
+use super::{Asked, Doubt, intrinsics, passed};
 use crate::builtins::Primitive;
 use crate::diagnostic::Span;
-use crate::syntax::ast::{BinaryOp, LogicOp};
+use crate::syntax::ast::{BinaryOp, Dice, Keep, LogicOp};
 use crate::tree::{Node, NodeKind, Variable};
 use crate::value::Datum;
 
@@ -293,6 +293,31 @@ impl Flattener<'_> {
         let steps = self.gather(|this| this.lower(body, Sink::Into(element)));
         let target = self.lazy_target(sink, Some(1), body);
         self.act(Action::Pool { target, count, element, steps }, span);
+    }
+
+    /// Exploding dice as a loop, if a mean is asked in fractions. Their totals have no end, but may be
+    /// a reward.
+    pub(super) fn explosions(&mut self, dice: &Dice, span: Span) -> Option<Node> {
+        let is_simple = dice.explodes && dice.reroll.is_none() && dice.keep == Keep::All;
+        if !is_simple || self.linked.asked != (Asked::Mean { divides: false }) {
+            return None;
+        }
+        let [total, left, face] = [(); 3].map(|()| self.full_temporary(span));
+        let throw = Node::new(NodeKind::Dice(Dice { count: 1, explodes: false, ..*dice }), span);
+        let stops = binary(BinaryOp::Less, read(face, span), int(dice.top(), span));
+        let round = vec![
+            Node::set(face, throw, span),
+            add_to(total, read(face, span), span),
+            Node::set(left, binary(BinaryOp::Subtract, read(left, span), stops), span),
+        ];
+        let (condition, body) = (Box::new(read(left, span)), Box::new(block(round, span)));
+        let statements = vec![
+            Node::set(total, int(0, span), span),
+            Node::set(left, int(dice.count as i64, span), span),
+            Node::new(NodeKind::While { condition, body }, span),
+            read(total, span),
+        ];
+        Some(block(statements, span))
     }
 
     fn repeat_in_turn(&mut self, count: &Node, body: &Node, sink: Sink, span: Span) {

@@ -331,7 +331,7 @@ impl Flattener<'_> {
 
     /// `pool[argmin(pool)] set e` as taking one die out and putting another in, if the order cannot show.
     pub(super) fn with_end_replaced(&self, node: &Node, sink: Sink) -> Option<Node> {
-        use Primitive::{Append, Argmax, Argmin, IndexOf, Max, Min, Without};
+        use Primitive::{Append, Argmax, Argmin, Max, Min, Without};
         let NodeKind::Set { target: Target::Place(Place { variable, path, span: at }), value } =
             &node.kind
         else {
@@ -343,10 +343,6 @@ impl Flattener<'_> {
         let end = match named(index)? {
             (Argmin, [it]) if is_pool(it) => Min,
             (Argmax, [it]) if is_pool(it) => Max,
-            (IndexOf, [it, end]) if is_pool(it) => match named(end)? {
-                (end @ (Min | Max), [it]) if is_pool(it) => end,
-                _ => return None,
-            },
             _ => return None,
         };
         let is_doubted =

@@ -9,12 +9,11 @@ use super::flatten::{Flattener, Sink};
 use super::intrinsics;
 use super::shapes::{self, apply, as_int, as_read, as_store, binary, int, read};
 use super::step::{Label, Operation, Passed};
-
 use crate::syntax::ast::BinaryOp;
 use crate::tree::{Node, NodeKind, Step, Target, Variable};
 
 /// `k`, if `index` is `clock + k`.
-pub(super) fn offset(index: &Node, clock: Variable) -> Option<i64> {
+fn offset(index: &Node, clock: Variable) -> Option<i64> {
     match &index.kind {
         NodeKind::Binary(BinaryOp::Add, left, right) => {
             offset(left, clock)?.checked_add(as_int(right)?)

@@ -7,6 +7,7 @@ mod actions;
 mod attempts;
 mod blame;
 mod calls;
+mod drift;
 mod duels;
 mod evaluate;
 mod folds;

@@ -162,6 +162,7 @@ impl<W: Weight> Walk<'_, W> {
     }
 
     fn reach_enough(&mut self, chain: &mut Chain<W>, entries: &[(u32, W)]) -> Result<Reached<W>> {
+        let mut earlier = None;
         loop {
             let reached = chain.graph.reach(entries);
             self.spend(reached.net.edge_count(), reached.net.len())?;
@@ -194,8 +195,16 @@ impl<W: Weight> Walk<'_, W> {
                 Place::State(state) if *weight >= worthwhile => Some(state),
                 _ => None,
             };
-            let (queue, more) =
+            let (queue, more): (Vec<u32>, _) =
                 (frontier.iter().filter_map(state).collect(), 3 * reached.net.len());
+            if let Some(likeliest) = queue.first() {
+                let key = chain.graph.states.get(*likeliest as usize);
+                let extent = self.extent(reached.net.len(), left, key);
+                if earlier.is_some_and(|it| self.drifts_away(chain.step, &it, &extent)) {
+                    return Err(refusal::drifting(reached.net.len(), left));
+                }
+                earlier = Some(extent);
+            }
             drop(reached);
             match self.explore(
                 chain.step,

@@ -37,3 +37,19 @@ mean(fractions({ p set 4 # d4; p[argmin(p)] set d4; first(p) }))  /* → 93/32 *
 / These have far too many multisets to list, and are checked against Icepool /
 round(mean(exact({ h set sample(dict(1..13, 4), 13); max(values(tally(h))) >= 3 and any(1..9, s -> all((s..s + 4) in h)) })), 8)  /* → 0.19770552 */
 round(mean(exact(count(sort(10 # d10) > sort(10 # d10)))), 8)  /* → 3.64797639 */
+
+/ The same hand as records, as a table of counts, and with an inner loop /
+pack set flatten(map(1..13, r -> map(["S", "H", "D", "C"], s -> {rank: r, suit: s})))
+round(mean(exact({ h set sample(pack, 13); any(1..13, r -> count(h, c -> c.rank = r) >= 3) and any(1..9, s -> all(s..s + 4, r -> r in h.rank)) })), 8)  /* → 0.19770552 */
+round(mean(exact({ c set 14 # 0; for x in sample(dict(1..13, 4), 13) { c[x] += 1 }; max(c) >= 3 and any(1..9, s -> all(c[s..s + 4] > 0)) })), 8)  /* → 0.19770552 */
+round(mean(exact({ h set sample(pack, 13); f set false; for s in 1..9 { ok set true; for k in 0..4 { if s + k not in h.rank { ok set false } }; if ok { f set true } }; f and max(map(values(group_by(h, c -> c.rank)), len)) >= 3 })), 8)  /* → 0.19770552 */
+exact({ c set 6 # 0; for x in 9 # d6 { c[x] += 1 }; max(c) })  /* error: 6 */
+
+/ Opposed pools by way of a count, pairs from `zip`, and recursion over a pool /
+round(mean(exact({ a set 5 # d20; b set 5 # d20; count(a, x -> len(filter(b, y -> y >= x)) = 0) })), 6)  /* → 0.713539 */
+round(mean(exact(count(zip(sort(6 # d6), sort(6 # d6)), p -> p[0] > p[1]))) - mean(exact(count(sort(6 # d6) > sort(6 # d6)))), 9)  /* → 0 */
+total(a) gets if[len(a) = 0, 0, first(a) + total(drop(a, 1))]
+mean(fractions(total(30 # d6)))  /* → 105 */
+
+/ A position that is also used for something else /
+mean(fractions({ p set 3 # (d3 - 1); n set 0; for i in 0..2 { n += p[p[i]] * (i + 1) }; n }))  /* → 20/3 */

@@ -83,3 +83,7 @@ exact({ given(both(80)); d2 })  /* error: given … too unlikely */
 / A rare outcome of a recursion is not lost /
 jackpot gets if[d2 = 1, 0 + jackpot, 1e30 * chance(1e-30)]
 mean(exact(jackpot))  /* → 1 */
+
+/ A walk that drifts away is refused early, but not one with a far barrier /
+exact({ p set 0; while p >= 0 { p += choose([-1, 1, 1]) }; p })  /* error: too many states … probability 0.5 … no end … `p` */
+exact({ p set 1; while p != 0 and p != 250000 { p += choose([-1, 1, 1]) }; p })[0]  /* → 0.5 */
