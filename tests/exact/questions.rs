@@ -108,6 +108,7 @@ const QUESTIONS: &[&str] = &[
     "count(p, x -> count(q, y -> y > x) >= 1)",
     "count(zip(sort(p), sort(p % 5)), z -> z[0] > z[1])",
     "max(tally(append($V, 2)))",
+    "{ local u set unique($V); count(u, x -> count($V, x) > 1) + sum(u, x -> x > min($V)) }",
     "{ local g set {a: 1, b: len($V)}; g set update(merge(g, {b: g.a + $k}), g.b, \"a\"); g.a * 2 + g.b }",
     "{ local h set [1]; local z set 0; while z < 4 { z += $k; h set append(h, z + n % 2) }; count(h, 2) + (3 in h) + sum(h) + count(h > 2) + sum(map([1, 2], f -> f * count(h, f))) + (4 not in h) }",
 ];
@@ -305,4 +306,33 @@ fn games_on_labels_match_brute_force() {
         }
     }
     assert!(compared > 90, "only {compared} games were small enough");
+}
+
+/// A function that sets a variable sees the order of a pool, even if only its next call reads that.
+#[test]
+fn what_a_function_leaves_behind_follows_the_order_of_a_pool() {
+    const STORES: &[&str] = &["b set x", "b += x", "b set (2 * b + count(p, x)) % 7"];
+    const CALLS: &[&str] = &[
+        "count($A, x -> { $E; b > 2 })",
+        "sum($A, x -> { $E; b })",
+        "len(filter($A, x -> { $E; b > x }))",
+        "any($A, x -> { $E; b = 4 })",
+        "min($A, x -> { $E; b % 3 })",
+        "first(sort($A, x -> { $E; b % 3 }))",
+    ];
+    for call in CALLS {
+        for (store, array) in STORES.iter().flat_map(|it| ["p", "unique(p)", "u"].map(|a| (it, a)))
+        {
+            let call = call.replace("$E", store).replace("$A", array);
+            for result in ["n", "[n, b]"] {
+                let script = format!(
+                    "rest gets {{ b set 0; u set unique(p); n set {call}; {result} }}
+                    pools set fractions(4 # d3); listed set {{}}
+                    for it in keys(pools) {{ p set it; o set rest; listed[o] set get(listed, o, 0) + pools[it] }}
+                    odds set fractions({{ p set 4 # d3; rest }})"
+                );
+                assert!(holds(&mut interpreter_with(&script), "same(odds, listed)"), "{script}");
+            }
+        }
+    }
 }

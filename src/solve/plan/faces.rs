@@ -178,32 +178,16 @@ impl Flattener<'_> {
         node.any(|node| self.is_deck(node)) && !self.effects.gives_code(node)
     }
 
-    /// What a built-in that calls `function` can go through in place of `items`, so that its loop is
-    /// one over faces, and whether that changes the order of its result.
-    pub(super) fn in_order_of_faces(
-        &self,
-        name: Primitive,
-        items: &Node,
-        function: &Node,
-        span: Span,
-    ) -> Option<(Node, bool)> {
+    /// Whether a built-in that calls `function` on `items` can be a loop over the faces of a pool, and
+    /// if so whether they must be sorted first.
+    pub(super) fn goes_by_faces(&self, items: &Node, function: &Node) -> Option<bool> {
         let NodeKind::Callback { params, body, .. } = &function.kind else { return None };
-        if name == Primitive::Reduce || self.doubts.contains(&Doubt::Operand(items.span)) {
-            return None;
-        }
         let pool = match (distinct_of(items), named(items)) {
             (Some(pool), _) | (_, Some((Primitive::Unique, [pool]))) => pool,
             _ => items,
         };
-        if !self.only_seeks(body, pool, params[0].into()) {
-            return None;
-        }
-        if distinct_of(items).is_some() {
-            return Some((items.clone(), false));
-        }
-        let is_reordered = name != Primitive::Count;
-        let is_seen = is_reordered && self.doubts.contains(&Doubt::Order(span));
-        (self.is_pure(function) && !is_seen)
-            .then(|| (call(Primitive::Sort, vec![items.clone()], items.span), is_reordered))
+        let is_doubted = self.doubts.contains(&Doubt::Operand(items.span));
+        (!is_doubted && self.only_seeks(body, pool, params[0].into()))
+            .then(|| distinct_of(items).is_none())
     }
 }

@@ -95,6 +95,9 @@ impl Liveness<'_> {
                     self.action(action, step.id, step.span, &mut step.interface, live)
                 }
             }
+            if step.interface.scratch.iter().any(|it| live.is_live(*it)) {
+                self.uses.found.insert(Doubt::Order(step.span));
+            }
             step.interface.before = live.variables();
         }
     }

@@ -369,7 +369,10 @@ impl Flattener<'_> {
         }
         let span = node.span;
         let mut args: Vec<Node> = node.children().into_iter().cloned().collect();
-        let by_faces = self.in_order_of_faces(name, &args[0], function, span);
+        let may_reorder =
+            name != Reduce && self.is_pure(function) && !self.doubts.contains(&Doubt::Order(span));
+        let by_faces = (self.goes_by_faces(&args[0], function))
+            .filter(|must_sort| name != Reduce && (may_reorder || !must_sort));
         for arg in args.iter_mut().step_by(2).filter(|_| by_faces.is_none()) {
             self.fix(arg);
         }
@@ -401,10 +404,13 @@ impl Flattener<'_> {
             .map(|(param, arg)| Node::set((*param).into(), read(arg, span), span));
         let result = block(bindings.chain([Node::new(inlined, function.span)]).collect(), span);
         let (start, mut items, step) = fold(name, &args, result, read(item, span), so_far);
+        // A loop would otherwise need the order of its items, and so of any pool that they came from.
+        let is_drawn = !is_lazy && as_read(&items).is_some() && !self.effects.gives_code(&items);
+        let sorts = by_faces.unwrap_or(may_reorder && is_drawn);
         let mut outcome = read(so_far, span);
-        if let Some((sorted, is_reordered)) = &by_faces {
-            items = sorted.clone();
-            if *is_reordered {
+        if sorts {
+            items = call(Primitive::Sort, vec![items], args[0].span);
+            if name != Count {
                 outcome = apply(&intrinsics::ANY_ORDER, vec![outcome], span);
             }
         }
@@ -414,18 +420,21 @@ impl Flattener<'_> {
             body: Box::new(step),
         };
         let as_loop = vec![Node::set(so_far, start, span), Node::new(as_loop, span), outcome];
-        if by_faces.is_some() {
-            self.lower(&block(as_loop, span), sink);
-            return true;
-        }
+        let as_loop = block(as_loop, span);
         self.scope(None, span, |this, end| {
+            if by_faces.is_some() {
+                return this.lower(&as_loop, sink);
+            }
             this.scope(None, span, |this, other| {
                 this.test(&apply(&intrinsics::HAS_ELEMENTS, vec![args[0].clone()], span), other);
-                this.lower(&block(as_loop, span), sink);
+                this.lower(&as_loop, sink);
                 this.push(StepKind::Leave(end), span);
             });
             this.evaluate(whole, sink);
         });
+        if let Some(step) = self.steps.last_mut().filter(|_| sorts) {
+            step.interface.scratch = self.effects.of(function).writes.into_iter().collect();
+        }
         true
     }
 

@@ -83,7 +83,7 @@ pub enum Doubt {
     /// The variable cannot be carried beside the state as a counter.
     Counter(Variable),
     TemporaryCounter(Span),
-    /// The order of the array that is made here can be seen.
+    /// The order of the array that is made here, or of the calls that make it, can be seen.
     Order(Span),
     /// The faces of the die here are more than labels, so its pool is better left lazy.
     Labels(Span),

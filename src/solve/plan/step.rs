@@ -227,6 +227,8 @@ pub struct Interface {
     pub writes: Vec<Variable>,
     /// What the action itself looks at in each lazy variable.
     pub looks: Demands,
+    /// What it sets in rounds that the plan has put in another order. None of it may be live before it.
+    pub scratch: Vec<Variable>,
     pub sweep: Option<Box<Sweep>>,
     pub symmetry: Option<Box<super::Symmetry>>,
 }

@@ -102,7 +102,9 @@ impl<W: Weight> Walk<'_, W> {
         if matches!(operation, Operation::Function(_)) && scene.tangle() > MOST_TANGLED {
             return Err(self.abandon(Doubt::Question(case.step.span)));
         }
-        match interface.writes.iter().any(|it| *it != target && interface.outputs.contains(it)) {
+        // A function is tried on faces in no order, so none of its calls may leave anything behind.
+        let lasts = |it: &Variable| interface.outputs.contains(it) || interface.before.contains(it);
+        match interface.writes.iter().any(|it| *it != target && lasts(it)) {
             true => self.by_evaluator(&job, scene, W::ONE, case),
             false => self.try_operation(&job, scene, W::ONE, case),
         }

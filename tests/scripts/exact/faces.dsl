@@ -53,3 +53,6 @@ mean(fractions(total(30 # d6)))  /* → 105 */
 
 / A position that is also used for something else /
 mean(fractions({ p set 3 # (d3 - 1); n set 0; for i in 0..2 { n += p[p[i]] * (i + 1) }; n }))  /* → 20/3 */
+
+/ The different faces, kept in a variable, do not make the order of the pool matter /
+mean(fractions({ p set 12 # d6; u set unique(p); count(u, x -> x > min(p)) })) = mean(fractions(len(unique(12 # d6)) - 1))  /* → true */
