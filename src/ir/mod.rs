@@ -9,6 +9,7 @@ mod backward;
 pub mod build;
 mod canonical;
 mod coalesce;
+mod commuting;
 mod decisions;
 mod dispatch;
 mod expand;

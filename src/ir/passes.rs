@@ -2,9 +2,9 @@
 
 use super::analysis::Analysis;
 use super::{
-    Module, Purpose, Source, canonical, coalesce, dispatch, expand, fusion, histograms, histories,
-    invariants, promote, prune, reductions, remainders, specialise, split, tail_calls, tallies,
-    totals,
+    Module, Purpose, Source, canonical, coalesce, commuting, dispatch, expand, fusion, histograms,
+    histories, invariants, promote, prune, reductions, remainders, specialise, split, tail_calls,
+    tallies, totals,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +23,7 @@ pub enum Pass {
     Histograms,
     Tallies,
     Reductions,
+    Commuting,
     Canonical,
     Histories,
     Totals,
@@ -41,7 +42,7 @@ pub(super) const TO_SOLVE: &[Pass] = &[
     Quotes, Specialise, Dispatch, Specialise, TailCalls, Specialise,
     Prune, Promote, Fusion, Split, Prune,
     Canonical, Invariants, Canonical, Coalesce,
-    Histograms, Tallies, Reductions, Canonical, Coalesce,
+    Histograms, Tallies, Reductions, Commuting, Canonical, Coalesce,
     Histories, Totals, Remainders, Prune,
 ];
 
@@ -55,9 +56,10 @@ pub(super) struct Context<'a> {
 }
 
 impl Pass {
-    pub const ALL: [Self; 18] = [
+    pub const ALL: [Self; 19] = [
         Specialise, Expand, Prune, Promote, Coalesce, Quotes, Dispatch, TailCalls, Fusion, Split,
-        Invariants, Histograms, Tallies, Reductions, Canonical, Histories, Totals, Remainders,
+        Invariants, Histograms, Tallies, Reductions, Commuting, Canonical, Histories, Totals,
+        Remainders,
     ];
 
     pub fn name(self) -> &'static str {
@@ -82,6 +84,7 @@ impl Pass {
             Histograms => ("histograms", 4, histograms::run),
             Totals => ("totals", 4, totals::run),
             Reductions => ("reductions", 2, reductions::run),
+            Commuting => ("commuting", 1, commuting::run),
             Canonical => ("canonical", 1, canonical::run),
             Tallies => ("tallies", 1, tallies::run),
             Histories => ("histories", 1, histories::run),

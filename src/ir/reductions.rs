@@ -6,7 +6,7 @@
 //! | written | becomes |
 //! | --- | --- |
 //! | `for x in a { if c { n += e } }` | `n += sum(map(a, x -> if[c, e, 0]))` |
-//! | `for x in a { m set max(m, e) }`, or `if x > m { m set x }` | `m set max(append(map(a, x -> e), m))` |
+//! | `for x in a { m set max(m, e) }`, or `if e > m { m set e }` | `m set max(append(map(a, x -> e), m))` |
 //! | `for x in a { if c { found set true } }` | `if any(map(a, x -> c)) { found set true }` |
 //! | `for i in 0..len(a) - 1 { n += a[i] }` | As for the loop over its elements |
 //! | `reduce(a, (x, y) -> max(x, y))`, or with `+` | `max(a)`, `sum(a)` |
@@ -38,7 +38,7 @@ pub(super) fn run(module: &mut Module, Context { analysis, .. }: Context) -> boo
             }
             _ => {}
         });
-        let finder = Finder { analysis, elements };
+        let finder = Finder { elements, ..Finder::new(analysis) };
         bottom_up(body, &mut |node| {
             let by_element = finder.without_positions(node);
             let found = finder.of_loop(by_element.as_ref().unwrap_or(node));
@@ -51,21 +51,21 @@ pub(super) fn run(module: &mut Module, Context { analysis, .. }: Context) -> boo
     has_changed
 }
 
-struct Finder<'a> {
+pub(super) struct Finder<'a> {
     analysis: &'a Analysis,
     /// The variables that take the elements of an array in turn.
     elements: SortedSet<Variable>,
 }
 
 /// What a loop does to its one variable, and the term that each element gives.
-struct Reduction {
-    total: Variable,
-    operation: Operation,
+pub(super) struct Reduction {
+    pub total: Variable,
+    pub operation: Operation,
     term: Node,
 }
 
 #[derive(Clone, PartialEq)]
-enum Operation {
+pub(super) enum Operation {
     Add,
     Extreme(Primitive),
     Set(Datum),
@@ -87,7 +87,26 @@ fn only_statement(node: &Node) -> Option<&Node> {
     if let [only] = working_statements(node)[..] { Some(only) } else { None }
 }
 
-impl Finder<'_> {
+/// Whether they are the same operators and built-ins, on the same variables and whole numbers.
+fn is_same(a: &Node, b: &Node) -> bool {
+    use NodeKind::{Binary, Builtin, Field, Index, Read};
+    let (own, other) = (a.children(), b.children());
+    let is_alike = match (&a.kind, &b.kind) {
+        (Read(a), Read(b)) => a == b,
+        (Binary(a, ..), Binary(b, ..)) => a == b,
+        (Builtin { builtin: a, .. }, Builtin { builtin: b, .. }) => std::ptr::eq(*a, *b),
+        (Field { name: a, .. }, Field { name: b, .. }) => a == b,
+        (Index { .. }, Index { .. }) => true,
+        _ => as_int(a).is_some_and(|it| as_int(b) == Some(it)),
+    };
+    is_alike && own.len() == other.len() && own.iter().zip(other).all(|(a, b)| is_same(a, b))
+}
+
+impl<'a> Finder<'a> {
+    pub fn new(analysis: &'a Analysis) -> Self {
+        Self { analysis, elements: SortedSet::new() }
+    }
+
     fn is_whole(&self, node: &Node) -> bool {
         self.analysis.shape(node).is(Shape::WHOLE)
     }
@@ -180,7 +199,7 @@ impl Finder<'_> {
         Some(Node::new(NodeKind::Block(vec![store, Node::null(span)]), span))
     }
 
-    fn reduction(&self, body: &Node) -> Option<Reduction> {
+    pub fn reduction(&self, body: &Node) -> Option<Reduction> {
         let statement = only_statement(body)?;
         if let NodeKind::If { arms, otherwise } = &statement.kind {
             let ([(condition, then)], NodeKind::Const(_)) = (&arms[..], &otherwise.kind) else {
@@ -214,13 +233,13 @@ impl Finder<'_> {
         })
     }
 
-    /// `if x > m { m set x }`
+    /// `if e > m { m set e }`
     fn running_extreme(&self, condition: &Node, then: &Node) -> Option<Reduction> {
         let (total, term) = as_store(only_statement(then)?)?;
-        let (operands, new) = (in_order(condition)?, as_read(term)?);
-        let end = match operands.map(as_read) {
-            pair if pair == [Some(total), Some(new)] => Max,
-            pair if pair == [Some(new), Some(total)] => Min,
+        let operands = in_order(condition)?;
+        let end = match operands {
+            [old, new] if as_read(old) == Some(total) && is_same(new, term) => Max,
+            [new, old] if as_read(old) == Some(total) && is_same(new, term) => Min,
             _ => return None,
         };
         (operands.iter().all(|it| self.is_whole(it)) && self.is_apart(term, total))

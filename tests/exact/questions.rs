@@ -108,6 +108,8 @@ const QUESTIONS: &[&str] = &[
     "count(p, x -> count(q, y -> y > x) >= 1)",
     "count(zip(sort(p), sort(p % 5)), z -> z[0] > z[1])",
     "max(tally(append($V, 2)))",
+    "{ local a set 0; local b set 0; for f in unique($V) { local c set count($V, f); if c = 2 { a += f } else { b set max(b, c) } }; a + b }",
+    "{ local b set 0; for f in unique($V) { if count($V, f) > b { b set count($V, f) } }; b }",
     "{ local u set unique($V); count(u, x -> count($V, x) > 1) + sum(u, x -> x > min($V)) }",
     "{ local g set {a: 1, b: len($V)}; g set update(merge(g, {b: g.a + $k}), g.b, \"a\"); g.a * 2 + g.b }",
     "{ local h set [1]; local z set 0; while z < 4 { z += $k; h set append(h, z + n % 2) }; count(h, 2) + (3 in h) + sum(h) + count(h > 2) + sum(map([1, 2], f -> f * count(h, f))) + (4 not in h) }",

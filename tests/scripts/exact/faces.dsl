@@ -56,3 +56,4 @@ mean(fractions({ p set 3 # (d3 - 1); n set 0; for i in 0..2 { n += p[p[i]] * (i 
 
 / The different faces, kept in a variable, do not make the order of the pool matter /
 mean(fractions({ p set 12 # d6; u set unique(p); count(u, x -> x > min(p)) })) = mean(fractions(len(unique(12 # d6)) - 1))  /* → true */
+mean(fractions({ p set 12 # d10; a set 0; b set 0; for f in unique(p) { local n set count(p, f); if n = 2 { a += 1 }; if n > b { b set n } }; a + b })) = mean(fractions({ t set values(tally(12 # d10)); count(t, 2) + max(t) }))  /* → true */
