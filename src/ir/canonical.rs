@@ -143,11 +143,11 @@ fn map_masked_store(node: &mut Node, analysis: &Analysis, locals: &mut Vec<Local
             && analysis.shape(it).is(Shape::WHOLE)
             && analysis.only_computes(it)
     };
-    if !op.is_comparison()
-        || as_read(items) != Some(*variable)
-        || !(analysis.is_array_of(items, Shape::WHOLE) && analysis.only_computes(items))
-        || !(is_plain(bound) && is_plain(value))
-    {
+    let is_own_mask = op.is_comparison()
+        && as_read(items) == Some(*variable)
+        && analysis.is_array_of(items, Shape::WHOLE)
+        && analysis.only_computes(items);
+    if !(is_own_mask && is_plain(bound) && is_plain(value)) {
         return false;
     }
     let (span, value) = (node.span, Node::clone(value));
