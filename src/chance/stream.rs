@@ -97,7 +97,7 @@ impl Stream {
     }
 
     #[inline(always)]
-    fn next_word(&mut self) -> u64 {
+    pub fn next_word(&mut self) -> u64 {
         let [a, b, c, d] = self.0;
         self.0 = [a ^ b ^ d, a ^ b ^ c, a ^ c ^ b << 17, (b ^ d).rotate_left(45)];
         a.wrapping_add(d).rotate_left(23).wrapping_add(a)

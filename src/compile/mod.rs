@@ -4,7 +4,7 @@
 //! ir ─ lower ─▶ flat ─ optimise, emit ─▶ machine code ─ calls ─▶ runtime ─ calls ─▶ the evaluator's built-ins
 //! ```
 //!
-//! In the browser, `wasm` stands in for `emit`.
+//! In the browser, `wasm` stands in for `emit`. Elsewhere a flat game may also run in `lanes`.
 //!
 //! [`word`] says how values are held, and [`types`] what is inferred about them. Nothing is ever
 //! deoptimised: a trial that cannot go on stops, and the evaluator runs it again from its stream.
@@ -14,6 +14,8 @@
 mod emit;
 mod explain;
 mod flat;
+#[cfg(feature = "native")]
+mod lanes;
 mod lower;
 mod native;
 mod optimise;
@@ -58,6 +60,9 @@ pub struct Compiled {
     image: Image,
     tables: Tables,
     untyped: Vec<Untyped>,
+    /// If it is flat enough for them.
+    #[cfg(feature = "native")]
+    lanes: Option<lanes::Program>,
 }
 
 impl Compiled {
@@ -65,6 +70,13 @@ impl Compiled {
     pub fn new(module: &Module, m: &Machine, assume: Assume) -> Result<Self, String> {
         let Lowered { functions, mut image, tables, untyped } = lower::lower(module, m, assume)?;
         let code = reuse::machine_code(functions, &mut image)?;
-        Ok(Self { code, image, tables, untyped })
+        Ok(Self {
+            code,
+            image,
+            tables,
+            untyped,
+            #[cfg(feature = "native")]
+            lanes: lanes::lower(module, m),
+        })
     }
 }

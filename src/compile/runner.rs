@@ -30,6 +30,8 @@ pub struct Runner<'a> {
     arena_bytes: u64,
     most_arena_bytes: u64,
     handovers: Handovers,
+    #[cfg(feature = "native")]
+    race: Option<super::lanes::Race<'a>>,
 }
 
 /// Some trials of a study.
@@ -59,6 +61,8 @@ impl<'a> Runner<'a> {
             arena_bytes: FIRST_ARENA_BYTES,
             most_arena_bytes: share.min(MOST_ARENA_BYTES),
             handovers: Handovers::new(&compiled.tables),
+            #[cfg(feature = "native")]
+            race: compiled.lanes.as_ref().map(super::lanes::Race::new),
             compiled,
         })
     }
@@ -68,8 +72,34 @@ impl<'a> Runner<'a> {
         &self.handovers.counts
     }
 
+    /// How many trials have run in the lanes.
+    pub fn trials_in_lanes(&self) -> u64 {
+        cfg_select! {
+            feature = "native" => self.race.as_ref().map_or(0, |race| race.trials),
+            _ => 0,
+        }
+    }
+
     /// Runs trials until there are none left, or the next is for the evaluator.
     pub fn run(
+        &mut self,
+        m: &mut Machine,
+        trials: Trials,
+        outcomes: &mut impl Outcomes,
+    ) -> Outcome<()> {
+        #[cfg(feature = "native")]
+        if let Some(mut race) = self.race.take() {
+            let (Trials { key, range, start }, guard) = (trials, m.shared.guard.clone());
+            let ran = race.run((key, range), &guard, outcomes, &mut |range, outcomes| {
+                self.one_by_one(m, Trials { key, range, start }, outcomes)
+            });
+            self.race = Some(race);
+            return ran;
+        }
+        self.one_by_one(m, trials, outcomes)
+    }
+
+    fn one_by_one(
         &mut self,
         m: &mut Machine,
         trials: Trials,

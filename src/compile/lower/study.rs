@@ -25,6 +25,9 @@ const MOST_VERSIONS: usize = 24;
 /// Longer arrays are not told apart by their length.
 const MOST_KNOWN_LENGTH: usize = 1 << 20;
 
+/// Hashing a larger constant would take too long without a poll.
+const MOST_HASHED_ITEMS: u64 = 1 << 20;
+
 pub(super) struct Study<'a> {
     pub module: &'a Module,
     pub machine: &'a Machine,
@@ -179,14 +182,17 @@ impl<'a> Study<'a> {
         }
         // The passes put a constant wherever it is mentioned, but it need only be in memory once.
         let value = value();
-        let known =
-            self.imported.get_key_value(&value).filter(|(known, _)| known.is_identical(&value));
+        let is_small = value.item_count() <= MOST_HASHED_ITEMS;
+        let known = is_small.then(|| self.imported.get_key_value(&value)).flatten();
+        let known = known.filter(|(known, _)| known.is_identical(&value));
         let constant = known.map(|(_, constant)| *constant).unwrap_or_else(|| {
             let word = self.heap.import(&value);
             let word = self.made(word).unwrap_or(word::NULL);
             (word, self.type_of(word))
         });
-        self.imported.entry(value).or_insert(constant);
+        if is_small {
+            self.imported.entry(value).or_insert(constant);
+        }
         *self.constants.entry(source).or_insert(constant)
     }
 

@@ -3,6 +3,8 @@
 //! `GELT_ROUNDS=100 cargo test --lib compile::` runs a hundred times as many random programs, and
 //! `GELT_SEED` picks others.
 
+#[cfg(feature = "native")]
+mod lanes;
 mod operations;
 mod programs;
 
@@ -40,9 +42,14 @@ impl Outcomes for Option<Value> {
     }
 }
 
-/// Runs all of `script` but its last statement, and then so many trials of that in both ways.
-#[track_caller]
+/// Runs so many trials of the last statement of `script` in both ways.
 fn compare(script: &str, trials: u64, passes: Passes, assume: Assume) -> Count {
+    let _report = OnPanic(&format!("with {assume:?}"));
+    with_study(script, passes, |m, module| compare_trials(m, module, trials, assume))
+}
+
+/// Runs all of `script` but its last statement, and gives `work` that as a study.
+fn with_study<T>(script: &str, passes: Passes, work: impl FnOnce(&mut Machine, &Module) -> T) -> T {
     let mut runner = interpreter::Runner::new(1, Box::new(Nobody), Arc::new(Disk));
     runner.machine.shared.settings.passes = passes;
     runner.guard().enter(|| {
@@ -56,9 +63,9 @@ fn compare(script: &str, trials: u64, passes: Passes, assume: Assume) -> Count {
         runner.machine.in_study = true;
         runner.machine.in_frame(Vec::new(), locals.len(), |m| {
             let module = m.lower(body, locals, Purpose::Simulate);
-            let context = format!("{script}\nwith {assume:?} and {passes:?}");
+            let context = format!("{script}\nwith {passes:?}");
             let _report = OnPanic(&context);
-            m.with_module(&module, |m| compare_trials(m, &module, trials, assume))
+            m.with_module(&module, |m| work(m, &module))
         })
     })
 }

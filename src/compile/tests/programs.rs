@@ -15,16 +15,17 @@ fn setting(name: &str, usual: u64) -> u64 {
     std::env::var(name).map_or(usual, |number| number.parse().expect("it is a number"))
 }
 
-struct Grammar {
+pub struct Grammar {
     templates: BTreeMap<&'static str, Vec<&'static str>>,
     stream: Stream,
 }
 
 impl Grammar {
     /// A line is a name and a colon, or one of its templates. In those, `«name»` is to be grown.
-    fn new(stream: Stream) -> Self {
+    pub fn new(text: &'static str, case: u64) -> Self {
+        let stream = Stream::new(Key::from_seed(setting("GELT_SEED", 1)).trial_state(case));
         let (mut templates, mut name) = (BTreeMap::<_, Vec<_>>::new(), "");
-        for line in include_str!("grammar.txt").lines().filter(|line| !line.is_empty()) {
+        for line in text.lines().filter(|line| !line.is_empty()) {
             match line.strip_prefix("  ") {
                 Some(template) => templates.entry(name).or_default().push(template),
                 None => name = line.trim_end_matches(':'),
@@ -33,7 +34,7 @@ impl Grammar {
         Self { templates, stream }
     }
 
-    fn grow(&mut self, name: &str, depth: u64) -> String {
+    pub fn grow(&mut self, name: &str, depth: u64) -> String {
         let mut choices = self.templates[name].clone();
         let stops = depth == 0 || self.stream.below(5) == 0;
         if stops && choices.iter().any(|template| !template.contains('«')) {
@@ -53,8 +54,7 @@ impl Grammar {
 fn random_programs_agree() {
     let (mut good, mut compiled, programs) = (0, 0, 40 * rounds());
     for case in 0..programs {
-        let stream = Stream::new(Key::from_seed(setting("GELT_SEED", 1)).trial_state(case));
-        let script = Grammar::new(stream).grow("script", 4 + case % 2);
+        let script = Grammar::new(include_str!("grammar.txt"), case).grow("script", 4 + case % 2);
         // One that sets a captured local is refused before it runs.
         if !loads(&script) {
             continue;

@@ -19,9 +19,10 @@ use crate::ir::Module;
 use crate::value::Value;
 use crate::world::GlobalId;
 
-/// What compiling takes, roughly: a start, and more for each node of the IR.
+/// What compiling takes, roughly: a start, and more for each node of the IR and each item of data.
 const COMPILE_START: Duration = Duration::from_micros(1000);
 const COMPILE_PER_NODE: Duration = Duration::from_micros(25);
+const COMPILE_PER_ITEM: Duration = Duration::from_nanos(20);
 
 /// The first trials are slow, so their pace counts only after this share of the time to compile.
 const SETTLING_SHARE: u32 = 16;
@@ -62,6 +63,7 @@ pub(super) struct Compilation {
 #[derive(Default)]
 struct Record {
     compiled_trials: u64,
+    trials_in_lanes: u64,
     was_dropped: bool,
     /// For each of the two compilations.
     handovers: [Vec<u64>; 2],
@@ -80,7 +82,7 @@ pub(super) fn warm_up(
         (last, owed, cost) if last == span => (owed, cost),
         _ => Default::default(),
     };
-    let cost = last_cost.unwrap_or_else(|| estimate(&job.plan));
+    let cost = last_cost.unwrap_or_else(|| estimate(job, m));
     let (done, pace) = match m.shared.settings.compiling {
         Compiling::Never => return Ok(()),
         Compiling::Always if is_outermost => (0, Duration::MAX),
@@ -114,11 +116,16 @@ pub(super) fn warm_up(
     m.shared.guard.check()
 }
 
-fn estimate(module: &Module) -> Duration {
+fn estimate(Job { plan: module, reach, .. }: &Job, m: &Machine) -> Duration {
+    let globals = reach.reads.iter().filter_map(|id| m.world.get(*id));
+    let locals = reach.reads_locals.iter().filter_map(|id| m.frame().get(id.0 as usize));
+    let items: u64 = globals.chain(locals).map(Value::item_count).sum();
     let mut nodes = 0;
     let bodies = module.units.values().map(|unit| &unit.body).chain([&module.body]);
     bodies.for_each(|body| body.walk(&mut |_| nodes += 1));
-    COMPILE_START + COMPILE_PER_NODE * nodes
+    COMPILE_START
+        + COMPILE_PER_NODE * nodes
+        + COMPILE_PER_ITEM * items.try_into().unwrap_or(u32::MAX)
 }
 
 /// Runs trials until their pace is known. It gives how many, and that pace.
@@ -293,6 +300,7 @@ impl<'a> Tier<'a> {
         let trials = std::mem::take(&mut self.compiled_trials);
         self.record(|record| {
             record.compiled_trials += trials;
+            record.trials_in_lanes += self.runner.trials_in_lanes();
             let totals = &mut record.handovers[usize::from(self.is_general)];
             totals.resize(totals.len().max(self.runner.handovers().len()), 0);
             totals.iter_mut().zip(self.runner.handovers()).for_each(|(total, more)| *total += more);
@@ -338,6 +346,10 @@ pub(super) fn explain(m: &Machine, job: &Job, span: Span) -> Vec<Diagnostic> {
             "compiling took {millis:.0} ms, after {} trials on the evaluator",
             job.first
         ));
+    if record.trials_in_lanes > 0 {
+        summary =
+            summary.note(format!("{} ran many at a time, in vector lanes", record.trials_in_lanes));
+    }
     if compilation.general.get().is_some() {
         summary =
             summary.note("it was compiled again, to allow for huge numbers or other surprises");
