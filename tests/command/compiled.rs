@@ -31,6 +31,25 @@ fn the_rows_of_a_sweep_share_code_and_keep_their_own_numbers() {
 }
 
 #[test]
+fn the_lanes_count_and_store_the_same_results() {
+    // Few results, many, a rare one too large for a lane, and results in their order.
+    let code = "walk gets { n set 0; while d3 > 1 { n += d6 - 3 }; n }
+        [tally(simulate(5001, walk)), tally(simulate(5001, walk > 0)), tally(simulate(5001, d700 - walk)),
+         tally(simulate(9001, { n set 1; while d2 = 1 { n set 4 * n }; n })), simulate(3001, [walk, d2 = 1])]";
+    let wanted = json(code, &["--no-compile"]);
+    for threads in ["1", "3"] {
+        assert_eq!(json(code, &["--always-compile", "--threads", threads]), wanted);
+    }
+    assert!(explained("mean(simulate(5000, 3d6))").contains("in vector lanes"));
+}
+
+#[test]
+fn a_large_variable_is_not_compiled_in_for_a_short_study() {
+    let code = "x set [1]; for i in 1..26 { x set [x, x] }; sum(simulate(1e6, len(x[d2 - 1])))";
+    assert!(run(&["--explain", "-e", code]).stderr.contains("too short to repay compiling"));
+}
+
+#[test]
 fn an_error_names_the_same_trial() {
     let error = |how| run(&["--seed", "5", how, "-e", "simulate(5000, [1, 2][floor(d500 / 250)])"]);
     let (compiled, evaluated) = (error("--always-compile"), error("--no-compile"));
@@ -42,6 +61,7 @@ fn an_error_names_the_same_trial() {
 fn limits_stop_compiled_code() {
     let endless = [
         "simulate(2, { n set d6; while n > 0 { n set d6 }; n })",
+        "simulate(1e6, { n set d500; while n = 1 { n set 2 - n }; n })",
         "f(n) gets if n = 0 { d2 } else { f(n - 1) + f(n - 1) }; simulate(2, f(90))",
         "a set 1..3000; simulate(2, sum(map(a, x -> sum(map(a, y -> count(a + d2 > x + y))))))",
     ];

@@ -6,12 +6,16 @@ use super::value::{Array, Table, Val};
 use crate::builtins::Primitive::{self, *};
 use crate::syntax::ast::{BinaryOp, Dice, Keep};
 use crate::tree::{Node, NodeKind};
-use crate::value::Value;
+use crate::value::Datum;
 
 /// Up to so many cells, selecting one is quicker than a table.
 const FEW_CELLS: usize = 4;
 
 type Combine = fn(&mut Builder, Num, Num) -> Num;
+
+fn as_float(node: &Node) -> Option<f64> {
+    if let NodeKind::Const(Datum::Float(x)) = node.kind { Some(x.get()) } else { None }
+}
 
 fn ints(cells: &[Num]) -> Flow<()> {
     if cells.iter().any(|it| it.is_bool) { Err(Halt::Refused) } else { Ok(()) }
@@ -221,22 +225,54 @@ impl Lowering<'_> {
         else {
             return Err(Halt::Refused);
         };
-        let (faces, count) = (self.code.int(faces.into()), self.code.int(count.into()));
-        let pool = self.collect(count, &mut |this, _| this.draw(faces).map(Val::Num))?;
-        let (mut cells, kept) = match dice.keep {
-            Keep::All => (pool.cells.to_vec(), dice.count),
-            Keep::Highest(kept) => (self.code.sorted(&pool, true)?, kept),
-            Keep::Lowest(kept) => (self.code.sorted(&pool, false)?, kept),
+        let (faces, rolled) = (self.code.int(faces.into()), self.code.int(count.into()));
+        let (parts, kept) = match dice.keep {
+            Keep::All => {
+                let (pairs, mask) = (self.code.int((i32::from(count) + 1) / 2), self.path.mask);
+                let parts =
+                    self.collect(pairs, &mut |this, at| match 2 * at + 1 == count as usize {
+                        true => this.draw(faces).map(Val::Num),
+                        false => Ok(Val::Num(this.code.apply(
+                            Op::DrawTwo,
+                            &[mask, faces],
+                            (2, 2 * faces.least),
+                        ))),
+                    })?;
+                (parts.cells.to_vec(), dice.count)
+            }
+            Keep::Highest(kept) | Keep::Lowest(kept) => {
+                let pool = self.collect(rolled, &mut |this, _| this.draw(faces).map(Val::Num))?;
+                let mut sorted = self.code.sorted(&pool, dice.keep == Keep::Highest(kept))?;
+                sorted.truncate(kept as usize);
+                (sorted, kept)
+            }
         };
-        cells.truncate(kept as usize);
-        let shift = self.code.int((dice.lowest as i32 - 1) * cells.len() as i32);
-        Ok(cells.into_iter().fold(shift, |total, face| self.code.add(total, face)))
+        let shift = self.code.int((dice.lowest as i32 - 1) * kept as i32);
+        Ok(parts.into_iter().fold(shift, |total, part| self.code.add(total, part)))
+    }
+
+    /// The numerator and the denominator of a quotient, or of a product with a float such as 1.5.
+    fn ratio(&mut self, node: &Node) -> Flow<(Val, Num)> {
+        let NodeKind::Binary(op, a, b) = &node.kind else { return Err(Halt::Refused) };
+        let (factor, other) = match (op, as_float(a), as_float(b)) {
+            (BinaryOp::Divide, ..) => return Ok((self.value(a)?, self.value(b)?.num()?)),
+            (BinaryOp::Multiply, Some(factor), _) => (factor, b),
+            (BinaryOp::Multiply, _, Some(factor)) => (factor, a),
+            _ => return Err(Halt::Refused),
+        };
+        // With so few digits, the evaluator's product has no rounding.
+        let is_whole = |x: f64| f64::from(x as i16) == x;
+        let scale = (1..8).map(|bits| 1 << bits).find(|it| is_whole(factor * f64::from(*it)));
+        let scale: i32 = scale.ok_or(Halt::Refused)?;
+        let (times, other) =
+            (self.code.int((factor * f64::from(scale)) as i32), self.value(other)?);
+        Ok((self.each(other, &mut |code, it| Ok(code.mul(it, times)))?, self.code.int(scale)))
     }
 
     pub fn builtin(&mut self, which: Primitive, args: &[Node]) -> Flow<Val> {
         match (which, args) {
-            (Floor | Ceil, [Node { kind: NodeKind::Binary(BinaryOp::Divide, a, b), .. }]) => {
-                let (a, b) = (self.value(a)?, self.value(b)?.num()?);
+            (Floor | Ceil, [quotient]) => {
+                let (a, b) = self.ratio(quotient)?;
                 self.at_least(1, b)?;
                 self.each(a, &mut |code, a| {
                     let a = if which == Ceil { code.negate(a) } else { a };
@@ -244,9 +280,8 @@ impl Lowering<'_> {
                     Ok(if which == Ceil { code.negate(quotient) } else { quotient })
                 })
             }
-            (Chance, [Node { kind: NodeKind::Const(p), .. }]) => {
-                let p = Some(Value::from(p)).filter(|p| matches!(p, Value::Float(_)));
-                let p = p.and_then(|p| p.to_f64()).filter(|p| (0.0..=1.0).contains(p));
+            (Chance, [p]) => {
+                let p = as_float(p).filter(|p| (0.0..=1.0).contains(p));
                 let bound = (p.ok_or(Halt::Refused)? * (1_u64 << 53) as f64).ceil() as u64;
                 let happens = self.code.apply(Op::Chance(bound), &[self.path.mask], (0, 1));
                 Ok(Val::Num(happens.as_kind(true)))
@@ -287,6 +322,9 @@ impl Lowering<'_> {
             (Get, [Val::Table(table), key, default]) => {
                 let (entry, is_there) = self.code.entry(table, key.clone().int()?);
                 Ok(Val::Num(self.code.select(is_there, entry, default.clone().int()?)))
+            }
+            (Update, [Val::Array(array), Val::Num(item), index]) => {
+                self.updated(array.clone(), index.clone().int()?, *item).map(Val::Array)
             }
             (Sort, [Val::Array(array)]) => {
                 Ok(Val::Array(Array { cells: self.code.sorted(array, false)?.into(), ..*array }))

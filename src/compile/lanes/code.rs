@@ -46,6 +46,8 @@ pub enum Op {
     Check,
     /// For a mask, a die with so many faces.
     Draw,
+    /// The sum of two, which loads and stores the generators once.
+    DrawTwo,
     /// For a mask, whether 53 random bits are below this.
     Chance(u64),
     /// Repeats what comes before its `End` while its mask has a lane, up to so many times.
@@ -212,6 +214,7 @@ impl Builder {
         let corners = [a.least, a.greatest].map(|a| [a * b.least, a * b.greatest]);
         let widen = |(least, greatest): (i64, i64), n: &i64| (least.min(*n), greatest.max(*n));
         match corners.as_flattened().iter().fold((i64::MAX, i64::MIN), widen) {
+            _ if b.constant() == Some(1) => a.as_kind(false),
             bounds if fits_a_lane(bounds) => self.apply(Op::Mul, &[a, b], bounds),
             _ => self.apply(Op::CheckedMul, &[a, b], (-MOST_PRODUCT, MOST_PRODUCT)),
         }

@@ -125,6 +125,20 @@ impl<'a> Lowering<'a> {
         self.branch(truth, &mut |_| Ok(Val::Other), &mut |it| it.jump(Jump::Break, Val::Other))
     }
 
+    /// Does `work`, and takes it back unless it ends the path.
+    pub fn attempt(&mut self, work: Work<'_, 'a>) -> Flow<()> {
+        let (path, start, counts) = (self.path.clone(), self.code.insts.len(), self.edge_counts());
+        work(self)?;
+        self.take_back(start, &counts);
+        self.path = path;
+        Ok(())
+    }
+
+    fn take_back(&mut self, start: usize, counts: &[usize]) {
+        self.code.insts.truncate(start);
+        self.targets.iter_mut().zip(counts).for_each(|(it, count)| it.1.truncate(*count));
+    }
+
     /// Repeats `round` so many times, or until every lane has jumped out.
     pub fn repeat(&mut self, rounds: Option<u32>, round: Work<'_, 'a>) -> Flow<Val> {
         let (entry, counts) = (self.path.clone(), self.edge_counts());
@@ -164,8 +178,7 @@ impl<'a> Lowering<'a> {
                 return rounds.map(|_| Val::Other).ok_or(Halt::Unreachable);
             }
             head = wider;
-            self.code.insts.truncate(start);
-            self.targets.iter_mut().zip(&counts).for_each(|(it, count)| it.1.truncate(*count));
+            self.take_back(start, &counts);
         }
         Err(Halt::Refused)
     }

@@ -17,6 +17,9 @@ pub const GRAIN: usize = 64;
 /// One endless trial must not keep an earlier one from reporting its error.
 const MOST_ROUNDS: u32 = 1 << 20;
 
+/// Below so many different results, a pass for each counts them quickest.
+const FEW_RESULTS: u32 = 48;
+
 /// The spare items keep columns from all falling in the same sets of the cache.
 #[derive(Clone)]
 #[repr(align(64))]
@@ -28,9 +31,12 @@ pub struct Batch<'a> {
     /// The four words of each lane's generator.
     streams: Box<[Column<u64>; 4]>,
     key: Key,
-    first_trial: u64,
+    trials: Range<u64>,
     /// How many lanes are run. A loop moves those that are still going to the front, and lowers it.
     width: usize,
+    is_counted: bool,
+    /// If so, the results of the batch, each with how many trials it stands for.
+    counts: Vec<(i32, u32)>,
     /// How often each result has come, by its low bits, since the last `flush`.
     tally: Box<[(i32, u64); 256]>,
 }
@@ -72,20 +78,27 @@ fn floor_div(a: i32, b: i32) -> i32 {
     ((f64::from(a) / f64::from(b.max(1))).floor() + TO_LOW_BITS).to_bits() as i32
 }
 
-/// Steps the generators of a mask, if there is one. `f` takes a random word and an operand.
+/// This is `Stream::below`, but the rare word that it would look at again is a fault.
+#[inline(always)]
+fn face(stream: &mut Stream, faces: i32) -> (i32, bool) {
+    let product = (stream.next_word() >> 32) * u64::from(faces as u32);
+    (((product >> 32) as i32).wrapping_add(1), (product as u32) < faces as u32)
+}
+
+/// Steps the generators of a mask, if there is one.
 #[inline(always)]
 fn draw(
     [s0, s1, s2, s3]: &mut [Column<u64>; 4],
     to: &mut [i32],
     mask: Option<&[i32]>,
     operand: &[i32],
-    f: impl Fn(u64, i32) -> (i32, bool),
+    f: impl Fn(&mut Stream, i32) -> (i32, bool),
 ) -> Option<()> {
     let mut faults = 0;
     for at in 0..to.len() {
         let old = [s0.0[at], s1.0[at], s2.0[at], s3.0[at]];
         let (mut stream, is_on) = (Stream::new(old), mask.is_none_or(|mask| mask[at] != 0));
-        let (result, is_fault) = f(stream.next_word(), operand[at]);
+        let (result, is_fault) = f(&mut stream, operand[at]);
         [s0.0[at], s1.0[at], s2.0[at], s3.0[at]] = if is_on { stream.state() } else { old };
         (to[at], faults) = (result, faults | u32::from(is_fault & is_on));
     }
@@ -101,7 +114,9 @@ impl<'a> Batch<'a> {
             tally: Box::new([(0, 0); _]),
             program,
             key: Key::from_seed(0),
-            first_trial: 0,
+            trials: 0..0,
+            is_counted: false,
+            counts: Vec::new(),
             width: 0,
         }
     }
@@ -114,24 +129,23 @@ impl<'a> Batch<'a> {
         guard: &Guard,
         outcomes: &mut dyn Outcomes,
     ) -> Option<()> {
-        let count = (trials.end - trials.start) as usize;
-        (self.key, self.first_trial, self.width) =
-            (key, trials.start, count.next_multiple_of(GRAIN));
-        vectors.interpret(self, guard)?;
+        (self.key, self.trials) = (key, trials.clone());
+        self.width = self.count().next_multiple_of(GRAIN);
         let Program { result, lane, .. } = self.program;
-        let column = |reg: Reg| &self.columns[reg as usize].0[..self.width];
-        let lanes = column(*lane).iter().enumerate().filter(|(_, lane)| (**lane as usize) < count);
-        if let (None, true) = (result.len, outcomes.is_counted()) {
-            let results = column(result.cells[0].reg);
-            for (at, _) in lanes {
-                let (n, entry) = (results[at], &mut self.tally[results[at] as u8 as usize]);
+        self.is_counted = result.len.is_none() && outcomes.is_counted();
+        vectors.interpret(self, guard)?;
+        if self.is_counted {
+            for (n, times) in self.counts.drain(..) {
+                let entry = &mut self.tally[n as u8 as usize];
                 if entry.0 != n {
                     give(result.cells[0], std::mem::replace(entry, (n, 0)), outcomes);
                 }
-                entry.1 += 1;
+                entry.1 += u64::from(times);
             }
             return Some(());
         }
+        let column = |reg: Reg| &self.columns[reg as usize].0[..self.width];
+        let lanes = column(*lane).iter().enumerate().filter(|it| (*it.1 as usize) < self.count());
         for (at, lane) in lanes {
             let cell = |num: &Num| value(*num, column(num.reg)[at]);
             let result = match result.len {
@@ -156,7 +170,7 @@ impl<'a> Batch<'a> {
     pub(super) fn interpret(&mut self, guard: &Guard) -> Option<()> {
         let (width, [s0, s1, s2, s3]) = (self.width(), &mut *self.streams);
         for at in 0..width {
-            let state = self.key.trial_state(self.first_trial + at as u64);
+            let state = self.key.trial_state(self.trials.start + at as u64);
             [s0.0[at], s1.0[at], s2.0[at], s3.0[at]] = state;
         }
         let (mut next, mut frames, mut rounds) = (0, Vec::<Frame>::new(), 0);
@@ -184,7 +198,35 @@ impl<'a> Batch<'a> {
                 (next, self.width) = (own.end + 1, frames.pop()?.outer_width);
             }
         }
+        if self.is_counted {
+            self.count_results();
+        }
         Some(())
+    }
+
+    fn count(&self) -> usize {
+        (self.trials.end - self.trials.start) as usize
+    }
+
+    #[inline(always)]
+    fn count_results(&mut self) {
+        let (Program { result, lane, .. }, count) = (self.program, self.count() as i32);
+        let (columns, width) = (&self.columns, self.width());
+        let [results, lanes] =
+            [result.cells[0].reg, *lane].map(|it| &columns[it as usize].0[..width]);
+        let (least, greatest) =
+            results.iter().fold((i32::MAX, i32::MIN), |(a, b), n| (a.min(*n), b.max(*n)));
+        if greatest.abs_diff(least) >= FEW_RESULTS {
+            let own = results.iter().zip(lanes).filter(|(_, lane)| **lane < count);
+            return self.counts.extend(own.map(|(n, _)| (*n, 1)));
+        }
+        for n in least..=greatest {
+            let mut times = 0_u32;
+            for (result, lane) in results.iter().zip(lanes) {
+                times = times.wrapping_add(((*result == n) & (*lane < count)).into());
+            }
+            self.counts.push((n, times));
+        }
     }
 
     /// In a form from which LLVM can tell that it needs no remainder and no check of bounds.
@@ -262,21 +304,15 @@ impl<'a> Batch<'a> {
                 map2(to, a, a, |at, _| table[(at as u32 as usize).min(last)]);
             }
             Op::Lane => (0..).zip(to).for_each(|(at, to)| *to = at),
-            // This is `Stream::below`, but for the rare word that it would look at again.
-            Op::Draw => {
-                let face = |word: u64, faces: i32| {
-                    let product = (word >> 32) * u64::from(faces as u32);
-                    (((product >> 32) as i32).wrapping_add(1), (product as u32) < faces as u32)
-                };
-                match inst.args[0] {
-                    ALL => draw(&mut self.streams, to, None, b, face)?,
-                    _ => draw(&mut self.streams, to, Some(a), b, face)?,
-                }
-            }
-            Op::Chance(bound) => {
-                let happens = |word: u64, _| ((word >> 11 < bound).into(), false);
-                draw(&mut self.streams, to, Some(a), a, happens)?;
-            }
+            Op::Draw if inst.args[0] == ALL => draw(&mut self.streams, to, None, b, face)?,
+            Op::Draw => draw(&mut self.streams, to, Some(a), b, face)?,
+            Op::DrawTwo => draw(&mut self.streams, to, Some(a), b, |stream, faces| {
+                let (first, second) = (face(stream, faces), face(stream, faces));
+                (first.0.wrapping_add(second.0), first.1 | second.1)
+            })?,
+            Op::Chance(bound) => draw(&mut self.streams, to, Some(a), a, |stream, _| {
+                ((stream.next_word() >> 11 < bound).into(), false)
+            })?,
             Op::Check | Op::Loop(_) | Op::End => {}
         }
         Some(())
@@ -284,7 +320,6 @@ impl<'a> Batch<'a> {
 }
 
 /// The lanes with this truth, and how many there are.
-#[inline(always)]
 fn lanes_where(mask: &[i32], truth: i32) -> ([u16; LANES], usize) {
     let (mut lanes, mut count) = ([0; LANES], 0);
     for (at, it) in mask.iter().enumerate() {

@@ -229,9 +229,24 @@ impl Lowering<'_> {
         // With the test at the end of a round, no lane waits through a round only to fail it.
         let test = |this: &mut Self| this.truth(condition).and_then(|it| this.break_unless(it));
         self.scope(Jump::Break, &mut |this| {
+            if !matches!(condition.kind, NodeKind::Const(_)) {
+                this.attempt(&mut |this| this.counted_rounds(condition, body))?;
+            }
             test(this)?;
             this.repeat(None, &mut |this| this.round(body).and_then(|_| test(this)))
         })
+    }
+
+    /// Writes out a `while` whose test is a constant each time. It comes back only if that fails.
+    fn counted_rounds(&mut self, condition: &Node, body: &Node) -> Flow<Val> {
+        for _ in 0..=MOST_UNROLLED {
+            match self.truth(condition)?.constant() {
+                Some(0) => return self.jump(Jump::Break, Val::Other),
+                Some(_) => _ = self.round(body)?,
+                None => break,
+            }
+        }
+        Ok(Val::Other)
     }
 
     fn for_loop(&mut self, variable: LocalId, items: &Node, body: &Node) -> Flow<Val> {

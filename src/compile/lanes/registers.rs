@@ -14,7 +14,7 @@ fn has_result(inst: &Inst) -> bool {
 fn drop_dead(insts: &mut Vec<Inst>, mut is_used: Vec<bool>) {
     let is_kept = |inst: &Inst, is_used: &[bool]| {
         !has_result(inst)
-            || matches!(inst.op, Op::Draw | Op::Chance(_))
+            || matches!(inst.op, Op::Draw | Op::DrawTwo | Op::Chance(_))
             || is_used[inst.to as usize]
     };
     // A loop carries uses backwards.
