@@ -11,12 +11,14 @@ fn has_result(inst: &Inst) -> bool {
     !matches!(inst.op, Op::Check | Op::Loop(_) | Op::End)
 }
 
+/// A check of size stays even if its result is not used, since its bounds may have settled a comparison.
+fn has_effect(inst: &Inst) -> bool {
+    use Op::{Chance, CheckedMul, Draw, DrawTwo, Fit};
+    !has_result(inst) || matches!(inst.op, Draw | DrawTwo | Chance(_) | Fit | CheckedMul)
+}
+
 fn drop_dead(insts: &mut Vec<Inst>, mut is_used: Vec<bool>) {
-    let is_kept = |inst: &Inst, is_used: &[bool]| {
-        !has_result(inst)
-            || matches!(inst.op, Op::Draw | Op::DrawTwo | Op::Chance(_))
-            || is_used[inst.to as usize]
-    };
+    let is_kept = |inst: &Inst, is_used: &[bool]| has_effect(inst) || is_used[inst.to as usize];
     // A loop carries uses backwards.
     let mut has_grown = true;
     while std::mem::take(&mut has_grown) {

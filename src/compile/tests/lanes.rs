@@ -54,7 +54,7 @@ fn agrees(script: &str, passes: Passes) -> bool {
 
 #[test]
 fn random_flat_games_agree() {
-    let games = 150 * rounds();
+    let games = 300 * rounds();
     let finished = (0..games).filter(|case| {
         let script =
             Grammar::new(include_str!("flat_games.txt"), *case).grow("script", 3 + case % 3);
@@ -80,7 +80,13 @@ fn the_short_workloads_are_flat() {
 #[test]
 fn a_batch_is_given_up_for_one_lane() {
     let rare = ["[1, 2][2 * (d100 = 1)]", "5 % (d100 - 1)", "d(d100 - 1)", "len((d30 - 2) # 0)"];
-    let large = ["d100 * 1000 * d1000 * d1000", "{ n set 1; while d6 > 1 { n set n * 9 }; n }"];
+    let large = [
+        "d100 * 1000 * d1000 * d1000",
+        "d6 * 1000000000 > 2000000000",
+        "{ x set 20000000; for i in 1..20 { x += d6 }; x >= 20000000 }",
+        "{ x set 1; for i in 1..30 { x *= d3 }; x > 100000000 }",
+        "{ n set 1; while d6 > 1 { n set n * 9 }; n }",
+    ];
     for script in
         rare.into_iter().chain(large).chain(["{ n set d100; while n = 1 { n set n }; n }"])
     {
