@@ -158,6 +158,27 @@ pub fn as_primitive(node: &Node) -> Option<(Primitive, &[Node])> {
     Some((builtin.primitive.filter(|_| builtin.accepts(args.len()))?, args))
 }
 
+/// Whether it names `variable`, to read it or to capture it.
+pub fn mentions(node: &Node, variable: Variable) -> bool {
+    node.any(|node| match &node.kind {
+        NodeKind::Read(read) | NodeKind::Apply { variable: read, .. } => *read == variable,
+        _ => node.deferred().is_some_and(|code| {
+            code.captures.iter().any(|local| Variable::Local(*local) == variable)
+        }),
+    })
+}
+
+/// Whether it reads or sets any variable that is `sought`.
+pub fn touches(node: &Node, sought: &dyn Fn(Variable) -> bool) -> bool {
+    let mut found = false;
+    let mut note = |variable| found |= sought(variable);
+    node.walk(&mut |node| {
+        node.each_own_read(&mut note);
+        node.each_own_write(&mut note);
+    });
+    found
+}
+
 /// Whether a `break`, `continue` or `return` in it leads outside it.
 pub fn jumps_out(node: &Node) -> bool {
     fn escapes(node: &Node, in_loop: bool) -> bool {

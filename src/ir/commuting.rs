@@ -5,7 +5,7 @@
 //! loop gives the same for `sort(unique(pool))`, which is one pass over the faces.
 
 use super::analysis::{Analysis, Shape};
-use super::build::{as_primitive, bottom_up, call, jumps_out, take};
+use super::build::{as_primitive, bottom_up, call, jumps_out, take, touches};
 use super::passes::Context;
 use super::reductions::{Finder, Operation};
 use super::{Liveness, Module};
@@ -62,11 +62,7 @@ struct Round<'a> {
 
 impl Round<'_> {
     fn touches_only(&self, node: &Node, own: Option<Variable>) -> bool {
-        let mut is_apart = true;
-        let mut note = |it: Variable| is_apart &= Some(it) == own || !self.totals.contains_key(&it);
-        node.walk(&mut |node| node.each_own_read(&mut note));
-        node.each_write(&mut note);
-        is_apart
+        !touches(node, &|it| Some(it) != own && self.totals.contains_key(&it))
     }
 
     /// `node` is one whose value is not used.

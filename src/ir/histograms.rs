@@ -14,7 +14,8 @@ use super::Module;
 use super::analysis::{Analysis, Shape};
 use super::build::{
     as_int, as_primitive, as_read, as_store, binary, bottom_up, call, callback, constant,
-    each_operand_mut, hold, int, jumps_out, new_local, read, sequence, take, working_statements,
+    each_operand_mut, hold, int, jumps_out, new_local, read, sequence, take, touches,
+    working_statements,
 };
 use super::intervals::{Interval, Intervals};
 use super::passes::Context;
@@ -162,13 +163,6 @@ fn increment(body: &Node) -> Option<(Variable, &Node)> {
     }
 }
 
-fn touches(node: &Node, variable: Variable) -> bool {
-    let mut found = false;
-    node.walk(&mut |node| node.each_own_read(&mut |it| found |= it == variable));
-    node.each_write(&mut |it| found |= it == variable);
-    found
-}
-
 /// Finds a table of zeros and the loop that fills it among the statements of a block.
 fn count_up_front(node: &mut Node, analysis: &Analysis, locals: &mut Vec<Local>) -> bool {
     let NodeKind::Block(statements) = &mut node.kind else { return false };
@@ -176,7 +170,8 @@ fn count_up_front(node: &mut Node, analysis: &Analysis, locals: &mut Vec<Local>)
     for at in 0..statements.len() {
         let NodeKind::For { variable, items, body } = &statements[at].kind else { continue };
         let Some((counts @ Variable::Local(_), index)) = increment(body) else { continue };
-        let start = statements[..at].iter().rposition(|it| touches(it, counts) || jumps_out(it));
+        let interferes = |node: &Node| touches(node, &|it| it == counts) || jumps_out(node);
+        let start = statements[..at].iter().rposition(interferes);
         let zeros = start.and_then(|at| as_store(&statements[at])).filter(|it| it.0 == counts);
         let (Some(start), Some(table)) = (start, zeros.and_then(|it| Table::of_zeros(it.1))) else {
             continue;
@@ -185,8 +180,11 @@ fn count_up_front(node: &mut Node, analysis: &Analysis, locals: &mut Vec<Local>)
             it.as_local().is_some_and(|it| locals[it.0 as usize].role == Role::Temporary)
         };
         let written = analysis.writes(body);
-        if !written.iter().all(|it| *it == counts || is_own(it) && !touches(index, *it))
-            || [&**items, index].iter().any(|it| touches(it, counts) || jumps_out(it))
+        if !written
+            .iter()
+            .all(|it| *it == counts || is_own(it) && !touches(index, &|own| own == *it))
+            || interferes(items)
+            || interferes(index)
             || !analysis.only_computes(index)
             || !analysis.shape(index).is(Shape::WHOLE)
             || !analysis.shapes.is_array(analysis.shape(items))

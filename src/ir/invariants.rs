@@ -8,7 +8,9 @@
 
 use super::Module;
 use super::analysis::{Analysis, Shape};
-use super::build::{apply, as_int, as_primitive, as_read, each_operand_mut, hold, sequence, take};
+use super::build::{
+    apply, as_int, as_primitive, as_read, each_operand_mut, hold, mentions, sequence, take,
+};
 use super::passes::Context;
 use crate::builtins::Primitive::{Ceil, Count, Floor, Map};
 use crate::sorted::SortedSet;
@@ -27,10 +29,6 @@ pub(super) fn run(module: &mut Module, Context { analysis, .. }: Context) -> boo
 struct Hoister<'a> {
     analysis: &'a Analysis,
     locals: &'a mut Vec<Local>,
-}
-
-fn mentions(node: &Node, variable: Variable) -> bool {
-    node.any(|node| as_read(node) == Some(variable))
 }
 
 impl Hoister<'_> {

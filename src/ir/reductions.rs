@@ -18,7 +18,7 @@ use super::Module;
 use super::analysis::{Analysis, Shape};
 use super::build::{
     array, as_int, as_primitive, as_read, as_store, binary, bottom_up, branch, call, callback,
-    constant, int, read, working_statements,
+    constant, int, mentions, read, working_statements,
 };
 use super::passes::Context;
 use crate::builtins::Primitive::{self, All, Any, Append, Count, Len, Map, Max, Min, Reduce, Sum};
@@ -117,13 +117,16 @@ impl<'a> Finder<'a> {
 
     /// Whether it only computes, and from anything but `total`.
     fn is_apart(&self, node: &Node, total: Variable) -> bool {
-        self.analysis.only_computes(node) && !node.any(|it| as_read(it) == Some(total))
+        self.analysis.only_computes(node) && !mentions(node, total)
     }
 
     /// A loop over all the positions of an array, as one over its elements, if that is all they are for.
     fn without_positions(&self, node: &Node) -> Option<Node> {
         let NodeKind::For { variable, items: positions, body } = &node.kind else { return None };
         let NodeKind::Binary(BinaryOp::Range, first, last) = &positions.kind else { return None };
+        if as_int(first) != Some(0) {
+            return None;
+        }
         let is_position = |it: &Node| as_read(it) == Some((*variable).into());
         let (mut body, mut looked_up, mut uses) = (body.clone(), Vec::new(), 0);
         let mut indices = 0;
@@ -153,7 +156,6 @@ impl<'a> Finder<'a> {
         };
         let written = self.analysis.writes(&body);
         (is_last
-            && as_int(first) == Some(0)
             && [uses, indices] == [looked_up.len(); 2]
             && looked_up.iter().all(|it| as_read(it) == Some(array))
             && self.analysis.only_computes(&items)

@@ -46,8 +46,10 @@ impl Builder {
         let end = ends.reduce(if is_descending { i64::min } else { i64::max });
         let (first, second): (Combine, Combine) =
             if is_descending { (Self::max, Self::min) } else { (Self::min, Self::max) };
-        ints(&array.cells)
-            .and((array.cells.len() <= MOST_CELLS).then_some(()).ok_or(Halt::Refused))?;
+        ints(&array.cells)?;
+        if array.cells.len() > MOST_CELLS {
+            return Err(Halt::Refused);
+        }
         let filler = self.int(end.unwrap_or_default() as i32);
         let mut cells = self.padded(array, filler);
         for settled in 0..cells.len() {
@@ -74,16 +76,6 @@ impl Builder {
             let is_here = self.compare_int(Op::Eq, at, position);
             self.select(is_here, *cell, later)
         }))
-    }
-
-    /// An index counted from the start, and whether the array has it.
-    fn position(&mut self, array: &Array, index: Num) -> (Num, Num) {
-        let (is_forward, from_end) =
-            (self.compare_int(Op::LessEq, 0, index), self.add(index, array.len));
-        let position = self.select(is_forward, index, from_end);
-        let is_natural = self.compare_int(Op::LessEq, 0, position);
-        let is_early = self.compare(Op::Less, position, array.len);
-        (position, self.min(is_natural, is_early))
     }
 
     /// The entry for a key, and whether there is one.
@@ -145,7 +137,7 @@ impl Lowering<'_> {
         let a = self.value(left)?;
         if let In | NotIn = op {
             let found = self.membership(a, right)?;
-            let negate = &mut |code: &mut Builder, it| Ok(code.compare_int(Op::Eq, 0, it));
+            let negate = &mut |code: &mut Builder, it| Ok(code.not(it));
             return if op == In { Ok(found) } else { self.each(found, negate) };
         }
         let b = self.value(right)?;
@@ -188,20 +180,30 @@ impl Lowering<'_> {
         }
     }
 
+    /// An index that the array must have, counted from the start.
+    fn position(&mut self, array: &Array, index: Num) -> Flow<Num> {
+        let code = &mut self.code;
+        let (is_forward, from_end) =
+            (code.compare_int(Op::LessEq, 0, index), code.add(index, array.len));
+        let position = code.select(is_forward, index, from_end);
+        let is_natural = code.compare_int(Op::LessEq, 0, position);
+        let is_early = code.compare(Op::Less, position, array.len);
+        let is_there = code.min(is_natural, is_early);
+        self.guard(is_there).map(|()| position)
+    }
+
     pub fn index(&mut self, base: Val, index: Num) -> Flow<Num> {
         if let Val::Table(table) = base {
             let (entry, is_there) = self.code.entry(&table, index);
             return self.guard(is_there).map(|()| entry);
         }
         let array = base.array()?;
-        let (position, is_there) = self.code.position(&array, index);
-        self.guard(is_there)?;
+        let position = self.position(&array, index)?;
         self.code.pick(&array.cells, position)
     }
 
     pub fn updated(&mut self, array: Array, index: Num, item: Num) -> Flow<Array> {
-        let (position, is_there) = self.code.position(&array, index);
-        self.guard(is_there)?;
+        let position = self.position(&array, index)?;
         self.put(&array.cells, position, item).map(|cells| Array { cells, ..array })
     }
 

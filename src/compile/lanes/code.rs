@@ -112,6 +112,10 @@ impl Num {
         (self.least.min(other.least), self.greatest.max(other.greatest))
     }
 
+    pub fn is_within_limit(self) -> bool {
+        -LIMIT <= self.least && self.greatest <= LIMIT
+    }
+
     /// Its bounds once it has been through [`Op::Fit`].
     pub fn fitted(self) -> (i64, i64) {
         (self.least.clamp(-LIMIT, LIMIT - 1), self.greatest.clamp(1 - LIMIT, LIMIT))
@@ -178,9 +182,8 @@ impl Builder {
         raised.constant().map_or(raised, |n| self.int(n as i32).as_kind(a.is_bool))
     }
 
-    pub fn fit(&mut self, a: Num) -> Num {
-        let is_within = -LIMIT <= a.least && a.greatest <= LIMIT;
-        if is_within { a } else { self.apply(Op::Fit, &[a], a.fitted()) }
+    fn fit(&mut self, a: Num) -> Num {
+        if a.is_within_limit() { a } else { self.apply(Op::Fit, &[a], a.fitted()) }
     }
 
     pub fn add(&mut self, a: Num, b: Num) -> Num {
@@ -277,6 +280,10 @@ impl Builder {
     pub fn compare_int(&mut self, op: Op, n: usize, a: Num) -> Num {
         let n = self.int(n as i32);
         self.compare(op, n, a)
+    }
+
+    pub fn not(&mut self, a: Num) -> Num {
+        self.compare_int(Op::Eq, 0, a)
     }
 
     pub fn holds(&mut self, a: Num) -> Num {

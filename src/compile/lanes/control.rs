@@ -149,7 +149,7 @@ impl<'a> Lowering<'a> {
             if reached(round(self))?.is_none() {
                 return Err(if tries == 0 { Halt::Unreachable } else { Halt::Refused });
             }
-            let (back, mut has_settled) = (self.path.clone(), true);
+            let back = self.path.clone();
             let widen = &mut |code: &mut Builder, old: Num, new: Num, cells: Option<usize>| {
                 let (least, greatest) =
                     cells.map_or(new.fitted(), |cells| (0, cells.max(1) as i64));
@@ -157,7 +157,6 @@ impl<'a> Lowering<'a> {
                 if old == new || is_own(old) && !falls && !rises {
                     return old;
                 }
-                has_settled = false;
                 let bounds = match cells {
                     Some(_) => (least, greatest),
                     None if old.is_bool => (0, 1),
@@ -172,7 +171,7 @@ impl<'a> Lowering<'a> {
             let vars = self.zip_vars([&head, &back], widen);
             let wider = Path { mask: widen(&mut self.code, head.mask, back.mask, None), vars };
             let is_kept = |(it, val): (&Variable, &Val)| self.contents(&head, *it) == *val;
-            if has_settled && wider.vars.iter().all(is_kept) {
+            if wider.mask == head.mask && wider.vars.iter().all(is_kept) {
                 self.close_loop(start, rounds, [&entry, &head, &back], &counts, &is_own);
                 self.path = head;
                 return rounds.map(|_| Val::Other).ok_or(Halt::Unreachable);
@@ -237,7 +236,7 @@ impl<'a> Lowering<'a> {
 
     fn moves(&mut self, moves: Vec<(Num, Num)>) {
         for (to, from) in moves {
-            let op = if from.least < -LIMIT || from.greatest > LIMIT { Op::Fit } else { Op::Copy };
+            let op = if from.is_within_limit() { Op::Copy } else { Op::Fit };
             self.code.push(op, to.reg, &[from]);
         }
     }

@@ -76,9 +76,10 @@ impl Val {
 
 impl Lowering<'_> {
     pub fn contents(&mut self, path: &Path, variable: Variable) -> Val {
-        if let Some(val) = path.vars.get(&variable) {
-            return val.clone();
-        }
+        path.vars.get(&variable).cloned().unwrap_or_else(|| self.start_of(variable))
+    }
+
+    fn start_of(&mut self, variable: Variable) -> Val {
         let value = match variable {
             Variable::Local(local) => self.machine.frame().get(local.0 as usize),
             Variable::Global(global) => self.machine.world.get(global),
@@ -88,10 +89,9 @@ impl Lowering<'_> {
     }
 
     fn read(&mut self, variable: Variable) -> Flow<Val> {
-        let start = Path { mask: self.path.mask, vars: SortedMap::new() };
         let val = self.path.vars.get(&variable).cloned();
         // It might be a quote, or have no value.
-        Some(val.unwrap_or_else(|| self.contents(&start, variable)))
+        Some(val.unwrap_or_else(|| self.start_of(variable)))
             .filter(|val| *val != Val::Other)
             .ok_or(Halt::Refused)
     }
@@ -128,7 +128,7 @@ impl Lowering<'_> {
                 let operand = self.value(operand)?;
                 self.each(operand, &mut |code, num| match op {
                     UnaryOp::Negate => Ok(code.negate(num)),
-                    UnaryOp::Not => Ok(code.compare_int(Op::Eq, 0, num)),
+                    UnaryOp::Not => Ok(code.not(num)),
                 })
             }
             NodeKind::Binary(op, left, right) => self.binary(*op, left, right),
@@ -189,7 +189,7 @@ impl Lowering<'_> {
 
     fn logic(&mut self, op: LogicOp, left: &Node, right: &Node) -> Flow<Val> {
         let (left, is_or) = (self.truth(left)?, op == LogicOp::Or);
-        let goes_on = if is_or { self.code.compare_int(Op::Eq, 0, left) } else { left };
+        let goes_on = if is_or { self.code.not(left) } else { left };
         let mut second = left;
         let rest = &mut |this: &mut Self| {
             second = this.truth(right)?;

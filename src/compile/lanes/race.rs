@@ -17,8 +17,6 @@ const HEATS: u32 = 3;
 /// The machine code is timed for about this long, so that starting it hardly counts.
 const HEAT_SECONDS: f64 = 1e-4;
 
-const LANES_SIDE: usize = 1;
-
 /// The lanes are dropped once they have given up this share of their batches.
 const FAILING_SHARE: u64 = 4;
 
@@ -26,8 +24,8 @@ pub struct Race<'a> {
     /// None once the lanes have lost.
     batch: Option<Batch<'a>>,
     vectors: Width,
-    /// For the machine code and for the lanes, how often each was timed, and the least seconds a trial.
-    heats: [(u32, f64); 2],
+    code: Timing,
+    lanes: Timing,
     batches: u64,
     failures: u64,
     /// The trials before this are of a batch that was given up.
@@ -36,15 +34,24 @@ pub struct Race<'a> {
     pub trials: u64,
 }
 
+#[derive(Clone, Copy)]
+struct Timing {
+    heats: u32,
+    /// The least seconds a trial.
+    pace: f64,
+}
+
 /// Runs some trials as machine code, as [`crate::compile::Runner::run`] does.
 pub type OneByOne<'a, O> = &'a mut dyn FnMut(&mut Range<u64>, &mut O) -> Outcome<()>;
 
 impl<'a> Race<'a> {
     pub fn new(program: &'a Program) -> Self {
+        let untimed = Timing { heats: 0, pace: f64::INFINITY };
         Self {
             batch: Some(Batch::new(program)),
             vectors: Width::all()[0],
-            heats: [(0, f64::INFINITY); 2],
+            code: untimed,
+            lanes: untimed,
             batches: 0,
             failures: 0,
             failed_until: 0,
@@ -63,51 +70,58 @@ impl<'a> Race<'a> {
         let mut ran = Ok(());
         while ran.is_ok() && !trials.is_empty() {
             let (first, started) = (trials.start, Instant::now());
-            let mut part =
-                first..trials.end.min(first.saturating_add(self.for_machine_code(trials)));
-            let side = usize::from(part.is_empty());
-            if let Some(batch) = self.batch.as_mut().filter(|_| side == LANES_SIDE) {
-                let end = trials.end.min(first + LANES as u64);
-                match batch.run(self.vectors, (key, first..end), guard, outcomes) {
-                    Some(()) => (part.start, self.trials) = (end, self.trials + end - first),
-                    None => (self.failed_until, self.failures) = (end, self.failures + 1),
+            let (one_by_one_count, is_timed) =
+                (self.for_machine_code(trials), self.lanes.heats < HEATS);
+            let timing = match &mut self.batch {
+                Some(batch) if one_by_one_count == 0 => {
+                    let end = trials.end.min(first + LANES as u64);
+                    match batch.run(self.vectors, (key, first..end), guard, outcomes) {
+                        Some(()) => (trials.start, self.trials) = (end, self.trials + end - first),
+                        None => (self.failed_until, self.failures) = (end, self.failures + 1),
+                    }
+                    self.batches += 1;
+                    &mut self.lanes
                 }
-                self.batches += 1;
-            } else {
-                ran = one_by_one(&mut part, outcomes);
-            }
-            trials.start = part.start;
-            if part.start - first >= GRAIN as u64 && self.heats[LANES_SIDE].0 < HEATS {
-                let (count, best) = &mut self.heats[side];
-                let pace = started.elapsed().as_secs_f64() / (part.start - first) as f64;
-                (*count, *best) = (*count + 1, best.min(pace));
-            }
-            if trials.is_empty() || ran.is_err() || self.has_lost() {
-                self.batch.iter_mut().for_each(|batch| batch.flush(outcomes));
+                _ => {
+                    let mut part = first..trials.end.min(first.saturating_add(one_by_one_count));
+                    ran = one_by_one(&mut part, outcomes);
+                    trials.start = part.start;
+                    &mut self.code
+                }
+            };
+            let done = trials.start - first;
+            if is_timed && done >= GRAIN as u64 {
+                timing.heats += 1;
+                timing.pace = timing.pace.min(started.elapsed().as_secs_f64() / done as f64);
             }
             if self.has_lost() {
+                self.flush(outcomes);
                 self.batch = None;
             }
         }
+        self.flush(outcomes);
         ran
+    }
+
+    fn flush(&mut self, outcomes: &mut dyn Outcomes) {
+        self.batch.iter_mut().for_each(|batch| batch.flush(outcomes));
     }
 
     /// How many of the next trials are not for the lanes.
     fn for_machine_code(&self, trials: &Range<u64>) -> u64 {
-        let [(code_heats, code_pace), (lane_heats, _)] = self.heats;
         if self.batch.is_none() || trials.end - trials.start < GRAIN as u64 {
             u64::MAX
-        } else if code_heats <= lane_heats && lane_heats < HEATS {
-            ((HEAT_SECONDS / code_pace) as u64).clamp(GRAIN as u64, LANES as u64)
+        } else if self.code.heats <= self.lanes.heats && self.lanes.heats < HEATS {
+            ((HEAT_SECONDS / self.code.pace) as u64).clamp(GRAIN as u64, LANES as u64)
         } else {
             self.failed_until.saturating_sub(trials.start)
         }
     }
 
     fn has_lost(&self) -> bool {
-        let [(_, code_pace), (heats, pace)] = self.heats;
+        let Timing { heats, pace } = self.lanes;
         // A first batch that loses by far is not worth two more.
-        let allowed = code_pace * f64::from(1 + HEATS - heats);
+        let allowed = self.code.pace * f64::from(1 + HEATS - heats);
         heats > 0 && pace > allowed || self.failures > 1 + self.batches / FAILING_SHARE
     }
 }

@@ -4,7 +4,7 @@ use crate::builtins::Primitive;
 use crate::diagnostic::Span;
 pub use crate::ir::build::{
     apply, as_int, as_primitive as named, as_read, as_store, as_whole, binary, block, branch, int,
-    jumps_out, read,
+    jumps_out, mentions, read,
 };
 use crate::syntax::ast::BinaryOp;
 use crate::tree::{Local, Node, NodeKind, Role, Variable};
@@ -100,16 +100,6 @@ pub fn any_returned(body: &Node, test: &impl Fn(&Node) -> bool) -> bool {
 pub fn gives_bare_quote(node: &Node) -> bool {
     any_result(node, &|node| {
         matches!(node.kind, NodeKind::Quote(_) | NodeKind::Const(Datum::Quote(_)))
-    })
-}
-
-/// Whether it names `variable`, to read it or to capture it.
-pub fn mentions(node: &Node, variable: Variable) -> bool {
-    node.any(|node| match &node.kind {
-        NodeKind::Read(read) | NodeKind::Apply { variable: read, .. } => *read == variable,
-        _ => node.deferred().is_some_and(|code| {
-            code.captures.iter().any(|local| Variable::Local(*local) == variable)
-        }),
     })
 }
 

@@ -116,15 +116,12 @@ pub(super) fn warm_up(
     m.shared.guard.check()
 }
 
-fn estimate(Job { plan: module, reach, .. }: &Job, m: &Machine) -> Duration {
+fn estimate(Job { plan, reach, .. }: &Job, m: &Machine) -> Duration {
     let globals = reach.reads.iter().filter_map(|id| m.world.get(*id));
     let locals = reach.reads_locals.iter().filter_map(|id| m.frame().get(id.0 as usize));
     let items: u64 = globals.chain(locals).map(Value::item_count).sum();
-    let mut nodes = 0;
-    let bodies = module.units.values().map(|unit| &unit.body).chain([&module.body]);
-    bodies.for_each(|body| body.walk(&mut |_| nodes += 1));
     COMPILE_START
-        + COMPILE_PER_NODE * nodes
+        + COMPILE_PER_NODE * plan.node_count as u32
         + COMPILE_PER_ITEM * items.try_into().unwrap_or(u32::MAX)
 }
 
